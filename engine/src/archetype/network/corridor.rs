@@ -1,0 +1,190 @@
+//! The course of one link: level inside both rooms, and a ramp or ledges between them.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::graph::{Graph, Node};
+use crate::dice::Dice;
+use crate::shape::{Path, Room, Section, ShapeSet, Tube};
+
+/// A winding link is at most this many grid cells long, and so strays at most [`MAX_BULGE`].
+const MAX_CELLS: f64 = 5.0;
+/// In grid cells: no arc is further from its chord than 0.37 of its length.
+pub(super) const MAX_BULGE: f64 = 0.37 * MAX_CELLS;
+/// Ramps are planned at this share of `gentle_slope`, since warp and relief steepen them.
+const SLOPE_SHARE: f64 = 0.6;
+/// The length of a straight piece, in metres.
+const PIECE: f64 = 6.0;
+const MAX_PIECES: f64 = 32.0;
+
+pub(super) struct Corridor<'a> {
+    graph: &'a Graph,
+    dice: Dice,
+    /// The floors at its ends, the lower first.
+    ends: [DVec3; 2],
+    radius: f64,
+    /// Its plan is a circular arc of this length, which leaves the chord at this angle.
+    length: f64,
+    angle: f64,
+    /// The level run at each end.
+    level: [f64; 2],
+    /// How much of the lower room's floor the ramp covers.
+    bank: f64,
+}
+
+impl<'a> Corridor<'a> {
+    /// With `winds`, it takes the long way round rather than be steep.
+    pub fn new(graph: &'a Graph, a: &Node, b: &Node, winds: bool) -> Self {
+        let keys = &graph.keys;
+        let nodes = if a.floor.z <= b.floor.z { [a, b] } else { [b, a] };
+        let dice = nodes[0].dice.with(nodes[1].dice.bits());
+        let ends = nodes.map(|node| node.floor);
+        let chord = ends[0].xy().distance(ends[1].xy());
+        let radius = dice.of("radius").metres(keys.tunnel_radius);
+        let mut link = Self {
+            graph,
+            dice,
+            ends,
+            radius,
+            length: chord,
+            angle: 0.0,
+            level: [0.0; 2],
+            bank: 0.0,
+        };
+
+        let rooms = nodes.map(|node| graph.room(node));
+        let side = dice.of("side").signed().signum();
+        // The rooms' reach depends on the arc's angle, and the angle on their reach.
+        for _ in 0..if winds { 3 } else { 1 } {
+            let leaving = [link.toward(link.angle), -link.toward(-link.angle)];
+            let reach =
+                [0, 1].map(|end| rooms[end].map_or(0.0, |room| room.floor_reach(leaving[end])));
+            link.bank = (keys.mouth_rise * keys.mouth_blend.metres()).min(reach[0] / 2.0);
+            link.level = [reach[0] - link.bank + radius / 2.0, reach[1] + radius];
+            if winds && link.rise() > 0.0 {
+                let needed = link.level[0] + link.level[1] + link.rise() / link.planned_grade();
+                link.length = needed.min(MAX_CELLS * graph.spacing).max(chord);
+                link.angle = half_angle(chord / link.length) * side;
+            }
+        }
+        let fit = (0.9 * link.length / (link.level[0] + link.level[1])).min(1.0);
+        link.level = link.level.map(|run| run * fit);
+        link
+    }
+
+    pub fn add_to(&self, air: &mut ShapeSet, rock: &mut ShapeSet) {
+        let keys = &self.graph.keys;
+        let section = if keys.tunnel_floor { Section::ARCH } else { Section::ROUND };
+        let steepest = if self.angle == 0.0 { tangent(keys.gentle_slope) } else { f64::MAX };
+        if self.rise() > self.run() * steepest.min(Path::MAX_GRADE * 0.6) {
+            return self.add_steep(air, section);
+        }
+        let path = self.ramp();
+        path.add_to(air, section);
+        if self.bank > 0.0 && self.rise() > 0.0 {
+            Path { points: path.points[1..3].to_vec() }.add_to(rock, Section::BED);
+        }
+    }
+
+    fn rise(&self) -> f64 {
+        self.ends[1].z - self.ends[0].z
+    }
+
+    fn run(&self) -> f64 {
+        self.length - self.level[0] - self.level[1]
+    }
+
+    fn planned_grade(&self) -> f64 {
+        (SLOPE_SHARE * tangent(self.graph.keys.gentle_slope)).clamp(0.1, Path::MAX_GRADE * 0.55)
+    }
+
+    /// The chord's direction, turned by an angle.
+    fn toward(&self, angle: f64) -> DVec2 {
+        (self.ends[1] - self.ends[0]).xy().normalize_or(DVec2::X).rotate(DVec2::from_angle(angle))
+    }
+
+    /// The plan at a share of the way between the level ends.
+    fn between(&self, share: f64) -> DVec2 {
+        let t = (self.level[0] + share * self.run()) / self.length.max(1e-9);
+        let chord = if self.angle == 0.0 { t } else { libm::sin(self.angle * t) / self.angle };
+        self.ends[0].xy() + self.toward(self.angle * (1.0 - t)) * (chord * self.length)
+    }
+
+    fn ramp(&self) -> Path {
+        let (keys, run) = (&self.graph.keys, self.run());
+        let sway = keys.tunnel_wander.metres().min(run / 4.0) * (1.0 - self.angle.abs() / PI);
+        let spare_rise = (self.planned_grade() * run - self.rise()).max(0.0) / PI;
+        let hump =
+            (sway * keys.tunnel_vertical_wander).min(spare_rise) * self.dice.of("hump").signed();
+        let (waves, phase) =
+            (self.dice.of("waves").between(0.6, 1.4), self.dice.of("phase").unit());
+        let [lowest, highest] = self.graph.heights;
+        let highest = (highest - 2.0 * self.radius).max(self.ends[1].z);
+
+        let pieces = (run / PIECE).ceil().clamp(2.0, MAX_PIECES) as usize;
+        let mut path = Path::default();
+        path.push(self.ends[0], self.radius);
+        for piece in 0..=pieces {
+            let share = piece as f64 / pieces as f64;
+            let envelope = libm::sin(PI * share);
+            let aside = self.toward(self.angle * (1.0 - 2.0 * share)).perp();
+            let bend = aside * sway * envelope * libm::sin(TAU * (waves * share + phase));
+            let z = self.ends[0].z + self.rise() * share + hump * envelope * envelope;
+            let swell = 1.0 + 0.3 * envelope * self.dice.nth(piece).unit();
+            path.push(
+                (self.between(share) + bend).extend(z.clamp(lowest, highest)),
+                self.radius * swell,
+            );
+        }
+        path.push(self.ends[1], self.radius);
+        path
+    }
+
+    /// Ledges, or a plain chute if they are off.
+    fn add_steep(&self, air: &mut ShapeSet, section: Section) {
+        let (keys, radius) = (&self.graph.keys, self.radius);
+        let mut level = |from: DVec3, to: DVec2| {
+            Path { points: vec![(from, radius), (to.extend(from.z), radius)] }.add_to(air, section);
+        };
+        let (foot, brink) = (self.between(0.0), self.between(1.0));
+        level(self.ends[0], foot);
+        level(self.ends[1], brink);
+
+        let tallest = if keys.tunnel_ledges { keys.ledge_height.metres() } else { 0.0 };
+        if tallest == 0.0 {
+            let chute = Tube::new((brink - foot).extend(self.rise()), [radius; 2]);
+            return air.add(foot.extend(self.ends[0].z + radius), chute);
+        }
+        let count = (self.rise() / tallest).ceil().max(keys.ledge_count.into()).min(MAX_PIECES);
+        let step = self.rise() / count;
+        let tread = (brink - foot) / count;
+        let core = DVec3::new(tread.length() / 2.0, 0.0, step / 2.0 + radius / 4.0);
+        let ledge = Room::new(
+            tread.normalize_or(DVec2::X),
+            core,
+            DVec3::splat(radius),
+            core.z + radius / 2.0,
+        );
+        air.add_solid((0..count as u32).map(f64::from).map(|index| {
+            ((foot + tread * (index + 0.5)).extend(self.ends[0].z + step * index), ledge.into())
+        }));
+    }
+}
+
+fn tangent(degrees: f64) -> f64 {
+    libm::tan(degrees.min(89.0).to_radians())
+}
+
+/// Half the angle of a circular arc whose chord is `share` of its length.
+fn half_angle(share: f64) -> f64 {
+    if share >= 1.0 {
+        return 0.0;
+    }
+    let (mut low, mut high) = (0.0, PI);
+    for _ in 0..20 {
+        let middle = (low + high) / 2.0;
+        *if libm::sin(middle) > share * middle { &mut low } else { &mut high } = middle;
+    }
+    high
+}

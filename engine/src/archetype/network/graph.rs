@@ -1,0 +1,210 @@
+//! Where a network's rooms are, and which of them are linked.
+//!
+//! Every 2×2×2 *block* of grid cells holds a node. Nodes are ranked by their block's distance from
+//! the hub's and then by their own, and each links to one of lower rank. So every node leads to the
+//! hub, and finding its link needs only its neighbours.
+
+use glam::{DVec3, IVec3, Vec3Swizzles};
+
+use super::Network;
+use crate::archetype::Setting;
+use crate::dice::Dice;
+use crate::grid::VoxelBox;
+use crate::shape::Room;
+
+/// Links are sought this many cells away.
+const SEARCH: IVec3 = IVec3::new(2, 2, 1);
+/// No link's ends are more cells apart along an axis, those that leave the search included.
+pub(super) const LINK_CELLS: f64 = 4.0;
+/// Stands for the hub's cell. No other has a negative layer.
+const HUB: IVec3 = IVec3::NEG_Z;
+
+/// A room, or a bare junction in a block that has no room.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub cell: IVec3,
+    /// The middle of its floor, before any warp.
+    pub floor: DVec3,
+    /// 0 for a junction.
+    pub radius: f64,
+    pub dice: Dice,
+}
+
+pub(super) struct Graph {
+    pub keys: Network,
+    pub spacing: f64,
+    pub layers: i32,
+    /// The lowest Z of a floor, and the highest of a roof.
+    pub heights: [f64; 2],
+    pub hub: Node,
+    /// The cells of the nodes that link to the hub, if their number is set.
+    spokes: Vec<IVec3>,
+    dice: Dice,
+}
+
+impl Graph {
+    pub fn new(keys: &Network, setting: &Setting) -> Self {
+        let clearance = keys.floor_relief.amplitude.metres() + 0.5;
+        let low = (setting.floor() + clearance).min(setting.level(0.5));
+        let heights = [low, (setting.roof() - clearance).max(low + 1.0)];
+        let spacing = keys.room_spacing.metres();
+        let dice = setting.dice.of("rooms");
+        let hub = Node { cell: HUB, floor: DVec3::ZERO, radius: keys.hub_radius.metres(), dice };
+        let layers = (((heights[1] - low) / spacing).round() as i32).max(1);
+        let keys = keys.clone();
+        let mut graph = Self { keys, spacing, layers, heights, hub, spokes: Vec::new(), dice };
+        graph.hub.floor.z = ((low + heights[1] - graph.headroom(&hub)) / 2.0).max(low);
+
+        let mut near: Vec<Node> =
+            graph.around(graph.cell_at(graph.hub.floor), SEARCH + 1).collect();
+        near.sort_by(|a, b| graph.rank(a).partial_cmp(&graph.rank(b)).expect("ranks are finite"));
+        graph.spokes = near.iter().take(graph.keys.hub_links as usize).map(|n| n.cell).collect();
+        graph
+    }
+
+    pub fn layer_height(&self) -> f64 {
+        (self.heights[1] - self.heights[0]) / f64::from(self.layers)
+    }
+
+    /// The cell that holds a point, or the nearest in the top or bottom layer.
+    pub fn cell_at(&self, point: DVec3) -> IVec3 {
+        let layer = ((point.z - self.heights[0]) / self.layer_height()).floor() as i32;
+        (point.xy() / self.spacing).floor().as_ivec2().extend(layer.clamp(0, self.layers - 1))
+    }
+
+    pub fn nodes(&self, cells: VoxelBox) -> impl Iterator<Item = Node> {
+        self.clipped(cells).points().filter_map(|cell| self.node(cell))
+    }
+
+    /// The node whose floor is nearest, with height counting double.
+    pub fn nearest(&self, point: DVec3) -> Node {
+        let cost =
+            |node: &Node| ((node.floor - point) * DVec3::new(1.0, 1.0, 2.0)).length_squared();
+        let nodes = self.around(self.cell_at(point), IVec3::ONE);
+        nodes.fold(self.hub, |best, node| if cost(&node) < cost(&best) { node } else { best })
+    }
+
+    /// The other ends of a node's tree link and of its loop.
+    pub fn links(&self, node: &Node) -> [Option<Node>; 2] {
+        let is_spoke = self.spokes.contains(&node.cell);
+        let hub = (self.spokes.is_empty()).then_some(self.hub);
+        let longest = self.keys.tunnel_max_length.metres().min(3.0 * self.spacing);
+        let mut near: Vec<Node> = (self.around(node.cell, SEARCH).chain(hub))
+            .filter(|other| other.cell != node.cell && other.floor.distance(node.floor) <= longest)
+            .collect();
+        near.sort_by(|a, b| self.cost(node, a).total_cmp(&self.cost(node, b)));
+        let mut inward = near.iter().copied().filter(|other| self.rank(other) < self.rank(node));
+
+        let tree = if is_spoke {
+            Some(self.hub)
+        } else if self.keys.flow_to_origin {
+            inward.next().or_else(|| Some(self.in_next_block(node)))
+        } else {
+            near.first().copied()
+        };
+        let has_loop = node.dice.of("loop").chance(self.keys.tunnel_density);
+        [tree, inward.find(|other| has_loop && tree.is_none_or(|tree| tree.cell != other.cell))]
+    }
+
+    pub fn room(&self, node: &Node) -> Option<Room> {
+        let (radius, (tall, cut)) = (node.radius, self.proportions(node));
+        let size = DVec3::new(radius, radius, tall);
+        let kind = node.dice.of("kind").unit() / self.keys.room_variety.max(1e-9);
+        let (core, radii) = match kind {
+            _ if radius == 0.0 => return None,
+            kind if kind >= 1.0 || node.cell == HUB => (DVec3::ZERO, DVec3::new(1.0, 0.85, 1.0)),
+            ..0.5 => (DVec3::new(0.5, 0.3, 0.35), DVec3::new(0.5, 0.5, 0.5)),
+            _ => (DVec3::new(0.7, 0.0, 0.0), DVec3::splat(0.6)),
+        };
+        let lift = (core.z + radii.z) * tall * cut;
+        Some(Room::new(node.dice.of("heading").heading(), core * size, radii * size, lift))
+    }
+
+    /// A room's vertical radius, and its floor's depth below the centre in such radii.
+    fn proportions(&self, node: &Node) -> (f64, f64) {
+        let cut = node.dice.of("cut").between(self.keys.floor_cut.min, self.keys.floor_cut.max);
+        let fitting = (self.heights[1] - self.heights[0]) / (1.0 + cut);
+        ((node.radius * self.keys.room_height_ratio).min(fitting), cut)
+    }
+
+    /// The height that a node and its corridors need above its floor.
+    fn headroom(&self, node: &Node) -> f64 {
+        let (tall, cut) = self.proportions(node);
+        (tall * (1.0 + cut)).max(2.0 * self.keys.tunnel_radius.max.metres())
+    }
+
+    fn clipped(&self, cells: VoxelBox) -> VoxelBox {
+        let max = cells.max.with_z(cells.max.z.min(self.layers - 1));
+        VoxelBox { min: cells.min.with_z(cells.min.z.max(0)), max }
+    }
+
+    fn around(&self, cell: IVec3, reach: IVec3) -> impl Iterator<Item = Node> {
+        self.nodes(VoxelBox { min: cell - reach, max: cell + reach })
+    }
+
+    fn node(&self, cell: IVec3) -> Option<Node> {
+        let dice = self.dice.at(cell);
+        let radius = if dice.chance(self.keys.room_density) {
+            dice.of("radius").metres(self.keys.room_radius)
+        } else {
+            self.is_junction(cell).then_some(0.0)?
+        };
+        let floor = (dice.in_cell(cell.xy(), 0.6) * self.spacing).extend(0.0);
+        let mut node = Node { cell, floor, radius, dice };
+        let (headroom, layer) = (self.headroom(&node), self.layer_height());
+        let rise = dice.of("z").unit() * (layer - headroom).max(0.3 * layer);
+        let z = self.heights[0] + f64::from(cell.z) * layer + rise;
+        node.floor.z = z.min(self.heights[1] - headroom).max(self.heights[0]);
+
+        // A room that would cut the hub's floor or hang in its wall becomes a level annex.
+        let above_hub = node.floor.z - self.hub.floor.z;
+        let beside_hub = floor.length() < self.hub.radius + radius && above_hub.abs() < layer;
+        if beside_hub && (-headroom - 1.0..self.headroom(&self.hub)).contains(&above_hub) {
+            node.floor.z = self.hub.floor.z;
+        }
+        Some(node)
+    }
+
+    fn is_junction(&self, cell: IVec3) -> bool {
+        let (block, cells) = (block_of(cell), self.cells_of(block_of(cell)));
+        let bits = self.dice.of("junction").at(block).bits() as i32;
+        let chosen = (cells.min + (IVec3::new(bits, bits >> 1, bits >> 2) & 1)).min(cells.max);
+        cell == chosen && !cells.points().any(|c| self.dice.at(c).chance(self.keys.room_density))
+    }
+
+    fn cells_of(&self, block: IVec3) -> VoxelBox {
+        let min = block * 2 - IVec3::new(1, 1, 0);
+        self.clipped(VoxelBox { min, max: min + 1 })
+    }
+
+    fn blocks_from_hub(&self, cell: IVec3) -> IVec3 {
+        block_of(cell) - block_of(self.cell_at(self.hub.floor))
+    }
+
+    fn rank(&self, node: &Node) -> (i32, f64) {
+        let blocks =
+            if node.cell == HUB { -1 } else { self.blocks_from_hub(node.cell).abs().element_sum() };
+        (blocks, node.floor.distance_squared(self.hub.floor))
+    }
+
+    fn cost(&self, from: &Node, to: &Node) -> f64 {
+        let span = to.floor - from.floor;
+        span.length() + 3.0 * self.keys.tunnel_horizontal_bias * span.z.abs()
+    }
+
+    /// The best node in the neighbouring block toward the hub.
+    fn in_next_block(&self, node: &Node) -> Node {
+        let away = self.blocks_from_hub(node.cell);
+        if away == IVec3::ZERO {
+            return self.hub;
+        }
+        let step = IVec3::AXES[away.abs().max_position()] * away.signum();
+        let nodes = self.nodes(self.cells_of(block_of(node.cell) - step));
+        nodes.min_by(|a, b| self.cost(node, a).total_cmp(&self.cost(node, b))).unwrap_or(self.hub)
+    }
+}
+
+/// Blocks are offset so that the Z axis runs through the middle of one.
+fn block_of(cell: IVec3) -> IVec3 {
+    (cell + IVec3::new(1, 1, 0)) >> 1
+}

@@ -1,0 +1,82 @@
+use crate::spec::reflect::table;
+use crate::spec::{Length, NoiseDef, Range, RoughnessKind, m, noise, range};
+
+table! {
+    /// The keys of a tunnel network.
+    pub struct Network {
+        /// The grid cell of rooms.
+        room_spacing: Length = m(32), in 8..=512;
+        /// The chance of a room in a cell.
+        room_density: f64 = 0.35, in 0..=1;
+        /// A room's horizontal radius.
+        room_radius: Range<Length> = range(m(4), m(10)), in 0.5..=128;
+        /// A room's vertical radius over its horizontal one.
+        room_height_ratio: f64 = 0.85, in 0.1..=1;
+        /// The share of rooms that are rounded boxes or long capsules, not ellipsoids.
+        room_variety: f64 = 0.5, in 0..=1;
+        /// How far a room's floor is below its centre, in vertical radii.
+        floor_cut: Range<f64> = range(0.7, 0.9), in 0..=1;
+        /// Lifts and lowers floors, and the rooms on them.
+        floor_relief: NoiseDef = noise(1, 16), in 0..=16;
+        /// Calms the roughness of floors; at 0 they are as rough as walls.
+        floor_bias: f64 = 1.0, in 0..=100;
+        /// How much of a corridor's climb starts inside the lower room, on a bank of rock.
+        mouth_rise: f64 = 0.0, in 0..=1;
+        /// The run of that bank when `mouth_rise` is 1.
+        mouth_blend: Length = m(2), in 0.25..=64;
+        /// The radius of the room at the origin; 0 for none.
+        hub_radius: Length = m(12), in 0..=128;
+        /// The tree links that end at the hub; 0 for any number.
+        hub_links: u32 = 4, in 0..=12;
+        /// A corridor's radius.
+        tunnel_radius: Range<Length> = range(m(1.5), m(2)), in 0.25..=16;
+        /// The chance that a room has a second link, which makes a loop.
+        tunnel_density: f64 = 0.4, in 0..=1;
+        /// The longest link, unless a room has no shorter way toward the hub.
+        tunnel_max_length: Length = m(90), in 1..=4096;
+        /// A corridor's sideways bend; at most a quarter of its length is used.
+        tunnel_wander: Length = m(6), in 0..=128;
+        /// Its up and down bend, as a share of that.
+        tunnel_vertical_wander: f64 = 0.25, in 0..=1;
+        /// The preference for level links.
+        tunnel_horizontal_bias: f64 = 0.5, in 0..=1;
+        /// Links each room toward the hub. Otherwise it links to its nearest, and may be cut off.
+        flow_to_origin: bool = true;
+        /// Gives corridors a flat floor.
+        tunnel_floor: bool = true;
+        /// Lets a steep loop descend by ledges.
+        tunnel_ledges: bool = true;
+        /// The steepest direct ramp, in degrees. A steeper tree link winds.
+        gentle_slope: f64 = 44.0, in 0..=90;
+        /// The tallest ledge; 0 for no ledges.
+        ledge_height: Length = m(3), in 0..=64;
+        /// The ledges wanted in a steep loop; 0 for as many as it needs.
+        ledge_count: u32 = 0, in 0..=32;
+        /// The rounding where shapes meet.
+        blend: Length = m(1), in 0..=8;
+        /// Bends whole shapes sideways.
+        warp: NoiseDef = noise(4, 16), in 0..=32;
+        /// The texture of walls.
+        roughness: NoiseDef = noise(0.5, 2.5), in 0..=8;
+        /// Distorts that texture.
+        roughness_warp: NoiseDef = noise(0, 8), in 0..=16;
+        /// The character of that texture.
+        roughness_kind: RoughnessKind = RoughnessKind::Fbm;
+        /// Stretches the warp and the roughness along Z.
+        vertical_scale: f64 = 1.0, in 0.1..=10;
+        /// Carves narrow, wandering tubes near the network.
+        worms: bool = true;
+        /// The size of their bends.
+        worm_wavelength: Length = m(16), in 2..=256;
+        /// Their width, as a share of the noise's range.
+        worm_threshold: f64 = 0.06, in 0.01..=0.5;
+        /// How strongly they keep level.
+        worm_flatten: f64 = 3.0, in 1..=10;
+        /// Worms open only if this is more than `rock_density`, and widen as it grows.
+        worm_strength: f64 = 10.0, in 0..=1000;
+        /// The rock's resistance to worms.
+        rock_density: f64 = 8.0, in 0..=1000;
+        /// How far from the network they reach; 0 for no limit.
+        worm_range: Length = m(16), in 0..=64;
+    }
+}

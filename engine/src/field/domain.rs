@@ -1,0 +1,212 @@
+//! One formula for both values and proofs.
+//!
+//! A [`Density`] is written once, over any [`Domain`]. At [`Points`] it gives the field's values,
+//! and at a [`Group`] the same code gives bounds on them.
+
+use fearless_simd::prelude::*;
+
+use super::{Group, Points, Value};
+use crate::noise::{NoiseCursor, RoughnessCursor};
+use crate::shape::{Balls, Probe, Union};
+use crate::simd::{Block, Bounds, InstructionSet, kernel};
+
+/// Metres of allowance in a proof, for rounding in the arithmetic and to the stored steps.
+pub(super) const PROOF_MARGIN: f32 = 0.002;
+
+/// Part of the field, prepared for one region. Mark `at` `#[inline(always)]`.
+pub(crate) trait Density: Send {
+    fn at<D: Domain>(&mut self, at: &D) -> D::Value;
+}
+
+/// A [`Density`] of any type, compiled for each instruction set.
+pub(crate) trait Patch: Send {
+    fn fill(&mut self, points: &Points) -> Block;
+    fn bounds(&mut self, group: &Group) -> Bounds;
+}
+
+impl<T: Density> Patch for T {
+    fn fill(&mut self, points: &Points) -> Block {
+        kernel!(points.simd, _simd => self.at(points))
+    }
+
+    fn bounds(&mut self, group: &Group) -> Bounds {
+        kernel!(group.corners.simd, _simd => self.at(group))
+    }
+}
+
+/// Remembers the blocks in which a term was proved to change nothing.
+pub(crate) struct Gate {
+    /// A bit for each block, by the lane of its group.
+    closed: [u64; 64],
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self { closed: [0; 64] }
+    }
+}
+
+/// Where a [`Density`] is evaluated. Lengths are in metres.
+pub(crate) trait Domain {
+    type Value: Value;
+    /// Positions at which to meet shapes.
+    type Probe;
+
+    /// Z above `datum`.
+    fn height(&self, datum: f64) -> Self::Value;
+    /// Whether any point may have a Z from `low` to `high`.
+    fn spans(&self, low: f64, high: f64) -> bool;
+
+    fn noise(&self, noise: &mut NoiseCursor) -> Self::Value;
+    /// Noise of X and Y alone.
+    fn level(&self, noise: &mut NoiseCursor) -> Self::Value;
+    fn rough(&self, roughness: &mut RoughnessCursor) -> Self::Value;
+    fn patch(&self, patch: &mut dyn Patch) -> Self::Value;
+
+    /// The points moved by `warp`, with the roughness of walls and of floors at each.
+    fn probe(&self, warp: [&Self::Value; 3], wall: Self::Value, floor: Self::Value) -> Self::Probe;
+    /// False only if the union's depth is its least at every point.
+    fn reaches(&self, union: &Union) -> bool;
+    /// The union's depth. Its [`Blending`](crate::shape::Blending) must allow for the probe.
+    fn shapes(&self, union: &mut Union, probe: &Self::Probe) -> Self::Value;
+
+    /// Whether the gate's term must be evaluated here.
+    fn is_open(&self, gate: &Gate) -> bool;
+    /// Closes the gate wherever `need` is proved negative.
+    fn close_below_zero(&self, gate: &mut Gate, need: Self::Value);
+}
+
+impl Domain for Points {
+    type Value = Block;
+    type Probe = Probe;
+
+    #[inline(always)]
+    fn height(&self, datum: f64) -> Block {
+        Block(std::array::from_fn(|sheet| [self.sheet_height(sheet, datum); 16]))
+    }
+
+    #[inline(always)]
+    fn spans(&self, low: f64, high: f64) -> bool {
+        self.z.iter().any(|&z| (low..=high).contains(&(f64::from(z) * self.scale.voxel_size())))
+    }
+
+    #[inline(always)]
+    fn noise(&self, noise: &mut NoiseCursor) -> Block {
+        noise.fill(self)
+    }
+
+    #[inline(always)]
+    fn level(&self, noise: &mut NoiseCursor) -> Block {
+        Block([noise.level(self); 4])
+    }
+
+    #[inline(always)]
+    fn rough(&self, roughness: &mut RoughnessCursor) -> Block {
+        roughness.fill(self)
+    }
+
+    #[inline(always)]
+    fn patch(&self, patch: &mut dyn Patch) -> Block {
+        patch.fill(self)
+    }
+
+    #[inline(always)]
+    fn probe(&self, warp: [&Block; 3], wall: Block, floor: Block) -> Probe {
+        Probe { position: Probe::positions(self, warp), wall, floor }
+    }
+
+    #[inline(always)]
+    fn reaches(&self, union: &Union) -> bool {
+        union.reaches(self)
+    }
+
+    #[inline(always)]
+    fn shapes(&self, union: &mut Union, probe: &Probe) -> Block {
+        union.fill(self, probe)
+    }
+
+    #[inline(always)]
+    fn is_open(&self, gate: &Gate) -> bool {
+        gate.closed[self.lanes.0] >> self.lanes.1 & 1 == 0
+    }
+
+    #[inline(always)]
+    fn close_below_zero(&self, _: &mut Gate, _: Block) {}
+}
+
+impl Domain for Group {
+    type Value = Bounds;
+    type Probe = Balls;
+
+    #[inline(always)]
+    fn height(&self, datum: f64) -> Bounds {
+        let mut bounds = Bounds::between(0.0, 0.0);
+        for sheet in 0..3 {
+            let (low, high) = self.heights(sheet, datum);
+            (bounds.low.0[sheet], bounds.high.0[sheet]) = ([low; 16], [high; 16]);
+        }
+        bounds
+    }
+
+    #[inline(always)]
+    fn spans(&self, low: f64, high: f64) -> bool {
+        let (z, size) = (self.corners.z, self.corners.scale.voxel_size());
+        f64::from(z[0]) * size <= high && f64::from(z[3]) * size >= low
+    }
+
+    #[inline(always)]
+    fn noise(&self, noise: &mut NoiseCursor) -> Bounds {
+        noise.bounds(self)
+    }
+
+    #[inline(always)]
+    fn level(&self, noise: &mut NoiseCursor) -> Bounds {
+        noise.level_bounds(self)
+    }
+
+    #[inline(always)]
+    fn rough(&self, roughness: &mut RoughnessCursor) -> Bounds {
+        Bounds::between(-roughness.amplitude(), roughness.amplitude())
+    }
+
+    #[inline(always)]
+    fn patch(&self, patch: &mut dyn Patch) -> Bounds {
+        patch.bounds(self)
+    }
+
+    #[inline(always)]
+    fn probe(&self, warp: [&Bounds; 3], _: Bounds, _: Bounds) -> Balls {
+        Balls::moved(self, warp)
+    }
+
+    #[inline(always)]
+    fn reaches(&self, union: &Union) -> bool {
+        !union.is_empty()
+    }
+
+    #[inline(always)]
+    fn shapes(&self, union: &mut Union, balls: &Balls) -> Bounds {
+        union.bounds(self, balls)
+    }
+
+    #[inline(always)]
+    fn is_open(&self, _: &Gate) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn close_below_zero(&self, gate: &mut Gate, need: Bounds) {
+        gate.closed[self.lane] = lanes_below(self.corners.simd, &need.high, -PROOF_MARGIN);
+    }
+}
+
+/// A bit for each lane whose value is less than `limit`.
+pub(super) fn lanes_below(simd: InstructionSet, block: &Block, limit: f32) -> u64 {
+    kernel!(simd, simd => {
+        let mut lanes = 0;
+        for sheet in 0..4 {
+            lanes |= block.get(simd, sheet).simd_lt(limit).to_bitmask() << (16 * sheet);
+        }
+        lanes
+    })
+}

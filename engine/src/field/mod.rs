@@ -1,0 +1,102 @@
+//! The density field: negative in rock, positive in air, and defined at lattice points.
+
+mod domain;
+mod region;
+mod value;
+
+use glam::IVec3;
+
+pub(crate) use domain::{Density, Domain, Gate, Patch};
+use domain::{PROOF_MARGIN, lanes_below};
+pub(crate) use region::{GROUP_EDGE, Group, Points, REGION_EDGE, Region, lane_of};
+pub(crate) use value::Value;
+
+use crate::edit::LocalEdits;
+use crate::plan::Ground;
+use crate::snapshot::Snapshot;
+
+/// Density is clamped to this many metres either side of zero, which gives shapes a finite reach.
+pub(crate) const REACH: f32 = 4.0;
+
+/// Density is rounded to this many steps a metre. Zero is air.
+pub(crate) const STEPS_PER_METRE: f32 = 4096.0;
+
+/// Adding this rounds to a whole number, and leaves it in the low bits.
+const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+
+/// The density at one block of points.
+#[derive(Clone, Copy)]
+pub(crate) struct Densities {
+    /// In [steps](STEPS_PER_METRE), by lane.
+    pub values: [i16; 64],
+    /// A bit for each lane that is rock.
+    pub rock: u64,
+}
+
+/// The blocks of a group that are wholly on one side of the surface, a bit for each lane.
+#[derive(Clone, Copy, Debug)]
+struct Proof {
+    rock: u64,
+    air: u64,
+}
+
+/// The field, prepared for one region.
+pub(crate) struct Field {
+    pub region: Region,
+    ground: Ground,
+    edits: Option<Box<LocalEdits>>,
+    /// By the lane of the group.
+    proofs: [Option<Proof>; 48],
+}
+
+impl Field {
+    pub fn new(snapshot: &Snapshot, region: Region) -> Self {
+        Self { edits: snapshot.edits.within(&region), ..Self::generated(snapshot, region) }
+    }
+
+    /// The field as it was before any edit.
+    pub fn generated(snapshot: &Snapshot, region: Region) -> Self {
+        Self {
+            region,
+            ground: Ground::new(&snapshot.plan, &region),
+            edits: None,
+            proofs: [None; 48],
+        }
+    }
+
+    /// Whether a block is all rock or all air. `None` if it may hold the surface.
+    ///
+    /// Asking also makes [`fill`](Self::fill) faster in that block.
+    pub fn is_rock(&mut self, block: IVec3) -> Option<bool> {
+        let group = block / GROUP_EDGE;
+        let proof = match self.proofs[lane_of(group)] {
+            Some(proof) => proof,
+            None => self.prove(&self.region.group(group)),
+        };
+        self.proofs[lane_of(group)] = Some(proof);
+        let lane = 1 << lane_of(block % GROUP_EDGE);
+        ((proof.rock | proof.air) & lane != 0).then_some(proof.rock & lane != 0)
+    }
+
+    fn prove(&mut self, group: &Group) -> Proof {
+        let bounds = self.ground.bounds(group);
+        let unedited = !self.edits.as_ref().map_or(0, |edits| edits.lanes(group));
+        Proof {
+            rock: lanes_below(self.region.simd, &bounds.high, -PROOF_MARGIN) & unedited,
+            air: lanes_below(self.region.simd, &-bounds.low, -PROOF_MARGIN) & unedited,
+        }
+    }
+
+    pub fn fill(&mut self, points: &Points) -> Densities {
+        let rounded = self.ground.fill(points) * STEPS_PER_METRE + ROUNDER;
+        let mut out =
+            Densities { values: [0; 64], rock: lanes_below(points.simd, &rounded, ROUNDER) };
+        for (value, rounded) in out.values.iter_mut().zip(rounded.0.as_flattened()) {
+            *value = rounded.to_bits() as i16;
+        }
+        if let Some(edits) = &self.edits {
+            edits.apply(points, &mut out);
+        }
+        out
+    }
+}

@@ -1,0 +1,170 @@
+//! Where the field is asked for: a region, its groups and blocks, and the points of one block.
+
+use fearless_simd::prelude::*;
+use glam::{DVec3, IVec3};
+
+use crate::grid::{Scale, VoxelBox};
+use crate::simd::{Block, Bounds, InstructionSet, Sheet, kernel};
+
+/// Blocks along a group's edge. Their corners are 4³ points, which is one [`Block`] of lanes.
+pub(crate) const GROUP_EDGE: i32 = 3;
+/// The most blocks along a region's edge. Its groups then fit the lanes of one group.
+pub(crate) const REGION_EDGE: i32 = GROUP_EDGE * GROUP_EDGE;
+
+/// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
+const ANYWHERE: (usize, usize) = (63, 0);
+
+/// The lane of a block in its group, or of a group in its region.
+pub(crate) fn lane_of(index: IVec3) -> usize {
+    (index.x + 4 * index.y + 16 * index.z) as usize
+}
+
+/// A box of the lattice, cut into equal cubic blocks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Region {
+    pub origin: IVec3,
+    /// Blocks along each axis, at most [`REGION_EDGE`].
+    pub blocks: IVec3,
+    /// Voxels from one block to the next.
+    pub pitch: i32,
+    /// Bounds hold for this many voxels from a block's first corner; at most `pitch`.
+    pub extent: i32,
+    pub scale: Scale,
+    pub simd: InstructionSet,
+}
+
+impl Region {
+    pub fn voxels(&self) -> VoxelBox {
+        let last_block = self.origin + (self.blocks - 1) * self.pitch;
+        VoxelBox { min: self.origin, max: last_block + self.extent }
+    }
+
+    /// The lowest and highest corner in metres.
+    pub fn metres(&self) -> (DVec3, DVec3) {
+        (self.scale.metres(self.voxels().min), self.scale.metres(self.voxels().max))
+    }
+
+    /// A block's 4³ points, `step` voxels apart.
+    pub fn block_points(&self, block: IVec3, step: i32) -> Points {
+        Points::cube(self, self.origin + block * self.pitch, step).in_block(block)
+    }
+
+    pub fn group(&self, index: IVec3) -> Group {
+        let first = index * GROUP_EDGE;
+        let corner = self.origin + first * self.pitch;
+        Group {
+            lane: lane_of(index),
+            corners: Points::cube(self, corner, self.pitch),
+            extent: self.extent,
+            share: self.extent as f32 / self.pitch as f32,
+        }
+    }
+}
+
+/// Up to 3³ blocks that are bounded together, one in each lane.
+pub(crate) struct Group {
+    /// Its lane in the region.
+    pub lane: usize,
+    /// Each block's first corner is in that block's lane.
+    pub corners: Points,
+    pub extent: i32,
+    /// `extent` as a share of the distance between corners.
+    share: f32,
+}
+
+impl Group {
+    /// Bounds, over each block, the trilinear interpolation of values at the corners.
+    pub fn hull(&self, at_corners: &Block) -> Bounds {
+        let mut hull = Bounds::between(0.0, 0.0);
+        kernel!(self.corners.simd, simd => {
+            let mut above = self.level_hull(at_corners.get(simd, 3));
+            for sheet in (0..3).rev() {
+                let here = self.level_hull(at_corners.get(simd, sheet));
+                let (low, high) = self.reach(here, above);
+                hull.low.set(sheet, low);
+                hull.high.set(sheet, high);
+                above = here;
+            }
+        });
+        hull
+    }
+
+    #[inline(always)]
+    fn level_hull<S: Simd>(&self, values: Sheet<S>) -> (Sheet<S>, Sheet<S>) {
+        let next = values.slide::<1>(values);
+        let (low, high) = self.reach((values, values), (next, next));
+        self.reach((low, high), (low.slide::<4>(low), high.slide::<4>(high)))
+    }
+
+    #[inline(always)]
+    fn reach<S: Simd>(
+        &self,
+        (low, high): (Sheet<S>, Sheet<S>),
+        (next_low, next_high): (Sheet<S>, Sheet<S>),
+    ) -> (Sheet<S>, Sheet<S>) {
+        let far_low = low + (next_low - low) * self.share;
+        let far_high = high + (next_high - high) * self.share;
+        (low.min(far_low), high.max(far_high))
+    }
+
+    /// The lowest and highest Z of the blocks in a sheet, in metres above `datum`.
+    pub fn heights(&self, sheet: usize, datum: f64) -> (f32, f32) {
+        let (z, size) = (self.corners.z[sheet], self.corners.scale.voxel_size());
+        ((f64::from(z) * size - datum) as f32, (f64::from(z + self.extent) * size - datum) as f32)
+    }
+}
+
+/// 16 lattice columns at 4 heights, all within one region.
+#[derive(Clone)]
+pub(crate) struct Points {
+    pub x: [i32; 16],
+    pub y: [i32; 16],
+    pub z: [i32; 4],
+    /// Their region's origin.
+    pub origin: IVec3,
+    /// Their group's lane in the region, and their block's lane in the group.
+    pub lanes: (usize, usize),
+    pub scale: Scale,
+    pub simd: InstructionSet,
+}
+
+impl Points {
+    /// 4³ points, `step` voxels apart.
+    pub fn cube(region: &Region, first: IVec3, step: i32) -> Self {
+        Self {
+            x: std::array::from_fn(|lane| first.x + lane as i32 % 4 * step),
+            y: std::array::from_fn(|lane| first.y + lane as i32 / 4 * step),
+            z: std::array::from_fn(|sheet| first.z + sheet as i32 * step),
+            origin: region.origin,
+            lanes: ANYWHERE,
+            scale: region.scale,
+            simd: region.simd,
+        }
+    }
+
+    /// One point in every lane, for planning.
+    pub fn single(scale: Scale, voxel: IVec3) -> Self {
+        let (x, y, z) = ([voxel.x; 16], [voxel.y; 16], [voxel.z; 4]);
+        Self { x, y, z, origin: voxel, lanes: ANYWHERE, scale, simd: InstructionSet::baseline() }
+    }
+
+    /// Says which block of the region holds the points.
+    pub fn in_block(mut self, block: IVec3) -> Self {
+        self.lanes = (lane_of(block / GROUP_EDGE), lane_of(block % GROUP_EDGE));
+        self
+    }
+
+    /// The box around the points.
+    pub fn hull(&self) -> VoxelBox {
+        let ends = |values: &[i32]| {
+            values.iter().fold((i32::MAX, i32::MIN), |(min, max), &v| (min.min(v), max.max(v)))
+        };
+        let (x, y, z) = (ends(&self.x), ends(&self.y), ends(&self.z));
+        VoxelBox { min: IVec3::new(x.0, y.0, z.0), max: IVec3::new(x.1, y.1, z.1) }
+    }
+
+    /// A sheet's Z in metres above `datum`.
+    pub fn sheet_height(&self, sheet: usize, datum: f64) -> f32 {
+        (f64::from(self.z[sheet]) * self.scale.voxel_size() - datum) as f32
+    }
+}

@@ -1,0 +1,142 @@
+//! Sweeps a tile from bottom to top, finding crossings and cells a row of sign bits at a time.
+
+use glam::IVec3;
+
+use super::seam::Seam;
+use super::table::{CASES, MAX_INDICES, edge_of};
+use super::vertex::{EDGE_STEPS, crossing};
+use super::{Mesh, Vertex};
+use crate::grid::{Scale, TILE_CELLS, TileCoord};
+use crate::tile::{Samples, SeamPart, Seams};
+
+/// A power of two that holds two layers of samples, with four slots for each.
+const EDGE_SLOTS: usize = 1 << 14;
+
+#[derive(Default)]
+pub(crate) struct Mesher {
+    out: Buffers,
+    edges: EdgeVertices,
+    seam: Seam,
+}
+
+/// A mesh in the making.
+#[derive(Default)]
+pub(super) struct Buffers {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    /// Metres in one of a cell's [`EDGE_STEPS`].
+    pub step_size: f32,
+}
+
+impl Buffers {
+    #[inline(always)]
+    pub fn push(&mut self, vertex: Vertex) -> u32 {
+        self.vertices.push(vertex);
+        self.vertices.len() as u32 - 1
+    }
+}
+
+/// The vertex on each crossing edge of the two layers of samples being swept.
+pub(super) struct EdgeVertices(Box<[u32; EDGE_SLOTS]>);
+
+impl Default for EdgeVertices {
+    fn default() -> Self {
+        Self(vec![0; EDGE_SLOTS].try_into().expect("the length is right"))
+    }
+}
+
+impl EdgeVertices {
+    /// Slots add like their samples, modulo [`EDGE_SLOTS`].
+    #[inline(always)]
+    fn slot(from: IVec3, axis: usize) -> usize {
+        (axis + from.dot(IVec3::new(4, 4 * 34, EDGE_SLOTS as i32 / 2)) as usize) % EDGE_SLOTS
+    }
+
+    pub fn get(&self, from: IVec3, axis: usize) -> u32 {
+        self.0[Self::slot(from, axis)]
+    }
+}
+
+/// The positions of a number's set bits.
+#[inline(always)]
+pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
+impl Mesher {
+    pub fn mesh(
+        &mut self,
+        scale: Scale,
+        tile: TileCoord,
+        samples: &Samples,
+        seams: Seams,
+        parts: &[SeamPart],
+    ) -> Option<Mesh> {
+        self.out.vertices.clear();
+        self.out.indices.clear();
+        self.out.step_size =
+            (scale.tile_size(tile.level) / f64::from(TILE_CELLS * EDGE_STEPS)) as f32;
+        self.seam.begin(seams, parts, &mut self.out);
+        self.add_vertices(samples, 0);
+        for z in 0..TILE_CELLS {
+            self.add_vertices(samples, z + 1);
+            self.add_cells(samples, z);
+        }
+        let Buffers { vertices, indices, .. } = &self.out;
+        (!indices.is_empty()).then(|| Mesh::new(tile, scale.tile_origin(tile), vertices, indices))
+    }
+
+    /// The vertices on the edges that start in a layer of samples.
+    fn add_vertices(&mut self, samples: &Samples, z: i32) {
+        for y in 0..=TILE_CELLS {
+            let crossings = samples.crossings(y, z);
+            if crossings != [0; 3] {
+                let [along_x, along_y, along_z] = self.seam.without_split_edges(crossings, y, z);
+                self.add_row::<0>(samples, along_x, y, z);
+                self.add_row::<1>(samples, along_y, y, z);
+                self.add_row::<2>(samples, along_z, y, z);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_row<const AXIS: usize>(&mut self, samples: &Samples, xs: u64, y: i32, z: i32) {
+        for from in bits(xs).map(|x| IVec3::new(x, y, z)) {
+            let (place, gradient) = crossing::<AXIS>(samples, from);
+            let vertex = self.out.push(Vertex::new(place, self.out.step_size, gradient));
+            self.edges.0[EdgeVertices::slot(from, AXIS)] = vertex;
+        }
+    }
+
+    fn add_cells(&mut self, samples: &Samples, z: i32) {
+        let cases = &*CASES;
+        let offsets: [usize; 32] = std::array::from_fn(|code| {
+            let (corner, axis) = edge_of(code as u32);
+            EdgeVertices::slot(corner, axis)
+        });
+        for y in 0..TILE_CELLS {
+            let rows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dy, dz)| samples.row(y + dy, z + dz));
+            let (any, all) =
+                (rows[0] | rows[1] | rows[2] | rows[3], rows[0] & rows[1] & rows[2] & rows[3]);
+            let mixed = (any | any >> 1) & !(all & all >> 1) & ((1 << TILE_CELLS) - 1);
+            let split = self.seam.cells(y, z);
+            for x in bits(mixed & !split) {
+                let pattern = (0..4).map(|row| (rows[row] >> x & 3) << (2 * row)).sum::<u64>();
+                let case = &cases[pattern as usize];
+                let first = EdgeVertices::slot(IVec3::new(x, y, z), 0);
+                let vertex = |&edge: &u8| {
+                    self.edges.0[(first + offsets[usize::from(edge) % 32]) % EDGE_SLOTS]
+                };
+                let count = usize::from(case.count).min(MAX_INDICES);
+                self.out.indices.extend(case.edges[..count].iter().map(vertex));
+            }
+            for x in bits(split) {
+                self.seam.add_cell(IVec3::new(x, y, z), samples, &self.edges, &mut self.out);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Samples to triangles.
+//!
+//! Each face of a cell is contoured alone, so two cells always agree on the face between them.
+//! The segments join into loops, and each loop becomes a fan. A cell beside finer ones follows the
+//! same rule with its faces and edges split.
+
+mod contour;
+mod mesher;
+mod seam;
+mod table;
+mod vertex;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::grid::TileCoord;
+pub(crate) use mesher::Mesher;
+pub use vertex::Vertex;
+
+/// The surface in one tile. It has at least one triangle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    tile: TileCoord,
+    origin: [f64; 3],
+    vertices: Box<[Vertex]>,
+    indices: Box<[u32]>,
+    hash: u64,
+}
+
+impl Mesh {
+    fn new(tile: TileCoord, origin: [f64; 3], vertices: &[Vertex], indices: &[u32]) -> Self {
+        let parts = [
+            bytemuck::bytes_of(&origin),
+            bytemuck::cast_slice(vertices),
+            bytemuck::cast_slice(indices),
+        ];
+        let hash = parts.iter().fold(tile.level.into(), |seed, part| xxh3_64_with_seed(part, seed));
+        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), hash }
+    }
+
+    /// Its tile.
+    pub fn tile(&self) -> TileCoord {
+        self.tile
+    }
+
+    /// The tile's lowest corner in world metres. Positions are relative to it.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin
+    }
+
+    /// Its vertices.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three for each triangle, counter-clockwise as seen from the air.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The memory that its vertices and indices take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+    }
+
+    /// A hash of its place and content.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+}

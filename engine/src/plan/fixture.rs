@@ -1,0 +1,91 @@
+//! Built space that wins over the terrain: beds of rock to stand on, then cuts of air above them.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::LANDING_RADIUS;
+use crate::archetype::Setting;
+use crate::field::{Domain, REACH, Region, Value};
+use crate::noise::{Noise, NoiseCursor};
+use crate::shape::{Blending, Path, Room, Section, ShapeSet, Union};
+use crate::spec::noise;
+
+/// Walls recede by up to this many metres. They never advance, and floors stay flat.
+pub(super) const RECESS: f32 = 0.7;
+/// The rounding where a fixture meets the terrain, in metres.
+const BLEND: f32 = 0.5;
+/// The radius of a corridor from a landing to open space, in metres.
+const ACCESS_RADIUS: f64 = 1.75;
+
+#[derive(Clone, Debug)]
+pub(super) struct Fixture {
+    pub beds: ShapeSet,
+    pub cuts: ShapeSet,
+    texture: Noise,
+}
+
+impl Fixture {
+    pub fn new(setting: &Setting) -> Self {
+        let blending = Blending {
+            blend: 0.0,
+            roughness: RECESS,
+            warp: DVec3::ZERO,
+            reach: REACH + BLEND + 0.1,
+        };
+        let empty = ShapeSet::new(setting.scale, blending);
+        let texture =
+            Noise::new(setting.dice.of("fixture"), setting.scale, &noise(RECESS / 2.0, 2.5), 2);
+        Self { beds: empty.clone(), cuts: empty, texture }
+    }
+
+    /// A flat floor under a dome, which is 3 m high over at least 3.5 m.
+    pub fn add_landing(&mut self, floor: DVec3, radius: f64) {
+        let radius = radius.max(LANDING_RADIUS);
+        let room = Room::new(DVec2::X, DVec3::Z * 1.1, DVec3::new(radius, radius, 1.6), 1.1);
+        let bed =
+            Room::new(DVec2::X, DVec3::ZERO, DVec3::new(radius + 0.5, radius + 0.5, 2.5), 0.0);
+        self.cuts.add(floor, room);
+        self.beds.add(floor, bed.mirrored());
+    }
+
+    pub fn add_path(&mut self, path: &Path) {
+        path.add_to(&mut self.cuts, Section::ARCH);
+        path.add_to(&mut self.beds, Section::BED);
+    }
+
+    /// A corridor from a landing to a footing, as near to its height as a gentle ramp gets.
+    pub fn add_access(&mut self, landing: DVec3, footing: DVec3) {
+        let most = 0.4 * landing.xy().distance(footing.xy());
+        if most > 0.0 {
+            let end = footing.with_z(footing.z.clamp(landing.z - most, landing.z + most));
+            self.add_path(&Path { points: vec![(landing, ACCESS_RADIUS), (end, ACCESS_RADIUS)] });
+        }
+    }
+
+    /// `None` if it cannot change the region.
+    pub fn patch(&self, region: &Region) -> Option<FixturePatch> {
+        let (beds, cuts) = (Union::of(region, &self.beds), Union::of(region, &self.cuts));
+        let is_near = !(beds.is_empty() && cuts.is_empty());
+        is_near.then(|| FixturePatch { beds, cuts, texture: self.texture.cursor() })
+    }
+}
+
+pub(super) struct FixturePatch {
+    beds: Union,
+    cuts: Union,
+    texture: NoiseCursor,
+}
+
+impl FixturePatch {
+    /// `terrain` and the result are within ±[`REACH`].
+    #[inline(always)]
+    pub fn build<D: Domain>(&mut self, at: &D, terrain: D::Value) -> D::Value {
+        if !at.reaches(&self.beds) && !at.reaches(&self.cuts) {
+            return terrain;
+        }
+        let zero = D::Value::constant(0.0);
+        let probe = at.probe([&zero; 3], at.noise(&mut self.texture) + RECESS / 2.0, zero);
+        let bedded =
+            terrain.smooth_min(-at.shapes(&mut self.beds, &probe), BLEND).clamp(-REACH, REACH);
+        bedded.smooth_max(at.shapes(&mut self.cuts, &probe), BLEND).clamp(-REACH, REACH)
+    }
+}

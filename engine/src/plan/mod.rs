@@ -1,0 +1,187 @@
+//! The layout of a world: its strata, and the spine and passages built through them.
+
+mod fixture;
+mod ground;
+mod passage;
+mod switchback;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec3;
+
+use crate::archetype::{Setting, Terrain};
+use crate::dice::Dice;
+use crate::shape::Tube;
+use crate::spec::{Spec, StratumDef};
+use fixture::Fixture;
+pub(crate) use ground::Ground;
+pub use passage::Passage;
+
+/// The least radius of a spine room or a landing, in metres.
+const LANDING_RADIUS: f64 = 2.25;
+/// The height of one, with room to spare for its rough roof.
+const LANDING_HEIGHT: f64 = 4.0;
+
+/// Everything that a spec decides. Each slot is planned when it is first needed.
+pub struct Plan {
+    spec: Spec,
+    slots: Vec<Slot>,
+    entry: OnceLock<Option<Fixture>>,
+}
+
+struct Slot {
+    setting: Setting,
+    terrain: OnceLock<Box<dyn Terrain>>,
+    /// The passages that lead down from it.
+    passages: OnceLock<Vec<Passage>>,
+    /// Its spine room, and the corridors that join it and the landings to open space.
+    access: OnceLock<Fixture>,
+}
+
+/// A stratum in its slot.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Stratum<'a> {
+    /// Counts from 0 at the top.
+    pub slot: usize,
+    /// Its keys.
+    pub def: &'a StratumDef,
+    /// The Z of its top, in metres.
+    pub top: f64,
+    /// The Z of its bottom, in metres.
+    pub bottom: f64,
+}
+
+impl Plan {
+    /// Stacks a spec's strata.
+    pub fn new(spec: Spec) -> Self {
+        let sectors = Arc::default();
+        let mut depth = 0;
+        let slots = spec.slots().enumerate().map(|(slot, stratum)| {
+            let (top, bottom) = (-depth, -depth - stratum.height.micrometres());
+            depth = spec.def().layout.gap.micrometres() - bottom;
+            let setting = Setting {
+                dice: Dice::new(spec.def().seed).of("slot").nth(slot),
+                scale: spec.scale(),
+                top: top as f64 / 1e6,
+                bottom: bottom as f64 / 1e6,
+                seal: stratum.seal.metres(),
+                sectors: Arc::clone(&sectors),
+            };
+            Slot {
+                setting,
+                terrain: OnceLock::new(),
+                passages: OnceLock::new(),
+                access: OnceLock::new(),
+            }
+        });
+        Self { slots: slots.collect(), entry: OnceLock::new(), spec }
+    }
+
+    /// The spec that it came from.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// The strata, from the top.
+    pub fn strata(&self) -> impl ExactSizeIterator<Item = Stratum<'_>> {
+        (0..self.slots.len()).map(|slot| self.stratum(slot))
+    }
+
+    /// The strata that share any Z from `low` to `high`, from the top.
+    pub fn strata_between(&self, low: f64, high: f64) -> impl Iterator<Item = Stratum<'_>> {
+        let first = self.slots.partition_point(|slot| slot.setting.bottom > high);
+        let strata = (first..self.slots.len()).map(|slot| self.stratum(slot));
+        strata.take_while(move |stratum| stratum.top >= low)
+    }
+
+    /// Every passage, from the top.
+    pub fn passages(&self) -> impl Iterator<Item = &Passage> {
+        (0..self.slots.len()).flat_map(|slot| self.passages_from(slot))
+    }
+
+    /// The stratum in a slot.
+    ///
+    /// # Panics
+    /// If there is no such slot.
+    pub fn stratum(&self, slot: usize) -> Stratum<'_> {
+        let Setting { top, bottom, .. } = self.slots[slot].setting;
+        Stratum { slot, def: self.spec.slot(slot), top, bottom }
+    }
+
+    /// The middle of a spine room's floor, or the nearest footing if there are no such rooms.
+    pub(crate) fn spine_floor(&self, slot: usize) -> DVec3 {
+        let footing = self.spine_footing(slot);
+        if self.spine_radius().is_some() {
+            DVec3::Z * self.landing_level(slot, footing.z)
+        } else {
+            footing
+        }
+    }
+
+    fn spine_footing(&self, slot: usize) -> DVec3 {
+        self.terrain(slot).footing(DVec3::Z * self.slots[slot].setting.level(0.5))
+    }
+
+    fn spine_radius(&self) -> Option<f64> {
+        let radius = self.spec.def().spine.radius.metres();
+        (radius > 0.0).then(|| radius.max(LANDING_RADIUS))
+    }
+
+    /// The Z nearest to `z` at which a landing is clear of the seals.
+    fn landing_level(&self, slot: usize, z: f64) -> f64 {
+        let setting = &self.slots[slot].setting;
+        z.min(setting.roof() - LANDING_HEIGHT).max(setting.floor() + 0.5)
+    }
+
+    fn terrain(&self, slot: usize) -> &dyn Terrain {
+        let Slot { setting, terrain, .. } = &self.slots[slot];
+        &**terrain.get_or_init(|| self.spec.slot(slot).archetype.terrain(setting.clone()))
+    }
+
+    fn passages_from(&self, slot: usize) -> &[Passage] {
+        let is_last = slot + 1 == self.slots.len();
+        self.slots[slot]
+            .passages
+            .get_or_init(|| if is_last { Vec::new() } else { passage::plan(self, slot) })
+    }
+
+    fn access(&self, slot: usize) -> &Fixture {
+        self.slots[slot].access.get_or_init(|| {
+            let mut fixture = Fixture::new(&self.slots[slot].setting);
+            if let Some(radius) = self.spine_radius() {
+                fixture.add_landing(self.spine_floor(slot), radius);
+                fixture.add_access(self.spine_floor(slot), self.spine_footing(slot));
+            }
+            let arriving = slot.checked_sub(1).map_or(&[][..], |above| self.passages_from(above));
+            let arrivals = arriving.iter().map(|passage| passage.ends[1]);
+            for end in
+                arrivals.chain(self.passages_from(slot).iter().map(|passage| passage.ends[0]))
+            {
+                fixture.add_access(end.landing, end.footing);
+            }
+            fixture
+        })
+    }
+
+    /// The shaft from the top spine room to the open air.
+    fn entry(&self) -> Option<&Fixture> {
+        self.entry.get_or_init(|| self.plan_entry()).as_ref()
+    }
+
+    fn plan_entry(&self) -> Option<Fixture> {
+        let radius =
+            self.spine_radius().filter(|_| self.spec.def().spine.open_entry)?.min(3.0) * 0.6;
+        let foot = self.spine_floor(0) + DVec3::Z * (radius + 1.5);
+        let mut fixture = Fixture::new(&self.slots[0].setting);
+        fixture.cuts.add(foot, Tube::new(DVec3::Z * (-foot.z).max(0.0), [radius; 2]));
+        Some(fixture)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan").field("spec", &self.spec.hash()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,79 @@
+//! Reads the field a cell at a time, keeping the work that the next cell may share.
+
+use glam::{DVec3, IVec3};
+
+use crate::field::{Densities, Field, REGION_EDGE, Region, STEPS_PER_METRE, lane_of};
+use crate::snapshot::Snapshot;
+
+/// A block of 4³ points holds all the corners of this many cells along each axis.
+const BLOCK_CELLS: i32 = 3;
+
+pub(super) struct Cursor<'a> {
+    pub snapshot: &'a Snapshot,
+    field: Option<Field>,
+    /// The last block that was evaluated, by its first voxel.
+    block: Option<(IVec3, Densities)>,
+}
+
+/// The density at a cell's corners in metres, X varying fastest.
+pub(super) struct Corners([f64; 8]);
+
+impl<'a> Cursor<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Self { snapshot, field: None, block: None }
+    }
+
+    pub fn density(&mut self, point: DVec3) -> f64 {
+        let place = point / self.snapshot.scale().voxel_size();
+        self.corners(place.floor().as_ivec3()).at(place - place.floor())
+    }
+
+    /// Whether a cell is proved to be all air.
+    pub fn is_open(&mut self, cell: IVec3) -> bool {
+        let (field, block) = self.locate(cell);
+        field.is_rock(block) == Some(false)
+    }
+
+    pub fn corners(&mut self, cell: IVec3) -> Corners {
+        let local = cell.rem_euclid(IVec3::splat(BLOCK_CELLS));
+        let densities = match self.block {
+            Some((first, densities)) if first == cell - local => densities,
+            _ => {
+                let (field, block) = self.locate(cell);
+                field.fill(&field.region.block_points(block, 1))
+            }
+        };
+        self.block = Some((cell - local, densities));
+        Corners([0, 1, 4, 5, 16, 17, 20, 21].map(|corner| {
+            f64::from(densities.values[lane_of(local) + corner]) / f64::from(STEPS_PER_METRE)
+        }))
+    }
+
+    fn locate(&mut self, cell: IVec3) -> (&mut Field, IVec3) {
+        let local = cell.rem_euclid(IVec3::splat(BLOCK_CELLS * REGION_EDGE));
+        self.field.take_if(|field| field.region.origin != cell - local);
+        let field = self.field.get_or_insert_with(|| {
+            let (origin, blocks) = (cell - local, IVec3::splat(REGION_EDGE));
+            let (pitch, scale, simd) = (BLOCK_CELLS, self.snapshot.scale(), self.snapshot.simd);
+            Field::new(self.snapshot, Region { origin, blocks, pitch, extent: pitch, scale, simd })
+        });
+        (field, local / BLOCK_CELLS)
+    }
+}
+
+impl Corners {
+    /// Interpolates at a place from 0 to 1 on each axis.
+    pub fn at(&self, place: DVec3) -> f64 {
+        let mix = |a: f64, b: f64, share: f64| a * (1.0 - share) + b * share;
+        let row = |first: usize| mix(self.0[first], self.0[first + 1], place.x);
+        mix(mix(row(0), row(2), place.y), mix(row(4), row(6), place.y), place.z)
+    }
+
+    pub fn gradient(&self, place: DVec3) -> DVec3 {
+        DVec3::from(DVec3::AXES.map(|axis| self.at(place + axis) - self.at(place)))
+    }
+
+    pub fn has_rock(&self) -> bool {
+        self.0.iter().any(|&density| density < 0.0)
+    }
+}

@@ -1,0 +1,51 @@
+//! Questions about the edited field. They work anywhere, and between lattice points they interpolate.
+
+mod cursor;
+mod ray;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::error::InputError;
+use crate::grid::check_position;
+use crate::snapshot::Snapshot;
+use cursor::Cursor;
+pub use ray::{Hit, MAX_RAY_LENGTH};
+
+/// The field at one point.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Negative in rock. Near the surface it is about the distance to it in metres; it stops at ±4.
+    pub density: f64,
+    /// The rock type that is there, or would be if it were not air.
+    pub material: Arc<str>,
+}
+
+impl Snapshot {
+    /// The field at each point. Neighbours in the list share work.
+    pub fn sample(&self, points: &[[f64; 3]]) -> Result<Vec<Sample>, InputError> {
+        let mut cursor = Cursor::new(self);
+        let sample = |&point: &[f64; 3]| {
+            let point = check_position("a coordinate of a point", point)?;
+            Ok(Sample { density: cursor.density(point), material: self.material(point) })
+        };
+        points.iter().map(sample).collect()
+    }
+
+    /// Where a player's feet start: on the floor of the top spine room.
+    pub fn spawn(&self) -> [f64; 3] {
+        let mut cursor = Cursor::new(self);
+        let mut eye = self.plan.spine_floor(0) + DVec3::Z;
+        // Seals can close the room; the sky is open in the end.
+        while cursor.density(eye) < 0.0 {
+            eye.z += self.scale().voxel_size();
+        }
+        cursor.cast(eye, eye - DVec3::Z * MAX_RAY_LENGTH).map_or(eye.into(), |hit| hit.at)
+    }
+
+    fn material(&self, _: DVec3) -> Arc<str> {
+        "rock".into()
+    }
+}

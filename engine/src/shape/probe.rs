@@ -1,0 +1,86 @@
+//! The positions at which shapes are evaluated.
+//!
+//! Positions are in voxels from the region's origin, and they and every anchor are multiples of
+//! 1/128. So a point's offset from an anchor is exact in an `f32`, whichever region asks.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+
+use crate::field::{GROUP_EDGE, Group, Points, Region};
+use crate::simd::{Block, Bounds, Sheet, kernel, splat};
+
+pub(super) const POSITION_STEPS: f64 = 128.0;
+/// Adding and then subtracting this rounds to a multiple of 1 / [`POSITION_STEPS`].
+const ROUNDER: f32 = 1.5 * (1 << 23) as f32 / POSITION_STEPS as f32;
+
+/// One block of positions, with the roughness of walls and of floors at each.
+pub(crate) struct Probe {
+    pub position: [Block; 3],
+    pub wall: Block,
+    pub floor: Block,
+}
+
+#[inline(always)]
+fn relative<S: Simd>(simd: S, voxels: &[i32; 16], origin: i32) -> Sheet<S> {
+    (i32x16::load_array_ref(simd, voxels) - origin).to_float()
+}
+
+impl Probe {
+    /// `offsets` are in metres along each axis.
+    pub fn positions(points: &Points, offsets: [&Block; 3]) -> [Block; 3] {
+        let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
+        let mut position = [Block::ZERO; 3];
+        kernel!(points.simd, simd => {
+            let x = relative(simd, &points.x, points.origin.x);
+            let y = relative(simd, &points.y, points.origin.y);
+            for sheet in 0..4 {
+                let z = splat(simd, (points.z[sheet] - points.origin.z) as f32);
+                for (axis, plain) in [x, y, z].into_iter().enumerate() {
+                    let offset = offsets[axis].get(simd, sheet) * to_voxels;
+                    position[axis].set(sheet, plain + (offset + ROUNDER - ROUNDER));
+                }
+            }
+        });
+        position
+    }
+}
+
+/// For each lane, a ball that holds all of its block's positions.
+pub(crate) struct Balls {
+    pub(super) centers: Probe,
+    /// In metres.
+    pub(super) radius: Block,
+}
+
+impl Balls {
+    /// `offsets` bound those given to [`Probe::positions`].
+    pub fn moved(group: &Group, offsets: [&Bounds; 3]) -> Self {
+        Self::around_cubes(&group.corners, group.extent, offsets)
+    }
+
+    /// A ball for each group of a region.
+    pub(super) fn of_groups(region: &Region, warp: glam::DVec3) -> Self {
+        let pitch = region.pitch * GROUP_EDGE;
+        let extent =
+            region.pitch * (region.blocks.max_element().min(GROUP_EDGE) - 1) + region.extent;
+        let offsets = warp.to_array().map(|most| Bounds::between(-most as f32, most as f32));
+        Self::around_cubes(&Points::cube(region, region.origin, pitch), extent, offsets.each_ref())
+    }
+
+    fn around_cubes(corners: &Points, extent: i32, offsets: [&Bounds; 3]) -> Self {
+        let half_edge = (f64::from(extent) * corners.scale.voxel_size() / 2.0) as f32;
+        let (mut shifts, mut radius) = ([Block::ZERO; 3], Block::ZERO);
+        kernel!(corners.simd, simd => for sheet in 0..3 {
+            let mut squared = splat(simd, 0.0);
+            for axis in 0..3 {
+                let low = offsets[axis].low.get(simd, sheet);
+                let half = (offsets[axis].high.get(simd, sheet) - low) * 0.5 + half_edge;
+                shifts[axis].set(sheet, low + half);
+                squared += half * half;
+            }
+            radius.set(sheet, squared.sqrt());
+        });
+        let position = Probe::positions(corners, shifts.each_ref());
+        Self { centers: Probe { position, wall: Block::ZERO, floor: Block::ZERO }, radius }
+    }
+}

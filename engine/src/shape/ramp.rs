@@ -1,0 +1,72 @@
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec2};
+
+use super::{Extent, Offsets, Section};
+use crate::simd::{Sheet, clamp};
+
+/// A straight stretch of corridor whose floor starts at its anchor and is level from side to side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ramp {
+    heading: Vec2,
+    /// The level length.
+    run: f32,
+    /// The rise per metre of run.
+    grade: f32,
+    /// How the floor climbs under the round cap before the start, and after the end. A level cap
+    /// would cut a step into a neighbour that climbs away.
+    cap_grades: [f32; 2],
+    radius: f32,
+    /// The radius gained per metre of run.
+    taper: f32,
+    section: Section,
+}
+
+impl Ramp {
+    /// `neighbor_grades` are the rises away from this ramp, before its start and after its end.
+    pub fn new(span: DVec3, radii: [f64; 2], neighbor_grades: [f64; 2], section: Section) -> Self {
+        let run = span.truncate().length();
+        Self {
+            heading: span.truncate().normalize_or(glam::DVec2::X).as_vec2(),
+            run: run as f32,
+            grade: Self::grade_of(span) as f32,
+            cap_grades: neighbor_grades.map(|grade| grade.max(0.0) as f32),
+            radius: radii[0] as f32,
+            taper: ((radii[1] - radii[0]) / run.max(1.0)) as f32,
+            section,
+        }
+    }
+
+    pub fn grade_of(span: DVec3) -> f64 {
+        span.z / span.truncate().length().max(0.01)
+    }
+
+    #[inline(always)]
+    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+        let ahead = at.x * self.heading.x + at.y * self.heading.y;
+        let across = at.y * self.heading.x - at.x * self.heading.y;
+        let along = clamp(ahead, 0.0, self.run);
+        let past = ahead - along;
+        let cap_rise = (past * -self.cap_grades[0]).max(past * self.cap_grades[1]);
+        let height = (at.z - (along * self.grade + cap_rise)) * self.section.side;
+        let radius = along * self.taper + self.radius;
+        let up = height - radius * self.section.lift;
+        let wall = radius - (past * past + across * across + up * up).sqrt();
+        (wall + at.wall).min(height + self.section.floor_depth + at.floor)
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        let end = (self.heading.extend(self.grade) * self.run).as_dvec3();
+        let radius = f64::from(self.radius + (self.taper * self.run).max(0.0));
+        let cap_grade = f64::from(self.cap_grades[0].max(self.cap_grades[1]));
+        let steepest = cap_grade.max(self.grade.abs().into()) + f64::from(self.taper.abs());
+        let pad = DVec3::new(radius, radius, radius * (2.0 + cap_grade));
+        Extent {
+            min: end.min(DVec3::ZERO) - pad,
+            max: end.max(DVec3::ZERO) + pad,
+            spread: DVec3::new(1.0, 1.0, 1.0 + cap_grade),
+            // The largest stretch of a shear by `steepest`, plus the radius's own change.
+            slope: (steepest + (steepest * steepest + 4.0).sqrt()) / 2.0
+                + f64::from(self.taper.abs()),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+use std::f64::consts::SQRT_2;
+
+use fearless_simd::prelude::*;
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::{Extent, Offsets};
+use crate::simd::Sheet;
+
+/// A box with an ellipsoid's corners, cut flat at its anchor. With no box it is an ellipsoid, and
+/// with a line for a box it is a capsule.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Room {
+    heading: Vec2,
+    /// Half the box.
+    core: Vec3,
+    radii: Vec3,
+    /// The least radius, and that over each radius.
+    depth: f32,
+    squeeze: Vec3,
+    /// From the floor to the centre.
+    lift: f32,
+    /// 1 above the floor, and -1 mirrored below it.
+    side: f32,
+}
+
+impl Room {
+    pub fn new(heading: DVec2, core: DVec3, radii: DVec3, lift: f64) -> Self {
+        let radii = radii.as_vec3();
+        Self {
+            heading: heading.as_vec2(),
+            core: core.as_vec3(),
+            radii,
+            depth: radii.min_element(),
+            squeeze: radii.min_element() / radii,
+            lift: lift as f32,
+            side: 1.0,
+        }
+    }
+
+    /// The same shape hanging under its floor.
+    pub fn mirrored(self) -> Self {
+        Self { side: -self.side, ..self }
+    }
+
+    /// From the floor to the top.
+    pub fn height(&self) -> f64 {
+        f64::from(self.lift + self.core.z + self.radii.z)
+    }
+
+    /// The flat floor ends no further than this from the anchor, toward a unit `direction`.
+    pub fn floor_reach(&self, direction: DVec2) -> f64 {
+        let along = direction.as_vec2().rotate(self.heading * Vec2::new(1.0, -1.0)).abs();
+        let sunk = ((self.lift - self.core.z) / self.radii.z).clamp(0.0, 1.0);
+        let half = self.core.truncate() + self.radii.truncate() * (1.0 - sunk * sunk).sqrt();
+        let rim = self.core.truncate().length() + (half - self.core.truncate()).max_element();
+        f64::from((half / along.max(Vec2::splat(1e-6))).min_element().min(rim))
+    }
+
+    #[inline(always)]
+    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+        let height = at.z * self.side;
+        let along = at.x * self.heading.x + at.y * self.heading.y;
+        let across = at.y * self.heading.x - at.x * self.heading.y;
+        let x = (along.abs() - self.core.x).max(0.0);
+        let y = (across.abs() - self.core.y).max(0.0);
+        let z = ((height - self.lift).abs() - self.core.z).max(0.0);
+        // Squeezing understates distances outside a flat room; its enclosing box restores them.
+        let in_box = (self.radii.x - x).min(self.radii.y - y).min(self.radii.z - z);
+        let (x, y, z) = (x * self.squeeze.x, y * self.squeeze.y, z * self.squeeze.z);
+        let wall = (self.depth - (x * x + y * y + z * z).sqrt()).min(in_box);
+        (wall + at.wall).min(height + at.floor)
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        let radius = f64::from((self.core + self.radii).truncate().length());
+        let top = self.height() * f64::from(self.side);
+        Extent {
+            min: DVec3::new(-radius, -radius, top.min(0.0)),
+            max: DVec3::new(radius, radius, top.max(0.0)),
+            spread: DVec3::new(SQRT_2, SQRT_2, 1.0),
+            slope: 1.0,
+        }
+    }
+}

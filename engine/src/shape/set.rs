@@ -1,0 +1,83 @@
+use std::f64::consts::SQRT_2;
+
+use glam::DVec3;
+
+use super::probe::POSITION_STEPS;
+use super::{Path, Shape};
+use crate::grid::{Scale, VoxelBox};
+
+/// How the shapes of a union are displaced and joined, in metres.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blending {
+    /// The width of the rounding where two solids meet.
+    pub blend: f32,
+    /// The most that roughness adds to or takes from a depth.
+    pub roughness: f32,
+    /// The most that points are moved, along each axis, before they meet the shapes.
+    pub warp: DVec3,
+    /// The union's depth is never less than minus this.
+    pub reach: f32,
+}
+
+impl Blending {
+    /// No shape changes the union further outside its own box, in metres, while no ramp is
+    /// steeper than [`Path::MAX_GRADE`].
+    pub fn influence(&self) -> DVec3 {
+        self.warp
+            - f64::from(self.least_depth()) * DVec3::new(SQRT_2, SQRT_2, 1.0 + Path::MAX_GRADE)
+    }
+
+    /// A shape whose smooth depth is less than this cannot change the union.
+    pub(super) fn least_depth(&self) -> f32 {
+        -(self.reach + self.roughness + 1.25 * self.blend + super::union::SLACK)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Placed {
+    /// The lattice points that the shape can change.
+    pub reach: VoxelBox,
+    /// In voxels, and a multiple of 1 / [`POSITION_STEPS`].
+    pub anchor: DVec3,
+    /// Whether this begins a solid. Shapes of one solid do not blend with each other.
+    pub begins_solid: bool,
+    pub slope: f32,
+    pub shape: Shape,
+}
+
+/// Shapes placed in the world.
+#[derive(Clone, Debug)]
+pub(crate) struct ShapeSet {
+    pub(super) shapes: Vec<Placed>,
+    pub(super) reach: VoxelBox,
+    pub(super) blending: Blending,
+    scale: Scale,
+}
+
+impl ShapeSet {
+    pub fn new(scale: Scale, blending: Blending) -> Self {
+        Self { shapes: Vec::new(), reach: VoxelBox::EMPTY, blending, scale }
+    }
+
+    /// Adds a solid of one shape, with its anchor in metres.
+    pub fn add(&mut self, anchor: DVec3, shape: impl Into<Shape>) {
+        self.add_solid([(anchor, shape.into())]);
+    }
+
+    pub fn add_solid(&mut self, parts: impl IntoIterator<Item = (DVec3, Shape)>) {
+        for (index, (anchor, shape)) in parts.into_iter().enumerate() {
+            let extent = shape.extent();
+            let pad = self.blending.warp - f64::from(self.blending.least_depth()) * extent.spread;
+            let reach = self.scale.enclose(anchor + extent.min - pad, anchor + extent.max + pad);
+            let anchor =
+                (anchor / self.scale.voxel_size() * POSITION_STEPS).round() / POSITION_STEPS;
+            let slope = extent.slope as f32;
+            self.reach = self.reach.union(reach);
+            self.shapes.push(Placed { reach, anchor, begins_solid: index == 0, slope, shape });
+        }
+    }
+
+    pub fn may_change(&self, voxels: VoxelBox) -> bool {
+        self.reach.overlaps(voxels)
+    }
+}

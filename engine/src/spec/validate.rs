@@ -1,0 +1,139 @@
+//! Finds every fault of a definition.
+
+use std::fmt;
+
+use super::reflect::{self, Limits, Slot};
+use super::{StratumDef, WorldDef, layout};
+
+/// The most entries in any list or map, and so the most strata.
+pub const MAX_ENTRIES: usize = 256;
+const MAX_PASSAGES: u64 = 12;
+
+/// One thing that is wrong with a definition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The key, such as `strata[0].params.room_spacing`.
+    pub path: String,
+    /// What is wrong, worded to follow the key.
+    pub problem: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {}", self.path, self.problem)
+    }
+}
+
+/// Why a definition is not a world. It displays one fault a line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct SpecError {
+    /// Never empty.
+    pub faults: Vec<Fault>,
+}
+
+/// Collects faults, with paths relative to the table being checked.
+#[derive(Default)]
+pub(crate) struct Faults {
+    prefix: String,
+    found: Vec<Fault>,
+}
+
+impl Faults {
+    pub fn add(&mut self, key: impl AsRef<str>, problem: impl Into<String>) {
+        let path = reflect::key_path(&self.prefix, key.as_ref());
+        self.found.push(Fault { path, problem: problem.into() });
+    }
+
+    fn under(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
+        let inner = reflect::key_path(&self.prefix, key);
+        let outer = std::mem::replace(&mut self.prefix, inner);
+        check(self);
+        self.prefix = outer;
+    }
+}
+
+/// `; did you mean …?` if one of `known` is close to `unknown`, and otherwise nothing.
+pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    // The comparison is quadratic, and nobody mistypes a name this long.
+    let short = |name: &str| name.len() <= 64;
+    let unknown = unknown.to_lowercase();
+    let candidates = known.into_iter().filter(|name| short(name) && short(&unknown));
+    let scored = candidates.map(|name| (strsim::jaro_winkler(&unknown, name), name));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((score, name)) if score > 0.8 => format!("; did you mean `{name}`?"),
+        _ => String::new(),
+    }
+}
+
+/// Returns each slot's index in `def.strata`.
+pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
+    let mut faults = Faults::default();
+    let mut oversized = false;
+    reflect::walk(def, &mut |path, limits, slot| match slot {
+        Slot::List(entries) | Slot::Map(entries) => {
+            let count = entries.entries().len();
+            if count > MAX_ENTRIES {
+                faults.add(path, format!("has {count} entries; the limit is {MAX_ENTRIES}"));
+                oversized = true;
+            }
+        }
+        slot => check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem)),
+    });
+    if oversized {
+        return Err(SpecError { faults: faults.found });
+    }
+
+    if def.strata.is_empty() {
+        faults.add("strata", "is empty; a world needs at least one stratum");
+    }
+    for (index, stratum) in def.strata.iter().enumerate() {
+        let earlier = &def.strata[..index];
+        faults.under(&format!("strata[{index}]"), |faults| check_stratum(stratum, earlier, faults));
+    }
+    let slots = layout::resolve(def, &mut faults);
+    if faults.found.is_empty() { Ok(slots) } else { Err(SpecError { faults: faults.found }) }
+}
+
+fn number(slot: Slot<'_>) -> Option<f64> {
+    match slot {
+        Slot::Length(length) => Some(length.metres()),
+        Slot::Number(number) => Some(*number),
+        Slot::Count(count) => Some(f64::from(*count)),
+        _ => None,
+    }
+}
+
+fn check_value(slot: Slot<'_>, limits: Option<Limits>) -> Option<String> {
+    if let Slot::Tuple { items, ordered: true } = slot {
+        let ends: Vec<f64> = items.into_iter().filter_map(|end| number(end.slot())).collect();
+        return (ends[0] > ends[1])
+            .then(|| format!("must give its lesser end first, not {ends:?}"));
+    }
+    let value = number(slot)?;
+    let Limits { min, max } = limits.expect("every number is declared with limits");
+    let allowed = if min == max { min.to_string() } else { format!("from {min} to {max}") };
+    (!(min..=max).contains(&value)).then(|| format!("must be {allowed}, not {value}"))
+}
+
+fn check_stratum(stratum: &StratumDef, earlier: &[StratumDef], faults: &mut Faults) {
+    if stratum.name.is_empty() {
+        faults.add("name", "is required");
+    } else if earlier.iter().any(|other| other.name == stratum.name) {
+        faults.add("name", format!("repeats {:?}; names must be unique", stratum.name));
+    }
+    let (seal, half) = (stratum.seal.metres(), stratum.height.metres() / 2.0);
+    if half >= 2.0 && seal > half {
+        faults.add("seal", format!("must be at most half the height, {half}, not {seal}"));
+    }
+    let passages: u64 = stratum.passages.iter().map(|passage| u64::from(passage.count)).sum();
+    if stratum.passages.len() > 1 && passages > MAX_PASSAGES {
+        faults.add("passages", format!("add up to {passages}; the limit is {MAX_PASSAGES}"));
+    }
+    for (index, decoration) in stratum.decorations.iter().enumerate() {
+        if decoration.profile.asset.is_empty() {
+            faults.add(format!("decorations[{index}].profile.asset"), "is required");
+        }
+    }
+    faults.under("params", |faults| stratum.archetype.check(stratum.height.metres(), faults));
+}

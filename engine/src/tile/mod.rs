@@ -1,0 +1,94 @@
+//! The stages of one tile: classify, density, mesh.
+
+mod samples;
+mod seams;
+
+use glam::IVec3;
+
+use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
+use crate::mesh::{Mesh, Mesher};
+use crate::snapshot::Snapshot;
+pub(crate) use samples::Samples;
+pub use seams::Seams;
+
+/// The blocks that one call of [`TileBuilder::density`] evaluates.
+const BLOCKS_PER_SLICE: usize = 256;
+/// What classifying a part of a seam costs, in blocks.
+const PART_COST: usize = 64;
+
+/// Part of a tile's face or edge, sampled as the finer neighbour samples it.
+pub(crate) struct SeamPart {
+    /// Its first corner, in half cells of the tile.
+    pub corner: IVec3,
+    pub samples: Samples,
+}
+
+/// Builds tiles, one at a time. Keep it for the next: it is mostly reusable buffers.
+#[derive(Default)]
+pub struct TileBuilder {
+    task: Option<(Snapshot, TileCoord, Seams)>,
+    samples: Samples,
+    /// The corner and the cells of each part of a seam that is yet to be classified.
+    unclassified: Vec<(IVec3, IVec3)>,
+    parts: Vec<SeamPart>,
+    mesher: Mesher,
+}
+
+impl TileBuilder {
+    /// Runs all three stages. `None` if the tile has no surface.
+    pub fn build(&mut self, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> Option<Mesh> {
+        self.classify(snapshot, tile, seams);
+        self.mesh()
+    }
+
+    /// Begins a tile. Returns false if it is proved to have no surface, which ends it.
+    pub fn classify(&mut self, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> bool {
+        let seams = if tile.level == 0 { Seams::NONE } else { seams };
+        let (first, cells) = (tile.first_voxel(), IVec3::splat(TILE_CELLS));
+        let may_cross =
+            self.samples.classify(snapshot, first, tile.step(), cells, seams != Seams::NONE);
+        self.task = may_cross.then(|| (snapshot.clone(), tile, seams));
+        self.parts.clear();
+        self.unclassified.clear();
+        for offset in seams.parts().filter(|_| may_cross) {
+            // A face has four parts and an edge two, each as wide as a finer tile.
+            let free = 1 - offset.abs();
+            for half in (VoxelBox { min: IVec3::ZERO, max: free }).points() {
+                let (corner, cells) = ((offset + 1 - free + half) * TILE_CELLS, free * TILE_CELLS);
+                if !self.samples.is_uniform(VoxelBox { min: corner / 2, max: (corner + cells) / 2 })
+                {
+                    self.unclassified.push((corner, cells));
+                }
+            }
+        }
+        may_cross
+    }
+
+    /// Evaluates a slice of the samples that the mesh needs. Returns true once it has them all.
+    pub fn density(&mut self) -> bool {
+        let Some((snapshot, tile, _)) = &self.task else { return true };
+        let mut budget = BLOCKS_PER_SLICE;
+        if !self.samples.evaluate(&mut budget) {
+            return false;
+        }
+        while self.parts.last_mut().is_none_or(|part| part.samples.evaluate(&mut budget)) {
+            if budget < PART_COST && !self.unclassified.is_empty() {
+                break;
+            }
+            let Some((corner, cells)) = self.unclassified.pop() else { return true };
+            budget -= PART_COST;
+            let (step, mut samples) = (tile.step() / 2, Samples::default());
+            if samples.classify(snapshot, tile.first_voxel() + corner * step, step, cells, false) {
+                self.parts.push(SeamPart { corner, samples });
+            }
+        }
+        false
+    }
+
+    /// Ends the tile, with any density that is still missing. `None` if it has no surface.
+    pub fn mesh(&mut self) -> Option<Mesh> {
+        while !self.density() {}
+        let (snapshot, tile, seams) = self.task.take()?;
+        self.mesher.mesh(snapshot.scale(), tile, &self.samples, seams, &self.parts)
+    }
+}
