@@ -1,0 +1,22 @@
+//! Speleo's bytes in and out: world files and presets, GLB meshes and Chrome traces.
+//!
+//! ```
+//! let text = "[[strata]]\nname = 'halls'\nheight = 48";
+//! let spec = speleo_formats::parse_world("caves.toml", text)?;
+//! assert_eq!(spec.def().strata[0].height.metres(), 48.0);
+//! # Ok::<(), speleo_formats::WorldFileError>(())
+//! ```
+
+mod glb;
+mod output;
+mod preset;
+mod text;
+mod trace;
+mod world_file;
+
+pub use glb::{MAX_GLB_BYTES, write_glb};
+pub use output::OutputFile;
+pub use preset::{preset, preset_names, preset_text};
+pub use text::{MAX_TEXT_BYTES, is_utf16, read_text};
+pub use trace::{TraceWriter, TraceZone};
+pub use world_file::{WorldFileError, load_world, parse_world};

@@ -1,0 +1,121 @@
+//! Checks, for soaks and tests, that what a world hands out is sound and current.
+
+mod border;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use speleo_engine::{CellBuilder, InstructionSet, Mesh, Prop, PropId, TileBuilder, TileCoord};
+
+use crate::{Events, MeshEvent, View, World};
+pub use border::{Border, check_closed};
+
+/// A broken promise.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Violation(String);
+
+macro_rules! require {
+    ($holds:expr, $($message:tt)*) => {
+        if $holds {} else { return Err($crate::audit::Violation(format!($($message)*))) }
+    };
+}
+use require;
+
+/// A host that knows a world only through its events.
+#[derive(Default)]
+pub struct Mirror {
+    /// Each border is found when it is first needed.
+    meshes: BTreeMap<TileCoord, (Arc<Mesh>, Option<Border>)>,
+    props: BTreeMap<PropId, Prop>,
+}
+
+impl Mirror {
+    /// Fails if an event adds what the host has, or changes what it has not.
+    pub fn apply(&mut self, events: &Events) -> Result<(), Violation> {
+        for event in &events.meshes {
+            let had = self.meshes.remove(&event.tile()).is_some();
+            require!(
+                had != matches!(event, MeshEvent::Add(_)),
+                "the event for {} does not fit what the host holds",
+                event.tile()
+            );
+            self.meshes.extend(event.mesh().map(|mesh| (mesh.tile(), (Arc::clone(mesh), None))));
+        }
+        for id in &events.props_removed {
+            require!(self.props.remove(id).is_some(), "prop {id} was removed but never added");
+        }
+        for prop in &events.props_added {
+            require!(
+                self.props.insert(prop.id, prop.clone()).is_none(),
+                "prop {} was added twice",
+                prop.id
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if meshes overlap, or if the surface has a fault anywhere that `view` says is covered.
+    pub fn check_surface(&mut self, view: &View) -> Result<(), Violation> {
+        let scale = view.tile_scale();
+        for &tile in view.tiles.keys() {
+            let mut ancestors = std::iter::successors(Some(tile.parent()), |t| {
+                (t.level < scale.top_level()).then(|| t.parent())
+            });
+            require!(
+                !ancestors.any(|above| view.tiles.contains_key(&above)),
+                "{tile} overlaps a coarser tile"
+            );
+        }
+        for (mesh, border) in self.meshes.values_mut().filter(|(_, border)| border.is_none()) {
+            *border = Some(Border::of(mesh, scale)?);
+        }
+        check_closed(self.meshes.values().flat_map(|(_, border)| border), |tiles| {
+            view.covers(tiles)
+        })
+    }
+
+    /// Fails if the host and the world disagree, or if an up-to-date tile or cell differs from one
+    /// built from nothing on other instructions. Rebuilds one in `stride`, from the `phase`th.
+    /// Returns the number rebuilt.
+    pub fn check_content(
+        &self,
+        world: &World,
+        stride: usize,
+        phase: usize,
+    ) -> Result<usize, Violation> {
+        let (tiles, view) = (world.resident.tiles(), world.handle().view());
+        let held = self.meshes.values().map(|(mesh, _)| mesh.hash());
+        require!(
+            held.eq(world.meshes().iter().map(|mesh| mesh.hash())),
+            "the events do not add up to the resident meshes"
+        );
+        require!(
+            self.props.values().eq(&world.props()),
+            "the events do not add up to the resident props"
+        );
+        if view.outdated.is_some() {
+            return Ok(0);
+        }
+
+        let (fresh, stride) = (view.snapshot.replanned(InstructionSet::baseline()), stride.max(1));
+        let current = tiles.iter().filter(|(tile, ..)| view.tiles.get(tile) == Some(&true));
+        let mut rebuilt = 0;
+        for (tile, seams, mesh) in current.skip(phase % stride).step_by(stride) {
+            let expected = TileBuilder::default().build(&fresh, *tile, *seams);
+            require!(
+                expected.as_ref() == mesh.as_deref(),
+                "{tile} differs from one built from scratch"
+            );
+            rebuilt += 1;
+        }
+        let cells = world.resident.cells().into_iter().filter(|_| world.is_current());
+        for (cell, props) in cells.skip(phase % stride).step_by(stride) {
+            let expected = CellBuilder::new(&fresh, cell).finish();
+            let standing = expected.iter().filter(|prop| prop.stands_in(&fresh));
+            require!(standing.eq(&props), "{cell:?} differs from one built from scratch");
+            rebuilt += 1;
+        }
+        Ok(rebuilt)
+    }
+}

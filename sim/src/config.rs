@@ -1,0 +1,75 @@
+use std::sync::Arc;
+use std::time::Duration;
+use std::{io, thread};
+
+use speleo_engine::InstructionSet;
+use speleo_jobs::Pool;
+
+use crate::Stage;
+
+/// The most threads that a world starts for itself.
+pub const MAX_THREADS: usize = 256;
+
+/// Called on a job's thread, just before each slice of it.
+pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
+
+/// How a world runs. Only the two caps can change what it hands out.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Config {
+    /// The threads that run jobs, the caller's included; 0 for one on each core.
+    pub threads: usize,
+    /// Workers to share with other worlds, in place of `threads`.
+    pub pool: Option<Pool>,
+    /// The vector instructions to use.
+    pub simd: InstructionSet,
+    /// The most mesh events in a frame. Tiles that must change together can exceed it.
+    pub max_mesh_changes: usize,
+    /// The most bytes of meshes handed out at a time. The furthest tiles give way.
+    pub max_mesh_bytes: usize,
+    /// For the host's own instruments.
+    pub job_hook: Option<JobHook>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threads: 0,
+            pool: None,
+            simd: InstructionSet::best(),
+            max_mesh_changes: 256,
+            max_mesh_bytes: 1 << 30,
+            job_hook: None,
+        }
+    }
+}
+
+impl Config {
+    /// The number that `threads` stands for.
+    pub fn thread_count(&self) -> usize {
+        let cores =
+            || thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+        if self.threads == 0 { cores() } else { self.threads }
+    }
+
+    pub(crate) fn workers(&self) -> io::Result<Pool> {
+        match (&self.pool, self.thread_count()) {
+            (Some(pool), _) => Ok(pool.clone()),
+            (None, threads @ ..=MAX_THREADS) => Pool::new(threads - 1),
+            (None, threads) => {
+                let message = format!("threads must be at most {MAX_THREADS}, not {threads}");
+                Err(io::Error::new(io::ErrorKind::InvalidInput, message))
+            }
+        }
+    }
+}
+
+/// How much a frame does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    /// It starts at least one job, and no other that is likely to end later than this after the
+    /// frame began. The rest carries over.
+    Time(Duration),
+    /// A fixed amount of work, so the events are the same whatever the clock and the threads.
+    Lockstep,
+}

@@ -1,0 +1,50 @@
+//! Deep, diggable, smooth-voxel cave worlds for custom engines.
+//!
+//! A [`World`] runs one frame at a time and hands back [`Events`]: meshes and props to add, replace
+//! and remove. Its [`Handle`] takes commands and answers queries from any thread.
+//!
+//! ```
+//! use speleo::{Brush, Budget, Config, Edit, Viewer, World};
+//!
+//! let mut world = World::new(speleo::load_world("default")?, Config::default())?;
+//! let handle = world.handle();
+//! let feet = handle.view().snapshot().spawn();
+//! handle.set_viewer(1, Viewer::collision(feet, 8.0))?;
+//! handle.edit(Edit::carve(Brush::Sphere { center: feet, radius: 2.0 }))?;
+//!
+//! let mut changes = 0;
+//! while !world.is_idle() {
+//!     changes += world.step(Budget::Lockstep)?.meshes.len();
+//! }
+//! assert!(changes > 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod audit;
+mod command;
+mod config;
+mod events;
+mod handle;
+mod records;
+mod report;
+mod resident;
+mod stream;
+mod view;
+mod viewer;
+mod work;
+mod world;
+
+pub use command::{Applied, Outcome, Refusal, Ticket};
+pub use config::{Budget, Config, JobHook, MAX_THREADS};
+pub use events::{Events, MeshEvent};
+pub use handle::Handle;
+pub use report::{FrameReport, Stage, Subject, Zone};
+pub use speleo_engine::{
+    Action, Brush, CellCoord, ChunkCoord, Edit, Hit, InputError, InstructionSet, MAX_COORDINATE,
+    Mesh, Passage, Plan, Prop, PropId, Sample, Scale, Snapshot, Stratum, TileCoord, Vertex, spec,
+};
+pub use speleo_formats::{WorldFileError, load_world, parse_world};
+pub use speleo_jobs::Pool;
+pub use view::View;
+pub use viewer::{MAX_VIEWERS, Viewer};
+pub use world::{FrameError, World};

@@ -1,0 +1,119 @@
+use std::fmt;
+use std::time::Duration;
+
+use speleo_engine::{CellCoord, ChunkCoord, TileCoord};
+
+/// A kind of work in a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Prepares a new spec.
+    Plan,
+    /// Computes a chunk's new bricks.
+    Edit,
+    /// Proves which blocks of a tile have no surface.
+    Classify,
+    /// Evaluates the others.
+    Density,
+    /// Makes triangles.
+    Mesh,
+    /// Places a cell's props.
+    Deco,
+    /// Changes the world, between jobs.
+    Barrier,
+}
+
+impl Stage {
+    /// Every stage, in the order of a frame's jobs.
+    pub const ALL: &[Self] = &[
+        Self::Plan,
+        Self::Edit,
+        Self::Classify,
+        Self::Density,
+        Self::Mesh,
+        Self::Deco,
+        Self::Barrier,
+    ];
+
+    /// Its name in traces and reports.
+    pub fn name(self) -> &'static str {
+        ["plan", "edit", "classify", "density", "mesh", "deco", "barrier"][self as usize]
+    }
+}
+
+/// What a job works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Subject {
+    /// A tile.
+    Tile(TileCoord),
+    /// A cell of props.
+    Cell(CellCoord),
+    /// A chunk of edits.
+    Chunk(ChunkCoord),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tile(tile) => tile.fmt(f),
+            Self::Cell(CellCoord { tier, slot, square: [x, y] }) => {
+                write!(f, "cell {tier:?} {slot} {x} {y}")
+            }
+            Self::Chunk(ChunkCoord([x, y, z])) => write!(f, "chunk {x} {y} {z}"),
+        }
+    }
+}
+
+/// One slice of a job, or one barrier.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Zone {
+    /// What ran.
+    pub stage: Stage,
+    /// What it worked on.
+    pub subject: Option<Subject>,
+    /// 0 for the thread that ran the frame, and 1 and up for workers.
+    pub lane: usize,
+    /// Since the world was made.
+    pub start: Duration,
+    /// Its length.
+    pub duration: Duration,
+}
+
+/// Where one frame's time went.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// Counts from 1.
+    pub number: u64,
+    /// From the start of `begin_frame` to the end of `end_frame`.
+    pub duration: Duration,
+    /// The first barrier, the jobs, and the second barrier.
+    pub zones: Vec<Zone>,
+    /// The tiles whose jobs ended, empty ones included.
+    pub tiles_built: u64,
+    /// Their triangles.
+    pub triangles_built: u64,
+}
+
+impl FrameReport {
+    pub(crate) fn begin(&mut self) {
+        self.zones.clear();
+        *self = Self {
+            number: self.number + 1,
+            zones: std::mem::take(&mut self.zones),
+            ..Self::default()
+        };
+    }
+
+    /// The time spent in a stage, summed over all threads.
+    pub fn time_in(&self, stage: Stage) -> Duration {
+        self.zones.iter().filter(|zone| zone.stage == stage).map(|zone| zone.duration).sum()
+    }
+
+    /// Whether any job ran.
+    pub fn had_work(&self) -> bool {
+        self.zones.iter().any(|zone| zone.stage != Stage::Barrier)
+    }
+}

@@ -1,0 +1,169 @@
+//! Turns tasks into a frame's job graph, runs it, and learns how long jobs take.
+
+mod task;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use speleo_engine::{CELL_EDGE, Snapshot};
+use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Work};
+
+use crate::{Budget, FrameError, FrameReport, JobHook, Stage, Subject, Zone};
+use task::SpareBuilders;
+pub(crate) use task::{Order, Output, Task};
+
+/// The streaming tasks that a lockstep frame asks for.
+const LOCKSTEP_TASKS: usize = 64;
+/// The range of the same under a time budget.
+const TIMED_TASKS: (usize, usize) = (8, 4096);
+/// More than any world has.
+const LEVELS: usize = 8;
+
+pub(crate) struct Scheduler {
+    pool: Pool,
+    hook: Option<JobHook>,
+    spare: Arc<SpareBuilders>,
+    /// How long a slice is likely to take, by stage and level.
+    estimates: [[Duration; LEVELS]; Stage::ALL.len()],
+    /// Somewhat more tasks than a timed frame finishes.
+    appetite: usize,
+    running: Option<(Run, Arc<Jobs>)>,
+}
+
+/// All that a frame's jobs can reach. None of it can change the world.
+struct Jobs {
+    snapshot: Snapshot,
+    /// By [`JobId`].
+    jobs: Vec<(Arc<Task>, Stage)>,
+    spare: Arc<SpareBuilders>,
+    hook: Option<JobHook>,
+}
+
+impl Work for Jobs {
+    fn run(&self, job: JobId) -> Progress {
+        let (task, stage) = &self.jobs[job.index()];
+        if let Some(hook) = self.hook.as_ref().filter(|_| !task.is_done()) {
+            hook(*stage);
+        }
+        task.advance(&self.snapshot, &self.spare)
+    }
+}
+
+impl Scheduler {
+    pub fn new(pool: Pool, hook: Option<JobHook>) -> Self {
+        let estimates = [[Duration::from_micros(150); LEVELS]; Stage::ALL.len()];
+        Self {
+            pool,
+            hook,
+            spare: Arc::default(),
+            estimates,
+            appetite: LOCKSTEP_TASKS,
+            running: None,
+        }
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.pool.lanes()
+    }
+
+    /// How many streaming tasks to have waiting.
+    pub fn appetite(&self, budget: Budget) -> usize {
+        if budget == Budget::Lockstep { LOCKSTEP_TASKS } else { self.appetite }
+    }
+
+    /// Starts the jobs of `tasks`, which come most urgent first. Returns when they were handed
+    /// to the workers, which ends the barrier.
+    pub fn start<'a>(
+        &mut self,
+        snapshot: &Snapshot,
+        tasks: impl Iterator<Item = &'a Arc<Task>>,
+        deadline: Option<Instant>,
+    ) -> Instant {
+        let (mut graph, mut jobs) = (Graph::default(), Vec::new());
+        let mut meshes = ahash::AHashMap::new();
+        for (priority, task) in (0..).zip(tasks) {
+            let subject = task.subject();
+            let mut previous =
+                ground_under(snapshot, subject).and_then(|square| meshes.get(&square).copied());
+            for &stage in task.stages() {
+                previous =
+                    Some(graph.add(priority, *self.estimate(stage, subject), previous.as_slice()));
+                jobs.push((Arc::clone(task), stage));
+            }
+            if let (Some(Subject::Tile(tile)), Some(mesh)) = (subject, previous) {
+                meshes.insert((tile.level, [tile.index[0], tile.index[1]]), mesh);
+            }
+        }
+        let handed_over = Instant::now();
+        if !graph.is_empty() {
+            let (snapshot, spare, hook) =
+                (snapshot.clone(), Arc::clone(&self.spare), self.hook.clone());
+            let jobs = Arc::new(Jobs { snapshot, jobs, spare, hook });
+            self.running = Some((self.pool.start(graph, Arc::clone(&jobs) as _, deadline), jobs));
+        }
+        handed_over
+    }
+
+    /// Works until the jobs or the time run out. Zones are timed from `epoch`.
+    pub fn finish(&mut self, report: &mut FrameReport, epoch: Instant) -> Result<(), FrameError> {
+        let Some((run, jobs)) = self.running.take() else { return Ok(()) };
+        let ran = run.finish();
+        for span in &ran.spans {
+            let (task, stage) = &jobs.jobs[span.job.index()];
+            let (stage, subject, duration) = (*stage, task.subject(), span.end - span.start);
+            // It rises faster than it falls, since an overrun costs more than an early stop. The
+            // cap keeps one preempted job from spoiling it.
+            let estimate = self.estimate(stage, subject);
+            let seen = duration.min(*estimate * 4 + Duration::from_micros(1));
+            *estimate = if seen > *estimate {
+                (*estimate * 3 + seen) / 4
+            } else {
+                (*estimate * 31 + seen) / 32
+            };
+            report.zones.push(Zone {
+                stage,
+                subject,
+                lane: span.lane,
+                start: span.start - epoch,
+                duration,
+            });
+        }
+
+        let (mut finished, mut unfinished) = (0, 0);
+        for (task, _) in
+            jobs.jobs.iter().filter(|(_, stage)| matches!(stage, Stage::Mesh | Stage::Deco))
+        {
+            *if task.is_done() { &mut finished } else { &mut unfinished } += 1;
+            if let Some(triangles) = task.triangles() {
+                report.tiles_built += 1;
+                report.triangles_built += triangles as u64;
+            }
+        }
+        let wanted = if unfinished == 0 { self.appetite.max(2 * finished) } else { 2 * finished };
+        self.appetite = wanted.clamp(TIMED_TASKS.0, TIMED_TASKS.1);
+
+        ran.panic.map_or(Ok(()), |panic| {
+            Err(FrameError::JobPanicked {
+                stage: jobs.jobs[panic.job.index()].1,
+                message: panic.message,
+            })
+        })
+    }
+
+    fn estimate(&mut self, stage: Stage, subject: Option<Subject>) -> &mut Duration {
+        let level = if let Some(Subject::Tile(tile)) = subject { tile.level } else { 0 };
+        &mut self.estimates[stage as usize][usize::from(level)]
+    }
+}
+
+/// The column of level-0 tiles under a cell's middle. The cell's props wait for the last of those
+/// meshes in the graph, so the time goes to the ground first.
+fn ground_under(snapshot: &Snapshot, subject: Option<Subject>) -> Option<(u8, [i32; 2])> {
+    let Subject::Cell(cell) = subject? else { return None };
+    let tile_size = snapshot.scale().tile_size(0);
+    Some((
+        0,
+        cell.square
+            .map(|square| ((f64::from(square) + 0.5) * CELL_EDGE / tile_size).floor() as i32),
+    ))
+}

@@ -1,0 +1,62 @@
+//! `speleo info`
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+use speleo::spec::reflect::Choice;
+use speleo::{Passage, Snapshot, Stratum};
+
+use crate::Status;
+use crate::console::{Format, hex};
+use crate::flags::WorldFlags;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Status> {
+    let snapshot = Snapshot::new(args.world.spec()?, args.world.simd);
+    let (plan, spawn) = (snapshot.plan(), snapshot.spawn());
+    let (seed, voxel_size, hash) =
+        (plan.spec().def().seed, snapshot.scale().voxel_size(), hex(snapshot.hash()));
+
+    let mut text =
+        format!("seed {seed}, voxel {voxel_size} m, hash {hash}\nspawn {}\n\n", point(spawn));
+    writeln!(text, "slot  {:20} {:17} {:>8} {:>8}", "stratum", "archetype", "top", "bottom")?;
+    for Stratum { slot, def, top, bottom, .. } in plan.strata() {
+        let name = def.name.escape_debug().to_string();
+        writeln!(text, "{slot:4}  {name:20} {:17} {top:8.2} {bottom:8.2}", def.archetype.name())?;
+    }
+    writeln!(text)?;
+    for passage in plan.passages() {
+        let (from, to) = (point(passage.departure()), point(passage.arrival()));
+        writeln!(text, "{} from slot {}: {from} to {to}", passage.style.name(), passage.slot)?;
+    }
+
+    let json = json!({
+        "seed": seed, "voxel_size": voxel_size, "hash": hash, "spawn": spawn,
+        "strata": plan.strata().map(stratum_json).collect::<Value>(),
+        "passages": plan.passages().map(passage_json).collect::<Value>(),
+    });
+    args.format.print(&json, &text)?;
+    Ok(Status::Done)
+}
+
+fn point([x, y, z]: [f64; 3]) -> String {
+    format!("({x:.2}, {y:.2}, {z:.2})")
+}
+
+fn stratum_json(Stratum { def, top, bottom, .. }: Stratum<'_>) -> Value {
+    json!({
+        "name": def.name, "archetype": def.archetype.name(), "top": top, "bottom": bottom,
+        "title": def.title, "tags": def.tags,
+    })
+}
+
+fn passage_json(passage: &Passage) -> Value {
+    json!({"slot": passage.slot, "style": passage.style.name(), "from": passage.departure(), "to": passage.arrival()})
+}

@@ -1,0 +1,146 @@
+//! A world with a host that counts and mirrors its events, and traces its frames.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use serde_json::{Value, json};
+use speleo::audit::Mirror;
+use speleo::spec::Spec;
+use speleo::{Applied, Budget, Events, Handle, Ticket, World};
+use speleo_formats::{OutputFile, TraceWriter, TraceZone};
+
+use crate::console::{cannot_write, hex};
+use crate::flags::WorldFlags;
+
+#[derive(clap::Args)]
+pub struct FrameFlags {
+    /// Write every job and barrier to this Chrome trace JSON file.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// The most mesh changes in a frame [default: 256].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_changes: Option<u32>,
+    /// The most mebibytes of resident meshes [default: 1024].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_mesh_mib: Option<u32>,
+}
+
+impl FrameFlags {
+    /// The flags that a replay needs.
+    pub fn caps(&self) -> String {
+        let caps = [("max-changes", self.max_changes), ("max-mesh-mib", self.max_mesh_mib)];
+        caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect()
+    }
+}
+
+pub struct Driver {
+    pub world: World,
+    pub(super) handle: Handle,
+    /// The latest spec asked for, which may not be published yet.
+    pub(super) spec: Spec,
+    pub(super) mirror: Mirror,
+    budget: Budget,
+    tally: Tally,
+    trace: Option<(PathBuf, TraceWriter<OutputFile>)>,
+}
+
+/// The events that no reply has reported yet.
+#[derive(Default)]
+struct Tally {
+    tiles_added: usize,
+    tiles_removed: usize,
+    props_added: usize,
+    props_removed: usize,
+    hash: u64,
+}
+
+impl Driver {
+    pub fn new(world: &WorldFlags, flags: &FrameFlags, budget: Budget) -> anyhow::Result<Self> {
+        let (spec, mut config) = (world.spec()?, world.config());
+        config.max_mesh_changes =
+            flags.max_changes.map_or(config.max_mesh_changes, |count| count as usize);
+        config.max_mesh_bytes = flags
+            .max_mesh_mib
+            .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
+        let world = World::new(spec.clone(), config).context("cannot start the threads")?;
+        let trace = flags.trace.as_ref().map(|path| {
+            let writer =
+                OutputFile::create(path).and_then(|file| TraceWriter::new(file, world.threads()));
+            writer.map(|writer| (path.clone(), writer)).with_context(cannot_write(path))
+        });
+        let (trace, handle) = (trace.transpose()?, world.handle());
+        Ok(Self {
+            world,
+            handle,
+            spec,
+            mirror: Mirror::default(),
+            budget,
+            tally: Tally::default(),
+            trace,
+        })
+    }
+
+    pub fn finish(self) -> anyhow::Result<()> {
+        let Some((path, writer)) = self.trace else { return Ok(()) };
+        writer.finish().and_then(OutputFile::finish).with_context(cannot_write(&path))
+    }
+
+    /// Runs one frame, and returns what became of `awaited` if it ended.
+    pub(super) fn frame(&mut self, awaited: Option<Ticket>) -> anyhow::Result<Option<Applied>> {
+        let events = self.world.step(self.budget)?;
+        self.tally.add(events);
+        self.mirror.apply(events)?;
+        let outcome = events.outcomes.iter().find(|outcome| Some(outcome.ticket) == awaited);
+        let result = outcome.map(|outcome| outcome.result.clone());
+
+        if let Some((path, writer)) = &mut self.trace {
+            let report = self.world.report();
+            for zone in &report.zones {
+                let (name, subject) =
+                    (zone.stage.name(), zone.subject.map(|subject| subject.to_string()));
+                let zone = TraceZone {
+                    name,
+                    subject,
+                    frame: report.number,
+                    lane: zone.lane,
+                    start: zone.start,
+                    duration: zone.duration,
+                };
+                writer.zone(&zone).with_context(cannot_write(path))?;
+            }
+        }
+        Ok(result.transpose()?)
+    }
+
+    /// Runs frames until a command is published or refused.
+    pub(super) fn wait_for(&mut self, ticket: Ticket) -> anyhow::Result<Applied> {
+        loop {
+            if let Some(applied) = self.frame(Some(ticket))? {
+                return Ok(applied);
+            }
+        }
+    }
+
+    pub(super) fn take_tally(&mut self) -> Value {
+        let Tally { tiles_added, tiles_removed, props_added, props_removed, hash } =
+            std::mem::take(&mut self.tally);
+        json!({
+            "tiles_added": tiles_added, "tiles_removed": tiles_removed,
+            "props_added": props_added, "props_removed": props_removed, "events": hex(hash),
+        })
+    }
+}
+
+impl Tally {
+    fn add(&mut self, events: &Events) {
+        self.tiles_added += events.meshes.iter().filter(|event| event.mesh().is_some()).count();
+        self.tiles_removed += events
+            .meshes
+            .iter()
+            .filter(|event| !matches!(event, speleo::MeshEvent::Add(_)))
+            .count();
+        self.props_added += events.props_added.len();
+        self.props_removed += events.props_removed.len();
+        self.hash = events.hash_into(self.hash);
+    }
+}

@@ -1,0 +1,116 @@
+//! The protocol's requests. One is an object whose `do` names it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Number, Value, json};
+
+pub type Point = [f64; 3];
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Request {
+    Viewer {
+        id: u64,
+        at: Point,
+        detail_radius: Option<f64>,
+        distance: Option<f64>,
+        vertical_distance: Option<f64>,
+        collision_only: Option<bool>,
+    },
+    DropViewer {
+        id: u64,
+    },
+    Frames {
+        count: u64,
+    },
+    Settle {},
+    Ready {
+        min: Point,
+        max: Point,
+    },
+    Covered {
+        min: Point,
+        max: Point,
+    },
+    Sample {
+        points: Vec<Point>,
+    },
+    Raycast {
+        from: Point,
+        to: Point,
+    },
+    Carve(Stroke),
+    Fill(Stroke),
+    Props {
+        min: Point,
+        max: Point,
+    },
+    Reconfigure {
+        world: Option<PathBuf>,
+        seed: Option<Number>,
+        wait: Option<bool>,
+    },
+    Hash {},
+    Dump {
+        to: PathBuf,
+    },
+    Audit {
+        stride: Option<usize>,
+        phase: Option<usize>,
+    },
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stroke {
+    pub sphere: Sphere,
+    pub wait: Option<bool>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sphere {
+    pub center: Point,
+    pub radius: f64,
+}
+
+impl Request {
+    pub fn parse(line: &[u8]) -> anyhow::Result<Self> {
+        let Value::Object(mut fields) =
+            serde_json::from_slice(line).context("the line is not JSON")?
+        else {
+            bail!("a request must be a JSON object");
+        };
+        let Some(Value::String(name)) = fields.remove("do") else {
+            bail!("a request needs `do`, with its name as text");
+        };
+        // With the name as a key, unlike with a tag, an error keeps the path to its field.
+        serde_path_to_error::deserialize(json!({name: fields})).map_err(|error| {
+            match error.path().to_string() {
+                root if root == "." => {
+                    anyhow!("{}", error.inner().to_string().replace("variant", "request"))
+                }
+                path => anyhow!("{path}: {}", error.inner()),
+            }
+        })
+    }
+
+    pub fn to_line(&self) -> String {
+        let Value::Object(named) = json!(self) else { unreachable!("every variant has fields") };
+        let mut line = Map::new();
+        for (name, fields) in named {
+            line.insert("do".to_owned(), name.into());
+            line.extend(
+                fields
+                    .as_object()
+                    .cloned()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, value)| !value.is_null()),
+            );
+        }
+        Value::Object(line).to_string()
+    }
+}
