@@ -8,7 +8,7 @@ use rpds::RedBlackTreeMapSync;
 
 use super::chunk::{BRICK_EDGE, Brick, Chunk};
 use super::{Action, ChunkCoord, ChunkUpdate};
-use crate::field::{Densities, GROUP_EDGE, Group, Points, Region, lane_of};
+use crate::field::{Densities, GROUP_EDGE, Group, OVERVIEW, Points, Region, lane_of};
 use crate::grid::{TILE_CELLS, VoxelBox};
 
 /// A persistent map: a clone costs nothing, and an insert copies one path of its tree.
@@ -109,6 +109,7 @@ impl LocalEdits {
         for block in
             blocks.intersection(VoxelBox { min: IVec3::ZERO, max: region.blocks - 1 }).points()
         {
+            self.lanes[OVERVIEW] |= 1 << lane_of(block / GROUP_EDGE);
             self.lanes[lane_of(block / GROUP_EDGE)] |= 1 << lane_of(block % GROUP_EDGE);
         }
     }

@@ -5,13 +5,16 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Group, Points, Value};
+use super::{Group, OVERVIEW, Points, Value};
 use crate::noise::{NoiseCursor, RoughnessCursor};
 use crate::shape::{Balls, Probe, Union};
 use crate::simd::{Block, Bounds, InstructionSet, kernel};
 
 /// Metres of allowance in a proof, for rounding in the arithmetic and to the stored steps.
 pub(super) const PROOF_MARGIN: f32 = 0.002;
+
+/// The lanes that a group's blocks can have.
+const BLOCK_LANES: u64 = 0x0777_0777_0777;
 
 /// Part of the field, prepared for one region. Mark `at` `#[inline(always)]`.
 pub(crate) trait Density: Send {
@@ -40,6 +43,12 @@ pub(crate) struct Gate {
     closed: [u64; 64],
 }
 
+impl Gate {
+    fn is_open_in(&self, group: usize) -> bool {
+        self.closed[OVERVIEW] >> group & 1 == 0
+    }
+}
+
 impl Default for Gate {
     fn default() -> Self {
         Self { closed: [0; 64] }
@@ -63,7 +72,8 @@ pub(crate) trait Domain {
     fn rough(&self, roughness: &mut RoughnessCursor) -> Self::Value;
     fn patch(&self, patch: &mut dyn Patch) -> Self::Value;
 
-    /// The points moved by `warp`, with the roughness of walls and of floors at each.
+    /// The points moved by `warp`, with the roughness of walls and of floors at each. A floor's
+    /// lies between zero and the wall's.
     fn probe(&self, warp: [&Self::Value; 3], wall: Self::Value, floor: Self::Value) -> Self::Probe;
     /// False only if the union's depth is its least at every point.
     fn reaches(&self, union: &Union) -> bool;
@@ -127,7 +137,7 @@ impl Domain for Points {
 
     #[inline(always)]
     fn is_open(&self, gate: &Gate) -> bool {
-        gate.closed[self.lanes.0] >> self.lanes.1 & 1 == 0
+        gate.closed[self.lanes.0] >> self.lanes.1 & 1 == 0 && gate.is_open_in(self.lanes.0)
     }
 
     #[inline(always)]
@@ -181,7 +191,7 @@ impl Domain for Group {
 
     #[inline(always)]
     fn reaches(&self, union: &Union) -> bool {
-        !union.is_empty()
+        union.reaches_group(self)
     }
 
     #[inline(always)]
@@ -190,13 +200,14 @@ impl Domain for Group {
     }
 
     #[inline(always)]
-    fn is_open(&self, _: &Gate) -> bool {
-        true
+    fn is_open(&self, gate: &Gate) -> bool {
+        gate.is_open_in(self.lane)
     }
 
     #[inline(always)]
     fn close_below_zero(&self, gate: &mut Gate, need: Bounds) {
-        gate.closed[self.lane] = lanes_below(self.corners.simd, &need.high, -PROOF_MARGIN);
+        gate.closed[self.lane] =
+            lanes_below(self.corners.simd, &need.high, -PROOF_MARGIN) & BLOCK_LANES;
     }
 }
 

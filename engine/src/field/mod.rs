@@ -8,7 +8,7 @@ use glam::IVec3;
 
 pub(crate) use domain::{Density, Domain, Gate, Patch};
 use domain::{PROOF_MARGIN, lanes_below};
-pub(crate) use region::{GROUP_EDGE, Group, Points, REGION_EDGE, Region, lane_of};
+pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
 pub(crate) use value::Value;
 
 use crate::edit::LocalEdits;
@@ -40,12 +40,20 @@ struct Proof {
     air: u64,
 }
 
+impl Proof {
+    fn is_rock(self, index: IVec3) -> Option<bool> {
+        let lane = 1 << lane_of(index);
+        ((self.rock | self.air) & lane != 0).then_some(self.rock & lane != 0)
+    }
+}
+
 /// The field, prepared for one region.
 pub(crate) struct Field {
     pub region: Region,
     ground: Ground,
     edits: Option<Box<LocalEdits>>,
-    /// By the lane of the group.
+    /// Of the groups, and then of each group's blocks by its lane.
+    overview: Option<Proof>,
     proofs: [Option<Proof>; 48],
 }
 
@@ -60,6 +68,7 @@ impl Field {
             region,
             ground: Ground::new(&snapshot.plan, &region),
             edits: None,
+            overview: None,
             proofs: [None; 48],
         }
     }
@@ -69,13 +78,14 @@ impl Field {
     /// Asking also makes [`fill`](Self::fill) faster in that block.
     pub fn is_rock(&mut self, block: IVec3) -> Option<bool> {
         let group = block / GROUP_EDGE;
-        let proof = match self.proofs[lane_of(group)] {
-            Some(proof) => proof,
-            None => self.prove(&self.region.group(group)),
-        };
-        self.proofs[lane_of(group)] = Some(proof);
-        let lane = 1 << lane_of(block % GROUP_EDGE);
-        ((proof.rock | proof.air) & lane != 0).then_some(proof.rock & lane != 0)
+        let overview = self.overview.unwrap_or_else(|| self.prove(&self.region.overview()));
+        self.overview = Some(overview);
+        overview.is_rock(group).or_else(|| {
+            let known = self.proofs[lane_of(group)];
+            let proof = known.unwrap_or_else(|| self.prove(&self.region.group(group)));
+            self.proofs[lane_of(group)] = Some(proof);
+            proof.is_rock(block - group * GROUP_EDGE)
+        })
     }
 
     fn prove(&mut self, group: &Group) -> Proof {

@@ -11,6 +11,8 @@ pub(crate) const GROUP_EDGE: i32 = 3;
 /// The most blocks along a region's edge. Its groups then fit the lanes of one group.
 pub(crate) const REGION_EDGE: i32 = GROUP_EDGE * GROUP_EDGE;
 
+/// Stands for the lane of a region's [overview](Region::overview).
+pub(crate) const OVERVIEW: usize = 62;
 /// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
 const ANYWHERE: (usize, usize) = (63, 0);
 
@@ -47,6 +49,13 @@ impl Region {
     /// A block's 4³ points, `step` voxels apart.
     pub fn block_points(&self, block: IVec3, step: i32) -> Points {
         Points::cube(self, self.origin + block * self.pitch, step).in_block(block)
+    }
+
+    /// The whole region as one group, whose blocks are the region's groups.
+    pub fn overview(&self) -> Group {
+        let (pitch, extent) =
+            (GROUP_EDGE * self.pitch, (GROUP_EDGE - 1) * self.pitch + self.extent);
+        Group { lane: OVERVIEW, ..Self { pitch, extent, ..*self }.group(IVec3::ZERO) }
     }
 
     pub fn group(&self, index: IVec3) -> Group {

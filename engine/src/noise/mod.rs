@@ -117,11 +117,11 @@ impl NoiseCursor {
         let mut out = Block::ZERO;
         kernel!(points.simd, simd => {
             self.move_to(simd, points);
-            for (sheet, &z) in points.z.iter().enumerate() {
-                let mut sum = splat(simd, 0.0);
-                for octave in &mut self.octaves {
-                    sum += octave.at(simd, z);
-                }
+            let mut sums = [splat(simd, 0.0); 4];
+            for octave in &mut self.octaves {
+                octave.add_to(simd, points.z, &mut sums);
+            }
+            for (sheet, sum) in sums.into_iter().enumerate() {
                 out.set(sheet, clamp(sum, -limit, limit) * self.amplitude);
             }
         });

@@ -242,21 +242,29 @@ impl OctaveCursor {
         self.plane_numbers = [None; 2];
     }
 
-    /// The octave in the current columns at height `z`.
+    /// Adds the octave in the current columns at four heights.
     #[inline(always)]
-    pub fn at<S: Simd>(&mut self, simd: S, z: i32) -> Sheet<S> {
+    pub fn add_to<S: Simd>(&mut self, simd: S, heights: [i32; 4], sums: &mut [Sheet<S>; 4]) {
         let axis = self.octave.axes[2];
-        let phase = axis.phase(z);
-        let numbers = [phase, phase.wrapping_add(axis.cell())].map(|at| at >> axis.fraction_bits);
-        for number in numbers {
-            self.load_plane(simd, number);
+        let phases = heights.map(|z| axis.phase(z));
+        let t = phases
+            .map(|phase| (phase & (axis.cell() - 1)) as i32 as f32 * (1.0 / axis.cell() as f32));
+        let w = t.map(|t| t * t * (3.0 - (t + t)));
+        for sheet in 0..4 {
+            let numbers = [phases[sheet], phases[sheet].wrapping_add(axis.cell())]
+                .map(|at| at >> axis.fraction_bits);
+            if sheet == 0 || (phases[sheet] ^ phases[sheet - 1]) >= axis.cell() {
+                for number in numbers {
+                    self.load_plane(simd, number);
+                }
+            }
+            let (t, w) = (t[sheet], w[sheet]);
+            let below = &self.planes[numbers[0] as usize & 1];
+            let above = &self.planes[numbers[1] as usize & 1];
+            sums[sheet] += (load(simd, &below.value) * (1.0 - w)
+                + load(simd, &below.slope) * (t * (1.0 - w)))
+                + (load(simd, &above.value) * w + load(simd, &above.slope) * ((t - 1.0) * w));
         }
-        let t = (phase & (axis.cell() - 1)) as f32 * (1.0 / axis.cell() as f32);
-        let w = t * t * (3.0 - (t + t));
-        let below = &self.planes[numbers[0] as usize & 1];
-        let above = &self.planes[numbers[1] as usize & 1];
-        (load(simd, &below.value) * (1.0 - w) + load(simd, &below.slope) * (t * (1.0 - w)))
-            + (load(simd, &above.value) * w + load(simd, &above.slope) * ((t - 1.0) * w))
     }
 
     /// The octave as a function of X and Y alone.

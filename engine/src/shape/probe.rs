@@ -6,7 +6,7 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use crate::field::{GROUP_EDGE, Group, Points, Region};
+use crate::field::{Group, Points};
 use crate::simd::{Block, Bounds, Sheet, kernel, splat};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
@@ -55,19 +55,7 @@ pub(crate) struct Balls {
 impl Balls {
     /// `offsets` bound those given to [`Probe::positions`].
     pub fn moved(group: &Group, offsets: [&Bounds; 3]) -> Self {
-        Self::around_cubes(&group.corners, group.extent, offsets)
-    }
-
-    /// A ball for each group of a region.
-    pub(super) fn of_groups(region: &Region, warp: glam::DVec3) -> Self {
-        let pitch = region.pitch * GROUP_EDGE;
-        let extent =
-            region.pitch * (region.blocks.max_element().min(GROUP_EDGE) - 1) + region.extent;
-        let offsets = warp.to_array().map(|most| Bounds::between(-most as f32, most as f32));
-        Self::around_cubes(&Points::cube(region, region.origin, pitch), extent, offsets.each_ref())
-    }
-
-    fn around_cubes(corners: &Points, extent: i32, offsets: [&Bounds; 3]) -> Self {
+        let (corners, extent) = (&group.corners, group.extent);
         let half_edge = (f64::from(extent) * corners.scale.voxel_size() / 2.0) as f32;
         let (mut shifts, mut radius) = ([Block::ZERO; 3], Block::ZERO);
         kernel!(corners.simd, simd => for sheet in 0..3 {

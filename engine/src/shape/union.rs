@@ -3,13 +3,11 @@
 //! At each point only the two deepest solids are blended. That makes the result independent of
 //! their order, and leaving out a shape that is far behind the deepest changes no bit.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::{Balls, Blending, Offsets, Probe, Shape, ShapeSet};
-use crate::field::{GROUP_EDGE, Group, Points, Region};
+use crate::field::{GROUP_EDGE, Group, OVERVIEW, Points, Region};
 use crate::simd::{Block, Bounds, Sheet, kernel, smooth_max, splat};
 
 /// Metres of allowance in every comparison, for rounded positions and rounded arithmetic.
@@ -37,11 +35,10 @@ pub(crate) struct Union {
     region: Region,
     blending: Blending,
     shapes: Vec<Local>,
-    /// The lanes are groups. Empty until the first group is bounded.
-    in_region: Vec<Candidate>,
-    /// The lanes are blocks. `spans` has each bounded group's share.
-    in_groups: Vec<Candidate>,
-    spans: Vec<Option<Range<u32>>>,
+    /// Each bounded group's list, whose lanes are blocks, and the overview's, whose lanes are groups.
+    candidates: Vec<Candidate>,
+    /// Where each of those lists is, by its group's lane.
+    spans: [Option<[u32; 2]>; 64],
     /// Scratch: each candidate's upper bounds.
     highs: Vec<[[f32; 16]; 3]>,
 }
@@ -52,9 +49,8 @@ impl Union {
             region: *region,
             blending,
             shapes: Vec::new(),
-            in_region: Vec::new(),
-            in_groups: Vec::new(),
-            spans: Vec::new(),
+            candidates: Vec::new(),
+            spans: [None; 64],
             highs: Vec::new(),
         }
     }
@@ -87,25 +83,33 @@ impl Union {
 
     /// Bounds the depth over a group's blocks, and shortens their lists of shapes for `fill`.
     pub fn bounds(&mut self, group: &Group, balls: &Balls) -> Bounds {
-        if self.spans.is_empty() {
-            self.spans = vec![None; 16 * GROUP_EDGE as usize];
-            let mut all: Vec<_> =
-                (0..self.shapes.len() as u32).map(|shape| Candidate { shape, lanes: !0 }).collect();
-            self.narrow(&mut all, &Balls::of_groups(&self.region, self.blending.warp));
-            self.in_region = all;
+        let mut lists = std::mem::take(&mut self.candidates);
+        let start = lists.len();
+        match self.spans[OVERVIEW] {
+            Some([first, end]) => {
+                for index in first as usize..end as usize {
+                    lists.extend(
+                        Some(lists[index]).filter(|shape| shape.lanes >> group.lane & 1 != 0),
+                    );
+                }
+            }
+            None => lists
+                .extend((0..self.shapes.len() as u32).map(|shape| Candidate { shape, lanes: 0 })),
         }
-        let mut list = std::mem::take(&mut self.in_groups);
-        let start = list.len();
-        list.extend(self.in_region.iter().filter(|shape| shape.lanes >> group.lane & 1 != 0));
-        let bounds = self.narrow(&mut list[start..], balls);
-        self.spans[group.lane] = Some(start as u32..list.len() as u32);
-        self.in_groups = list;
+        let bounds = self.narrow(&mut lists[start..], balls);
+        self.spans[group.lane] = Some([start as u32, lists.len() as u32]);
+        self.candidates = lists;
         bounds
+    }
+
+    /// Whether the depth may be above its least in a group.
+    pub fn reaches_group(&self, group: &Group) -> bool {
+        self.listed((OVERVIEW, group.lane)).next().is_some()
     }
 
     /// Whether the depth may be above its least in the block that holds `points`.
     pub fn reaches(&self, points: &Points) -> bool {
-        self.listed(points).next().is_some()
+        self.listed(points.lanes).next().is_some()
     }
 
     /// The depth at `probe`, which was made from `points`.
@@ -114,7 +118,7 @@ impl Union {
         kernel!(points.simd, simd => {
             // The deepest solid so far, the second deepest, and the one being evaluated.
             let [mut first, mut second, mut current] = [Block::splat(FAR); 3];
-            let mut shapes = self.listed(points).peekable();
+            let mut shapes = self.listed(points.lanes).peekable();
             while let Some(local) = shapes.next() {
                 let ends_solid = shapes.peek().is_none_or(|next| next.solid != local.solid);
                 for sheet in 0..4 {
@@ -135,15 +139,19 @@ impl Union {
         out
     }
 
-    /// The shapes that may matter at `points`: all of them, if their group was never bounded.
+    /// The shapes that may matter in a block of a group, as far as bounds have told.
     #[inline(always)]
-    fn listed(&self, points: &Points) -> impl Iterator<Item = &Local> {
-        let (group, block) = points.lanes;
-        let (narrowed, all) = match self.spans.get(group) {
-            Some(Some(span)) => (&self.in_groups[span.start as usize..span.end as usize], &[][..]),
-            _ => (&[][..], &self.shapes[..]),
+    fn listed(&self, (group, block): (usize, usize)) -> impl Iterator<Item = &Local> {
+        let is_tied = |lane: usize| lane < 16 * GROUP_EDGE as usize;
+        let (span, lane) = match self.spans[group] {
+            Some(span) => (Some(span).filter(|_| is_tied(block)), block),
+            None => (self.spans[OVERVIEW].filter(|_| is_tied(group)), group),
         };
-        let narrowed = narrowed.iter().filter(move |candidate| candidate.lanes >> block & 1 != 0);
+        let (narrowed, all) = match span {
+            Some([start, end]) => (&self.candidates[start as usize..end as usize], &[][..]),
+            None => (&[][..], &self.shapes[..]),
+        };
+        let narrowed = narrowed.iter().filter(move |candidate| candidate.lanes >> lane & 1 != 0);
         narrowed.map(|candidate| &self.shapes[candidate.shape as usize]).chain(all)
     }
 
@@ -182,7 +190,8 @@ impl Union {
                 runner_up = runner_up.max(high.min(upper));
                 high = high.max(upper);
             }
-            let needed = (low - (2.0 * roughness + blend)).max(self.blending.least_depth());
+            // At one point, roughness moves all shapes the same way.
+            let needed = (low - (roughness + blend)).max(self.blending.least_depth());
             for (candidate, own_high) in candidates.iter_mut().zip(&highs) {
                 let matters = crate::simd::load(simd, &own_high[sheet]).simd_ge(needed);
                 candidate.lanes |= matters.to_bitmask() << (16 * sheet);

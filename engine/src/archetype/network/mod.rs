@@ -8,7 +8,7 @@ mod worms;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::{Params, Setting, Terrain};
-use crate::field::{Density, Domain, Patch, REACH, Region, Value};
+use crate::field::{Density, Domain, Gate, Patch, REACH, Region, Value};
 use crate::grid::VoxelBox;
 use crate::noise::{Noise, NoiseCursor, Roughness, RoughnessCursor};
 use crate::shape::{Blending, ShapeSet, Union};
@@ -150,6 +150,7 @@ impl Terrain for NetworkTerrain {
             roughness: self.roughness.cursor(),
             floor_share: (1.0 / (1.0 + 3.0 * keys.floor_bias)) as f32,
             worms: self.worms.as_ref().map(Worms::patch),
+            near_air: Gate::default(),
         })
     }
 
@@ -168,23 +169,35 @@ struct NetworkPatch {
     /// The share of the walls' roughness that floors have.
     floor_share: f32,
     worms: Option<WormPatch>,
+    /// Closed where there can only be worms.
+    near_air: Gate,
 }
 
 impl Density for NetworkPatch {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
+        let solid = D::Value::constant(-REACH);
         if !at.reaches(&self.air) && self.worms.as_ref().is_none_or(WormPatch::fades) {
-            return D::Value::constant(-REACH);
+            return solid;
+        }
+        let wall = at.rough(&mut self.roughness);
+        let has_banks = at.reaches(&self.rock);
+        if let Some(worms) =
+            self.worms.as_mut().filter(|_| !has_banks && !at.is_open(&self.near_air))
+        {
+            return worms.carve(at, solid, wall);
         }
         let [x, y] = &mut self.warp;
         let warp = [&at.noise(x), &at.noise(y), &at.level(&mut self.relief)];
-        let wall = at.rough(&mut self.roughness);
         let probe = at.probe(warp, wall, wall * self.floor_share);
-        let network = at.shapes(&mut self.air, &probe);
-        let caves = match &mut self.worms {
-            Some(worms) => worms.carve(at, network, wall),
-            None => network,
-        };
-        if at.reaches(&self.rock) { caves.min(-at.shapes(&mut self.rock, &probe)) } else { caves }
+        let mut caves = at.shapes(&mut self.air, &probe);
+        if let Some(worms) = &mut self.worms {
+            at.close_below_zero(
+                &mut self.near_air,
+                worms.need_for(caves, self.roughness.amplitude()),
+            );
+            caves = worms.carve(at, caves, wall);
+        }
+        if has_banks { caves.min(-at.shapes(&mut self.rock, &probe)) } else { caves }
     }
 }

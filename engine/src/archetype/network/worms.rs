@@ -59,6 +59,14 @@ impl WormPatch {
         self.range.is_some()
     }
 
+    /// Negative where the network is too far to be seen, and too near to fade the worms.
+    #[inline(always)]
+    pub fn need_for<V: Value>(&self, network: V, roughness: f32) -> V {
+        let widest = self.radius + roughness * 0.5;
+        (network + REACH)
+            .max(self.range.map_or(V::constant(-1.0), |range| -network + (widest + BLEND - range)))
+    }
+
     #[inline(always)]
     pub fn carve<D: Domain>(&mut self, at: &D, network: D::Value, wall: D::Value) -> D::Value {
         let caves = network.clamp(-REACH, REACH);
