@@ -35,13 +35,14 @@ pub(crate) struct Densities {
 
 /// The blocks of a group that are wholly on one side of the surface, a bit for each lane.
 #[derive(Clone, Copy, Debug)]
-struct Proof {
+pub(crate) struct Proof {
     rock: u64,
     air: u64,
 }
 
 impl Proof {
-    fn is_rock(self, index: IVec3) -> Option<bool> {
+    /// `index` is within the group.
+    pub fn is_rock(self, index: IVec3) -> Option<bool> {
         let lane = 1 << lane_of(index);
         ((self.rock | self.air) & lane != 0).then_some(self.rock & lane != 0)
     }
@@ -77,15 +78,17 @@ impl Field {
     ///
     /// Asking also makes [`fill`](Self::fill) faster in that block.
     pub fn is_rock(&mut self, block: IVec3) -> Option<bool> {
-        let group = block / GROUP_EDGE;
+        self.proof(block / GROUP_EDGE).is_rock(block % GROUP_EDGE)
+    }
+
+    /// The same for all the blocks of a group.
+    pub fn proof(&mut self, group: IVec3) -> Proof {
         let overview = self.overview.unwrap_or_else(|| self.prove(&self.region.overview()));
         self.overview = Some(overview);
-        overview.is_rock(group).or_else(|| {
-            let known = self.proofs[lane_of(group)];
-            let proof = known.unwrap_or_else(|| self.prove(&self.region.group(group)));
-            self.proofs[lane_of(group)] = Some(proof);
-            proof.is_rock(block - group * GROUP_EDGE)
-        })
+        let known = overview.is_rock(group).map(|rock| u64::from(rock).wrapping_neg());
+        let known = known.map(|rock| Proof { rock, air: !rock }).or(self.proofs[lane_of(group)]);
+        let proof = known.unwrap_or_else(|| self.prove(&self.region.group(group)));
+        *self.proofs[lane_of(group)].insert(proof)
     }
 
     fn prove(&mut self, group: &Group) -> Proof {

@@ -20,10 +20,10 @@ pub(crate) trait Value:
     fn constant(value: f32) -> Self;
 
     /// Applies a function that never falls as its input rises.
-    fn rising(self, function: impl Fn(f32) -> f32) -> Self;
+    fn rising(self, function: impl Fn(f32) -> f32 + Copy) -> Self;
 
     /// Applies a function that never falls as either input rises.
-    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self;
+    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self;
 
     fn abs(self) -> Self;
 
@@ -79,7 +79,7 @@ fn fillet(a: f32, b: f32, blend: f32) -> f32 {
 
 impl Block {
     #[inline(always)]
-    fn map(mut self, function: impl Fn(f32) -> f32) -> Self {
+    fn map(mut self, function: impl Fn(f32) -> f32 + Copy) -> Self {
         for value in self.0.as_flattened_mut() {
             *value = function(*value);
         }
@@ -87,7 +87,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn zip(mut self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
+    fn zip(mut self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self {
         for (value, other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
             *value = function(*value, *other);
         }
@@ -102,12 +102,12 @@ impl Value for Block {
     }
 
     #[inline(always)]
-    fn rising(self, function: impl Fn(f32) -> f32) -> Self {
+    fn rising(self, function: impl Fn(f32) -> f32 + Copy) -> Self {
         self.map(function)
     }
 
     #[inline(always)]
-    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
+    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self {
         self.zip(other, function)
     }
 
@@ -124,13 +124,13 @@ impl Value for Bounds {
     }
 
     #[inline(always)]
-    fn rising(self, function: impl Fn(f32) -> f32) -> Self {
-        Self { low: self.low.map(&function), high: self.high.map(&function) }
+    fn rising(self, function: impl Fn(f32) -> f32 + Copy) -> Self {
+        Self { low: self.low.map(function), high: self.high.map(function) }
     }
 
     #[inline(always)]
-    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32) -> Self {
-        Self { low: self.low.zip(other.low, &function), high: self.high.zip(other.high, &function) }
+    fn rising_with(self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self {
+        Self { low: self.low.zip(other.low, function), high: self.high.zip(other.high, function) }
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::dice::Dice;
 use crate::field::{Group, Points, Region};
 use crate::grid::{Scale, VoxelBox};
-use crate::simd::{Block, Bounds, InstructionSet, clamp, kernel, splat};
+use crate::simd::{Block, Bounds, InstructionSet, clamp, kernel, load, splat};
 use crate::spec::NoiseDef;
 use octave::{Octave, OctaveCursor};
 pub use roughness::RoughnessKind;
@@ -55,7 +55,7 @@ impl Noise {
 
     pub fn cursor(&self) -> NoiseCursor {
         let octaves = self.octaves.iter().copied().map(OctaveCursor::new).collect();
-        NoiseCursor { octaves, amplitude: self.amplitude, columns: None }
+        NoiseCursor { octaves, amplitude: self.amplitude, columns: None, level: None }
     }
 
     /// The value at the lattice point nearest to a position in metres.
@@ -76,6 +76,8 @@ pub(crate) struct NoiseCursor {
     octaves: Vec<OctaveCursor>,
     amplitude: f32,
     columns: Option<([i32; 16], [i32; 16])>,
+    /// The unclamped sum of X and Y alone, in those columns.
+    level: Option<[f32; 16]>,
 }
 
 impl NoiseCursor {
@@ -114,27 +116,31 @@ impl NoiseCursor {
     }
 
     fn sum(&mut self, points: &Points, limit: f32) -> Block {
-        let mut out = Block::ZERO;
         kernel!(points.simd, simd => {
             self.move_to(simd, points);
             let mut sums = [splat(simd, 0.0); 4];
             for octave in &mut self.octaves {
-                octave.add_to(simd, points.z, &mut sums);
+                octave.add_to(simd, &points.z, &mut sums);
             }
+            let mut out = Block::ZERO;
             for (sheet, sum) in sums.into_iter().enumerate() {
                 out.set(sheet, clamp(sum, -limit, limit) * self.amplitude);
             }
-        });
-        out
+            out
+        })
     }
 
     fn level_sum(&mut self, points: &Points, limit: f32) -> [f32; 16] {
         kernel!(points.simd, simd => {
             self.move_to(simd, points);
-            let mut sum = splat(simd, 0.0);
-            for octave in &mut self.octaves {
-                sum += octave.level(simd);
+            if self.level.is_none() {
+                let mut sum = splat(simd, 0.0);
+                for octave in &self.octaves {
+                    sum += octave.level(simd);
+                }
+                self.level = Some(sum.to_array());
             }
+            let sum = load(simd, self.level.as_ref().unwrap_or(&[0.0; 16]));
             (clamp(sum, -limit, limit) * self.amplitude).to_array()
         })
     }
@@ -142,7 +148,7 @@ impl NoiseCursor {
     #[inline(always)]
     fn move_to<S: Simd>(&mut self, simd: S, points: &Points) {
         if self.columns.as_ref().is_none_or(|(x, y)| *x != points.x || *y != points.y) {
-            self.columns = Some((points.x, points.y));
+            (self.columns, self.level) = (Some((points.x, points.y)), None);
             for octave in &mut self.octaves {
                 octave.move_to(simd, points);
             }

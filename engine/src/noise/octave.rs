@@ -5,7 +5,7 @@
 //! height between two planes then costs four multiplications.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, u32x16};
+use fearless_simd::{f32x4, i32x4, i32x16, u32x4, u32x16};
 
 use crate::dice::Dice;
 use crate::field::Points;
@@ -27,6 +27,8 @@ struct Axis {
     step: u32,
     offset: u32,
     fraction_bits: u32,
+    /// One over a cell's phase.
+    per_cell: f32,
 }
 
 impl Axis {
@@ -35,15 +37,16 @@ impl Axis {
         let step_with = |bits: u32| f64::from(1u32 << bits) / wavelength;
         let fraction_bits = (1..24).find(|&bits| step_with(bits) >= 4096.0).unwrap_or(24);
         let step = (step_with(fraction_bits).round() as u32).max(1);
-        Self { step, offset: dice.bits() as u32, fraction_bits }
+        Self {
+            step,
+            offset: dice.bits() as u32,
+            fraction_bits,
+            per_cell: 1.0 / (1u32 << fraction_bits) as f32,
+        }
     }
 
     fn cell(self) -> u32 {
         1 << self.fraction_bits
-    }
-
-    fn phase(self, voxel: i32) -> u32 {
-        (voxel as u32).wrapping_mul(self.step).wrapping_add(self.offset)
     }
 
     #[inline(always)]
@@ -55,7 +58,7 @@ impl Axis {
     #[inline(always)]
     fn split<S: Simd>(self, phase: Bits<S>) -> ([Bits<S>; 2], Sheet<S>) {
         let cells = [phase >> self.fraction_bits, (phase + self.cell()) >> self.fraction_bits];
-        (cells, signed(phase & (self.cell() - 1)) * (1.0 / self.cell() as f32))
+        (cells, signed(phase & (self.cell() - 1)) * self.per_cell)
     }
 }
 
@@ -88,9 +91,9 @@ pub(super) struct OctaveCursor {
     hashes: [[u32; 16]; 4],
     weights: Block,
     fractions: [[f32; 16]; 2],
-    /// Indexed by the parity of the plane's number.
+    /// Below and above `cell`.
     planes: [Plane; 2],
-    plane_numbers: [Option<u32>; 2],
+    cell: Option<u32>,
     pub octave: Octave,
 }
 
@@ -122,7 +125,7 @@ impl Octave {
 
     /// How far the octave can be from the trilinear interpolation of points `pitch` voxels apart.
     pub fn interpolation_error(&self, pitch: i32) -> f32 {
-        let cells = self.axes.map(|axis| pitch as f32 * axis.step as f32 / axis.cell() as f32);
+        let cells = self.axes.map(|axis| pitch as f32 * axis.step as f32 * axis.per_cell);
         cells.iter().map(|cells| cells * cells).sum::<f32>() * (CURVATURE / 8.0) * self.weight
     }
 
@@ -225,7 +228,7 @@ impl OctaveCursor {
             weights: Block::ZERO,
             fractions: [[0.0; 16]; 2],
             planes: Default::default(),
-            plane_numbers: [None; 2],
+            cell: None,
             octave,
         }
     }
@@ -239,47 +242,73 @@ impl OctaveCursor {
             self.weights.set(corner, corners.weights[corner]);
         }
         self.fractions = [corners.x.to_array(), corners.y.to_array()];
-        self.plane_numbers = [None; 2];
+        self.cell = None;
     }
 
     /// Adds the octave in the current columns at four heights.
     #[inline(always)]
-    pub fn add_to<S: Simd>(&mut self, simd: S, heights: [i32; 4], sums: &mut [Sheet<S>; 4]) {
+    pub fn add_to<S: Simd>(&mut self, simd: S, heights: &[i32; 4], sums: &mut [Sheet<S>; 4]) {
         let axis = self.octave.axes[2];
-        let phases = heights.map(|z| axis.phase(z));
-        let t = phases
-            .map(|phase| (phase & (axis.cell() - 1)) as i32 as f32 * (1.0 / axis.cell() as f32));
-        let w = t.map(|t| t * t * (3.0 - (t + t)));
-        for sheet in 0..4 {
-            let numbers = [phases[sheet], phases[sheet].wrapping_add(axis.cell())]
-                .map(|at| at >> axis.fraction_bits);
-            if sheet == 0 || (phases[sheet] ^ phases[sheet - 1]) >= axis.cell() {
-                for number in numbers {
-                    self.load_plane(simd, number);
+        let phases =
+            i32x4::load_array_ref(simd, heights).bitcast::<u32x4<S>>() * axis.step + axis.offset;
+        let t: f32x4<S> = (phases & (axis.cell() - 1)).bitcast::<i32x4<S>>().to_float();
+        let t = t * axis.per_cell;
+        let w = t * t * (3.0 - (t + t));
+        let shares = [
+            (1.0 - w).to_array(),
+            (t * (1.0 - w)).to_array(),
+            w.to_array(),
+            ((t - 1.0) * w).to_array(),
+        ];
+        let cells = (phases >> axis.fraction_bits).to_array();
+        // Four copies keep the sums in registers.
+        macro_rules! add_sheets {
+            ($($sheet:literal)*) => {$(
+                if self.cell != Some(cells[$sheet]) {
+                    self.enter(simd, cells[$sheet]);
                 }
-            }
-            let (t, w) = (t[sheet], w[sheet]);
-            let below = &self.planes[numbers[0] as usize & 1];
-            let above = &self.planes[numbers[1] as usize & 1];
-            sums[sheet] += (load(simd, &below.value) * (1.0 - w)
-                + load(simd, &below.slope) * (t * (1.0 - w)))
-                + (load(simd, &above.value) * w + load(simd, &above.slope) * ((t - 1.0) * w));
+                let [below, above] = &self.planes;
+                sums[$sheet] += (load(simd, &below.value) * shares[0][$sheet] + load(simd, &below.slope) * shares[1][$sheet])
+                    + (load(simd, &above.value) * shares[2][$sheet] + load(simd, &above.slope) * shares[3][$sheet]);
+            )*};
         }
+        add_sheets!(0 1 2 3);
+    }
+
+    /// Loads the planes below and above a cell. A step up or down shares one with the last.
+    #[inline(never)]
+    fn enter<S: Simd>(&mut self, simd: S, cell: u32) {
+        let next = |cell: u32| cell.wrapping_add(1) & u32::MAX >> self.octave.axes[2].fraction_bits;
+        let numbers = [cell, next(cell)];
+        let missing = match self.cell.replace(cell) {
+            Some(last) if last == numbers[1] => {
+                self.planes[1] = self.planes[0];
+                0..1
+            }
+            Some(last) if next(last) == cell => {
+                self.planes[0] = self.planes[1];
+                1..2
+            }
+            _ => 0..2,
+        };
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for side in missing {
+                    self.planes[side] = self.plane(simd, numbers[side]);
+                }
+            },
+        );
     }
 
     /// The octave as a function of X and Y alone.
     #[inline(always)]
-    pub fn level<S: Simd>(&mut self, simd: S) -> Sheet<S> {
-        self.load_plane(simd, 0);
-        load(simd, &self.planes[0].value)
+    pub fn level<S: Simd>(&self, simd: S) -> Sheet<S> {
+        load(simd, &self.plane(simd, 0).value)
     }
 
     #[inline(always)]
-    fn load_plane<S: Simd>(&mut self, simd: S, number: u32) {
-        let parity = number as usize & 1;
-        if self.plane_numbers[parity] == Some(number) {
-            return;
-        }
+    fn plane<S: Simd>(&self, simd: S, number: u32) -> Plane {
         let [x, y] = &self.fractions;
         let mut corners = Corners {
             hashes: [Bits::splat(simd, 0); 4],
@@ -293,7 +322,6 @@ impl OctaveCursor {
         }
         let hash = scramble!(number.wrapping_mul(PLANE_STRIDE), u32::wrapping_mul);
         let (value, slope) = corners.plane(simd, Bits::splat(simd, hash));
-        self.planes[parity] = Plane { value: value.to_array(), slope: slope.to_array() };
-        self.plane_numbers[parity] = Some(number);
+        Plane { value: value.to_array(), slope: slope.to_array() }
     }
 }

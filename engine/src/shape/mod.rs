@@ -13,9 +13,9 @@ mod tube;
 mod union;
 
 use fearless_simd::prelude::*;
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use crate::simd::Sheet;
+use crate::simd::{Sheet, splat};
 pub(crate) use path::{Path, Section};
 pub(crate) use probe::{Balls, Probe};
 pub(crate) use room::Room;
@@ -31,6 +31,21 @@ struct Offsets<S: Simd> {
     z: Sheet<S>,
     wall: Sheet<S>,
     floor: Sheet<S>,
+}
+
+impl<S: Simd> Offsets<S> {
+    /// `anchor` is in voxels, as the probe is.
+    #[inline(always)]
+    fn new(simd: S, probe: &Probe, sheet: usize, anchor: Vec3, voxel_size: f32) -> Self {
+        let [x, y, z] = &probe.position;
+        Self {
+            x: (x.get(simd, sheet) - anchor.x) * voxel_size,
+            y: (y.get(simd, sheet) - anchor.y) * voxel_size,
+            z: (z.get(simd, sheet) - anchor.z) * voxel_size,
+            wall: probe.wall.get(simd, sheet),
+            floor: probe.floor.get(simd, sheet),
+        }
+    }
 }
 
 /// What a shape proves about its depth, roughness aside.
@@ -59,10 +74,20 @@ macro_rules! shapes {
 
         impl Shape {
             #[inline(always)]
-            fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+            fn depths<S: Simd, const SHEETS: usize>(
+                &self,
+                simd: S,
+                probe: &Probe,
+                anchor: Vec3,
+                voxel_size: f32,
+            ) -> [Sheet<S>; SHEETS] {
+                let mut depths = [splat(simd, 0.0); SHEETS];
                 match self {
-                    $(Self::$name(shape) => shape.depth(at),)*
+                    $(Self::$name(shape) => for sheet in 0..SHEETS {
+                        depths[sheet] = shape.depth(Offsets::new(simd, probe, sheet, anchor, voxel_size));
+                    },)*
                 }
+                depths
             }
 
             fn extent(&self) -> Extent {

@@ -3,11 +3,10 @@
 //! Positions are in voxels from the region's origin, and they and every anchor are multiples of
 //! 1/128. So a point's offset from an anchor is exact in an `f32`, whichever region asks.
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
 use crate::field::{Group, Points};
-use crate::simd::{Block, Bounds, Sheet, kernel, splat};
+use crate::simd::{Block, Bounds, kernel, splat};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
 /// Adding and then subtracting this rounds to a multiple of 1 / [`POSITION_STEPS`].
@@ -20,27 +19,22 @@ pub(crate) struct Probe {
     pub floor: Block,
 }
 
-#[inline(always)]
-fn relative<S: Simd>(simd: S, voxels: &[i32; 16], origin: i32) -> Sheet<S> {
-    (i32x16::load_array_ref(simd, voxels) - origin).to_float()
-}
-
 impl Probe {
     /// `offsets` are in metres along each axis.
+    #[inline(always)]
     pub fn positions(points: &Points, offsets: [&Block; 3]) -> [Block; 3] {
         let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
         let mut position = [Block::ZERO; 3];
-        kernel!(points.simd, simd => {
-            let x = relative(simd, &points.x, points.origin.x);
-            let y = relative(simd, &points.y, points.origin.y);
-            for sheet in 0..4 {
-                let z = splat(simd, (points.z[sheet] - points.origin.z) as f32);
-                for (axis, plain) in [x, y, z].into_iter().enumerate() {
-                    let offset = offsets[axis].get(simd, sheet) * to_voxels;
-                    position[axis].set(sheet, plain + (offset + ROUNDER - ROUNDER));
+        for sheet in 0..4 {
+            let plain = [&points.x, &points.y, &[points.z[sheet]; 16]];
+            for axis in 0..3 {
+                for lane in 0..16 {
+                    let offset = offsets[axis].0[sheet][lane] * to_voxels + ROUNDER - ROUNDER;
+                    position[axis].0[sheet][lane] =
+                        (plain[axis][lane] - points.origin[axis]) as f32 + offset;
                 }
             }
-        });
+        }
         position
     }
 }

@@ -6,9 +6,9 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Balls, Blending, Offsets, Probe, Shape, ShapeSet};
+use super::{Balls, Blending, Probe, Shape, ShapeSet};
 use crate::field::{GROUP_EDGE, Group, OVERVIEW, Points, Region};
-use crate::simd::{Block, Bounds, Sheet, kernel, smooth_max, splat};
+use crate::simd::{Block, Bounds, Sheet, kernel, load, smooth_max, splat};
 
 /// Metres of allowance in every comparison, for rounded positions and rounded arithmetic.
 pub(super) const SLACK: f32 = 0.03;
@@ -114,29 +114,29 @@ impl Union {
 
     /// The depth at `probe`, which was made from `points`.
     pub fn fill(&self, points: &Points, probe: &Probe) -> Block {
-        let mut out = Block::ZERO;
         kernel!(points.simd, simd => {
             // The deepest solid so far, the second deepest, and the one being evaluated.
-            let [mut first, mut second, mut current] = [Block::splat(FAR); 3];
-            let mut shapes = self.listed(points.lanes).peekable();
-            while let Some(local) = shapes.next() {
-                let ends_solid = shapes.peek().is_none_or(|next| next.solid != local.solid);
+            let [mut first, mut second, mut current] = [[splat(simd, FAR); 4]; 3];
+            let mut solid = None;
+            for local in self.listed(points.lanes) {
+                let begins_solid = solid.replace(local.solid) != Some(local.solid);
+                let depths: [_; 4] = self.depths(simd, local, probe);
                 for sheet in 0..4 {
-                    let depth = self.depth(simd, local, probe, sheet).max(current.get(simd, sheet));
-                    current.set(sheet, if ends_solid { splat(simd, FAR) } else { depth });
-                    if ends_solid {
-                        let deepest = first.get(simd, sheet);
-                        second.set(sheet, second.get(simd, sheet).max(deepest.min(depth)));
-                        first.set(sheet, deepest.max(depth));
+                    if begins_solid {
+                        second[sheet] = second[sheet].max(first[sheet].min(current[sheet]));
+                        first[sheet] = first[sheet].max(current[sheet]);
                     }
+                    current[sheet] = if begins_solid { depths[sheet] } else { depths[sheet].max(current[sheet]) };
                 }
             }
+            let mut out = Block::ZERO;
             for sheet in 0..4 {
-                let (first, second) = (first.get(simd, sheet), second.get(simd, sheet));
-                out.set(sheet, smooth_max(first, second, self.blending.blend).max(-self.blending.reach));
+                let second = second[sheet].max(first[sheet].min(current[sheet]));
+                let blended = smooth_max(first[sheet].max(current[sheet]), second, self.blending.blend);
+                out.set(sheet, blended.max(-self.blending.reach));
             }
-        });
-        out
+            out
+        })
     }
 
     /// The shapes that may matter in a block of a group, as far as bounds have told.
@@ -156,16 +156,13 @@ impl Union {
     }
 
     #[inline(always)]
-    fn depth<S: Simd>(&self, simd: S, local: &Local, probe: &Probe, sheet: usize) -> Sheet<S> {
-        let size = self.region.scale.voxel_size() as f32;
-        let [x, y, z] = &probe.position;
-        local.shape.depth(Offsets {
-            x: (x.get(simd, sheet) - local.anchor.x) * size,
-            y: (y.get(simd, sheet) - local.anchor.y) * size,
-            z: (z.get(simd, sheet) - local.anchor.z) * size,
-            wall: probe.wall.get(simd, sheet),
-            floor: probe.floor.get(simd, sheet),
-        })
+    fn depths<S: Simd, const SHEETS: usize>(
+        &self,
+        simd: S,
+        local: &Local,
+        probe: &Probe,
+    ) -> [Sheet<S>; SHEETS] {
+        local.shape.depths(simd, probe, local.anchor, self.region.scale.voxel_size() as f32)
     }
 
     /// Sets each candidate's lanes, and bounds the union in each ball.
@@ -177,27 +174,33 @@ impl Union {
         let mut highs = std::mem::take(&mut self.highs);
         highs.resize(highs.len().max(candidates.len()), [[0.0; 16]; 3]);
         let mut bounds = Bounds::between(FAR, FAR);
-        candidates.iter_mut().for_each(|candidate| candidate.lanes = 0);
-        kernel!(self.region.simd, simd => for sheet in 0..3 {
-            let radius = balls.radius.get(simd, sheet) + SLACK;
-            let [mut low, mut high, mut runner_up] = [splat(simd, FAR); 3];
+        kernel!(self.region.simd, simd => {
+            let [mut low, mut high, mut runner_up] = [[splat(simd, FAR); 3]; 3];
             for (candidate, own_high) in candidates.iter().zip(&mut highs) {
                 let local = &self.shapes[candidate.shape as usize];
-                let center = self.depth(simd, local, &balls.centers, sheet);
-                let upper = center + radius * local.slope;
-                own_high[sheet] = upper.to_array();
-                low = low.max(center - radius * local.slope);
-                runner_up = runner_up.max(high.min(upper));
-                high = high.max(upper);
+                let centers: [_; 3] = self.depths(simd, local, &balls.centers);
+                for sheet in 0..3 {
+                    let change = (balls.radius.get(simd, sheet) + SLACK) * local.slope;
+                    let upper = centers[sheet] + change;
+                    own_high[sheet] = upper.to_array();
+                    low[sheet] = low[sheet].max(centers[sheet] - change);
+                    runner_up[sheet] = runner_up[sheet].max(high[sheet].min(upper));
+                    high[sheet] = high[sheet].max(upper);
+                }
             }
-            // At one point, roughness moves all shapes the same way.
-            let needed = (low - (roughness + blend)).max(self.blending.least_depth());
+            let mut needed = low;
+            for sheet in 0..3 {
+                // At one point, roughness moves all shapes the same way.
+                needed[sheet] = (low[sheet] - (roughness + blend)).max(self.blending.least_depth());
+                bounds.low.set(sheet, (low[sheet] - roughness).max(-reach));
+                bounds.high.set(sheet, (smooth_max(high[sheet], runner_up[sheet], blend) + roughness).max(-reach));
+            }
             for (candidate, own_high) in candidates.iter_mut().zip(&highs) {
-                let matters = crate::simd::load(simd, &own_high[sheet]).simd_ge(needed);
-                candidate.lanes |= matters.to_bitmask() << (16 * sheet);
+                candidate.lanes = 0;
+                for sheet in 0..3 {
+                    candidate.lanes |= load(simd, &own_high[sheet]).simd_ge(needed[sheet]).to_bitmask() << (16 * sheet);
+                }
             }
-            bounds.low.set(sheet, (low - roughness).max(-reach));
-            bounds.high.set(sheet, (smooth_max(high, runner_up, blend) + roughness).max(-reach));
         });
         self.highs = highs;
         bounds

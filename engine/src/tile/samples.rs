@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use crate::field::{Field, Region};
+use crate::field::{Field, GROUP_EDGE, Region};
 use crate::grid::{TILE_CELLS, VoxelBox};
 use crate::snapshot::Snapshot;
 
@@ -55,15 +55,16 @@ impl Samples {
         self.signs.clear();
         let mut seen = [false; 2];
         // Z varies fastest here and in the queue, so that noise is set up once for each column.
-        for block in self.all_blocks() {
-            match field.is_rock(block) {
-                Some(rock) => {
-                    seen[usize::from(rock)] = true;
-                    self.signs.push((u64::from(rock).wrapping_neg(), false));
-                }
-                None => {
-                    self.queue.push(block);
-                    self.signs.push((0, true));
+        for column in (VoxelBox { min: IVec3::ZERO, max: (blocks - 1).with_z(0) }).points() {
+            for first in (0..blocks.z).step_by(GROUP_EDGE as usize) {
+                let proof = field.proof(column.with_z(first) / GROUP_EDGE);
+                for z in 0..GROUP_EDGE.min(blocks.z - first) {
+                    let rock = proof.is_rock((column % GROUP_EDGE).with_z(z));
+                    match rock {
+                        Some(rock) => seen[usize::from(rock)] = true,
+                        None => self.queue.push(column.with_z(first + z)),
+                    }
+                    self.signs.push((u64::from(rock == Some(true)).wrapping_neg(), rock.is_none()));
                 }
             }
         }
@@ -176,20 +177,18 @@ impl Samples {
     fn queue_lenders(&mut self) {
         const EDGE: usize = TILE_CELLS as usize / 4 + 1;
         let mut needed = [[0u64; EDGE]; EDGE];
-        let mut need = |y: i32, z: i32, xs: u64| {
-            let block = |sample: i32| (sample + 1) as usize / 4;
-            needed[block(z)][block(y)] |= xs | xs << 1 | xs << 2;
-            for (y, z) in [(y - 1, z), (y + 1, z), (y, z - 1), (y, z + 1)] {
-                needed[block(z)][block(y)] |= xs << 1;
-            }
-        };
+        let block = |sample: i32| (sample + 1) as usize / 4;
         for z in 0..=self.cells.z {
             for y in 0..=self.cells.y {
-                let [along_x, along_y, along_z] = self.crossings(y, z);
-                let here = along_x | along_x << 1 | along_y | along_z;
-                for (y, z, xs) in [(y, z, here), (y + 1, z, along_y), (y, z + 1, along_z)] {
-                    if xs != 0 {
-                        need(y, z, xs);
+                // Bit 0 is at X = -1 here, as in the blocks.
+                let [along_x, along_y, along_z] = self.crossings(y, z).map(|xs| xs << 1);
+                let ends = along_x | along_x << 1 | along_y | along_z;
+                if ends != 0 {
+                    // All that an edge reads lies from one sample before its start to two after.
+                    for z in [z - 1, z + 1 + i32::from(along_z != 0)] {
+                        for y in [y - 1, y + 1 + i32::from(along_y != 0)] {
+                            needed[block(z)][block(y)] |= ends >> 1 | ends | ends << 1;
+                        }
                     }
                 }
             }
