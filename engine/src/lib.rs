@@ -46,7 +46,7 @@ pub use mesh::{Mesh, Vertex};
 #[doc(hidden)]
 pub use noise::bench_noise;
 pub use plan::{Passage, Plan, Stratum};
-pub use query::{Hit, MAX_RAY_LENGTH, Sample};
+pub use query::{Hit, Lattice, MAX_RAY_LENGTH, Sample};
 pub use simd::{InstructionSet, UnavailableInstructions};
 pub use snapshot::Snapshot;
 pub use tile::{Seams, TileBuilder};

@@ -1,1 +1,14 @@
-//! x
+//! Tests that cross packages. They use only public APIs.
+#![cfg(test)]
+
+mod determinism;
+mod edits;
+mod field;
+mod host;
+mod keys;
+mod props;
+mod queries;
+mod streaming;
+mod threads;
+mod world_files;
+mod worlds;

@@ -1,6 +1,7 @@
 //! Questions about the edited field. They work anywhere, and between lattice points they interpolate.
 
 mod cursor;
+mod lattice;
 mod ray;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use crate::error::InputError;
 use crate::grid::check_position;
 use crate::snapshot::Snapshot;
 use cursor::Cursor;
+pub use lattice::Lattice;
 pub use ray::{Hit, MAX_RAY_LENGTH};
 
 /// The field at one point.

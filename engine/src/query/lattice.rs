@@ -1,0 +1,38 @@
+//! The field at many lattice points, with no proof and no shortcut.
+
+use glam::IVec3;
+
+use crate::field::{Field, REGION_EDGE, Region, STEPS_PER_METRE, lane_of};
+use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
+use crate::snapshot::Snapshot;
+
+/// Every sample that a tile's mesh can read.
+pub struct Lattice(Vec<[i16; 64]>);
+
+impl Lattice {
+    /// The density in metres. Each coordinate counts cells from the tile's corner, from -1 to 33.
+    ///
+    /// # Panics
+    /// If a coordinate is outside that range.
+    pub fn at(&self, sample: [i32; 3]) -> f32 {
+        assert!(
+            sample.iter().all(|at| (-1..=TILE_CELLS + 1).contains(at)),
+            "{sample:?} is outside the tile"
+        );
+        let sample = IVec3::from(sample) + 1;
+        let block = (sample / 4).dot(IVec3::new(REGION_EDGE * REGION_EDGE, REGION_EDGE, 1));
+        f32::from(self.0[block as usize][lane_of(sample % 4)]) / STEPS_PER_METRE
+    }
+}
+
+impl Snapshot {
+    /// Evaluates all of a tile's samples. It is the reference for everything that skips some.
+    pub fn lattice(&self, tile: TileCoord) -> Lattice {
+        let (step, blocks) = (tile.step(), IVec3::splat(REGION_EDGE));
+        let (origin, scale, simd) = (tile.first_voxel() - step, self.scale(), self.simd);
+        let region = Region { origin, blocks, pitch: 4 * step, extent: 3 * step, scale, simd };
+        let mut field = Field::new(self, region);
+        let blocks = VoxelBox { min: IVec3::ZERO, max: blocks - 1 }.points();
+        Lattice(blocks.map(|block| field.fill(&region.block_points(block, step)).values).collect())
+    }
+}

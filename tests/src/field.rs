@@ -1,0 +1,93 @@
+//! One suite for every archetype, with random valid keys.
+
+use glam::{DVec3, IVec3, Vec3};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use speleo::audit::Border;
+use speleo::spec::{Archetype, Length, Spec};
+use speleo::{InstructionSet, Mesh, Snapshot, TileCoord};
+use speleo_engine::{Lattice, Seams, TileBuilder};
+
+use crate::keys::randomized;
+use crate::worlds::{caves, changed, snapshot};
+
+fn random_world(archetype: &str, seed: u64, voxel_size: f64) -> Spec {
+    let base = changed(&caves(), |def| {
+        def.voxel_size = Length::from_metres(voxel_size);
+        def.strata[0].archetype = Archetype::named(archetype).unwrap();
+    });
+    randomized(&base, "strata[0]", seed)
+}
+
+/// The mesh must have a vertex on exactly the edges that brute force finds, where it finds them.
+fn assert_mesh_matches(
+    snapshot: &Snapshot,
+    tile: TileCoord,
+    mesh: Option<&Mesh>,
+    lattice: &Lattice,
+) {
+    let at = |sample: IVec3| lattice.at(sample.into());
+    let samples = (0..33 * 33 * 33).map(|i| IVec3::new(i % 33, i / 33 % 33, i / (33 * 33)));
+    let edges = samples.flat_map(|from| IVec3::AXES.map(|axis| (from, from + axis)));
+    let crossings =
+        edges.filter(|&(from, to)| to.max_element() <= 32 && (at(from) < 0.0) != (at(to) < 0.0));
+    let vertices = mesh.map_or(&[][..], Mesh::vertices);
+    assert_eq!(vertices.len(), crossings.count(), "{tile}");
+
+    for vertex in vertices {
+        let place = DVec3::from(vertex.position.map(f64::from))
+            / snapshot.scale().tile_size(tile.level)
+            * 32.0;
+        let from = (place + 1e-3).floor().as_ivec3();
+        let axis = (place - from.as_dvec3()).max_position();
+        let (to, share) = (from + IVec3::AXES[axis], (place[axis] - f64::from(from[axis])) as f32);
+        let exact = (at(from) / (at(from) - at(to))).clamp(1.0 / 64.0, 63.0 / 64.0);
+        assert!((share - exact).abs() < 1.0 / 500.0, "{tile}: {share} is not {exact}");
+
+        let slope = |sample: IVec3| {
+            Vec3::from(IVec3::AXES.map(|step| at(sample + step) - at(sample - step)))
+        };
+        let mut gradient = slope(from).lerp(slope(to), share);
+        gradient[axis] = 2.0 * (at(to) - at(from));
+        assert!(
+            gradient.normalize().dot(vertex.normal.into()) > 0.9999,
+            "{tile}: wrong normal at {place}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Config::default() })]
+
+    #[test]
+    fn every_path_agrees_with_brute_force(
+        seed: u64,
+        voxel_size in prop::sample::select(&[0.125, 0.25, 0.25, 0.3, 1.0][..]),
+        level in prop::sample::select(&[0u8, 0, 0, 1, 2, 3][..]),
+        place in prop::sample::select(&[0.0, 0.0, -30.0, 9_900_000.0][..]),
+        depth in 0.0..1.0f64,
+    ) {
+        for archetype in Archetype::NAMES {
+            let spec = random_world(archetype, seed, voxel_size);
+            let snapshot = snapshot(&spec);
+            let at = [place, place / 3.0, if depth < 0.5 { snapshot.spawn()[2] } else { snapshot.plan().stratum(0).bottom * (depth - 0.5) * 2.0 }];
+            let tile = snapshot.scale().tiles_over(at, at, level).tiles().next().unwrap();
+            let lattice = snapshot.lattice(tile);
+            let mesh = TileBuilder::default().build(&snapshot, tile, Seams::NONE);
+            assert_mesh_matches(&snapshot, tile, mesh.as_ref(), &lattice);
+            mesh.iter().for_each(|mesh| drop(Border::of(mesh, snapshot.scale()).unwrap()));
+
+            for simd in InstructionSet::available() {
+                let other = Snapshot::new(spec.clone(), simd);
+                prop_assert_eq!(&TileBuilder::default().build(&other, tile, Seams::NONE), &mesh);
+            }
+            // A point query shares no region, block or lane with the tile.
+            let (origin, cell) = (DVec3::from(snapshot.scale().tile_origin(tile)), snapshot.scale().tile_size(level) / 32.0);
+            for sample in (0..60).map(|i| IVec3::new(i * 7, i * 11, i * 13 + i / 33) % 33) {
+                let density = snapshot.sample(&[(origin + sample.as_dvec3() * cell).into()]).unwrap()[0].density;
+                let tolerance = if voxel_size == 0.3 { 1e-6 } else { 0.0 };
+                prop_assert!((density - f64::from(lattice.at(sample.into()))).abs() <= tolerance, "{archetype} {tile} {sample}");
+            }
+        }
+    }
+}

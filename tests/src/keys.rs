@@ -1,0 +1,98 @@
+//! Changes to definitions, found by reflection, so that a new key is covered by itself.
+
+use speleo::spec::reflect::{Limits, Slot, walk};
+use speleo::spec::{Length, Spec, WorldDef};
+
+/// Every single value under a definition.
+pub fn paths(def: &WorldDef) -> Vec<String> {
+    let mut paths = Vec::new();
+    walk(&mut def.clone(), &mut |path, _, slot| {
+        let is_empty_option = matches!(slot, Slot::Optional(_));
+        let is_branch =
+            matches!(slot, Slot::Tuple { .. } | Slot::Table(_) | Slot::List(_) | Slot::Map(_));
+        if !is_branch && paths.last().is_none_or(|last| last != path) || is_empty_option {
+            paths.push(path.to_owned());
+        }
+    });
+    paths
+}
+
+/// The valid specs that differ from `def` at one path, boldest first.
+pub fn variations(def: &WorldDef, path: &str) -> impl Iterator<Item = Spec> {
+    (0..8).filter_map(move |attempt| {
+        let mut changed = def.clone();
+        walk(&mut changed, &mut |at, limits, slot| {
+            if at == path {
+                vary(slot, limits, attempt);
+            }
+        });
+        Spec::new(changed).ok().filter(|spec| spec.def() != def)
+    })
+}
+
+fn vary(slot: Slot<'_>, limits: Option<Limits>, attempt: usize) {
+    let number = |value: f64| {
+        let Limits { min, max } = limits.unwrap();
+        [
+            value * 2.0,
+            value / 2.0,
+            value + 1.0,
+            value * 1.2,
+            value * 0.8,
+            value + 0.3,
+            value - 1.0,
+            value * 0.1,
+        ][attempt]
+            .clamp(min, max)
+    };
+    match slot {
+        Slot::Length(length) => *length = Length::from_metres(number(length.metres())),
+        Slot::Number(value) => *value = number(*value),
+        Slot::Count(count) => *count = number(f64::from(*count)) as u32,
+        Slot::Seed(seed) => *seed += 1,
+        Slot::Flag(flag) => *flag = !*flag,
+        Slot::Text(text) => text.push('2'),
+        Slot::Choice(choice) => choice.choose(choice.names()[attempt % choice.names().len()]),
+        Slot::Optional(option) => drop(option.insert("")),
+        _ => {}
+    }
+}
+
+/// Moves about half of the values under `prefix` at random, some of them to their limits. Changes
+/// that are not valid are left out.
+pub fn randomized(spec: &Spec, prefix: &str, seed: u64) -> Spec {
+    let mut state = seed;
+    let mut unit = move || {
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 40) as f64 / f64::from(1 << 24)
+    };
+    let mut spec = spec.with_seed(seed);
+    for path in paths(spec.def()).iter().filter(|path| path.starts_with(prefix)) {
+        let (kind, amount) = (unit(), unit());
+        let mut def = spec.def().clone();
+        walk(&mut def, &mut |at, limits, slot| {
+            let number = |value: f64| {
+                let Limits { min, max } = limits.unwrap();
+                match kind {
+                    ..0.04 => min,
+                    ..0.06 => max,
+                    _ if max <= 1.0 => min + (max - min) * amount,
+                    _ => ((value + 0.5) * (0.3 + 2.0 * amount)).clamp(min, max),
+                }
+            };
+            match slot {
+                _ if at != path || kind > 0.5 => {}
+                Slot::Length(length) => *length = Length::from_metres(number(length.metres())),
+                Slot::Number(value) => *value = number(*value),
+                Slot::Count(count) => *count = number(f64::from(*count)) as u32,
+                slot @ (Slot::Flag(_) | Slot::Choice(_)) if !at.ends_with("archetype") => {
+                    vary(slot, limits, (amount * 8.0) as usize)
+                }
+                _ => {}
+            }
+        });
+        spec = Spec::new(def).unwrap_or(spec);
+    }
+    spec
+}

@@ -1,0 +1,209 @@
+//! The `speleo` binary, as a user runs it.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::{TempDir, tempdir};
+
+/// Splits `line` at spaces.
+fn speleo(folder: &TempDir, line: &str) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_speleo"))
+        .current_dir(folder)
+        .args(line.split(' '))
+        .output()
+        .unwrap()
+}
+
+fn report(folder: &TempDir, line: &str) -> Value {
+    let output = speleo(folder, line);
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// The exit status and the replies.
+fn run(folder: &TempDir, flags: &str, script: impl AsRef<[u8]>) -> (i32, Vec<Value>) {
+    fs::write(folder.path().join("script"), script).unwrap();
+    let output = speleo(folder, &format!("run {flags} --script script"));
+    let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    (output.status.code().unwrap(), replies.map(Result::unwrap).collect())
+}
+
+fn glb_json(path: &Path) -> Value {
+    let bytes = fs::read(path).unwrap();
+    let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+    assert_eq!((&bytes[..4], word(8)), (&b"glTF"[..], bytes.len()));
+    serde_json::from_slice(&bytes[20..20 + word(12)]).unwrap()
+}
+
+#[test]
+fn the_documented_session_works() {
+    let (folder, manual) = (tempdir().unwrap(), include_str!("../../docs/command-line.md"));
+    let script = manual.split("```jsonl\n").nth(1).unwrap().split("```").next().unwrap();
+    let (status, replies) = run(&folder, "default --trace trace.json", script);
+    assert_eq!((status, replies.len()), (0, script.lines().count()), "{replies:?}");
+    let [_, settled, ready, carved, sampled, ray, again, dumped] = &replies[..] else {
+        panic!("{replies:?}")
+    };
+    assert!(settled["tiles"].as_u64() > Some(50) && settled["tiles_added"] == settled["tiles"]);
+    assert_eq!(
+        (&ready["ready"], &carved["sequence"], &sampled["density"]),
+        (&json!(true), &json!(1), &json!([2.0]))
+    );
+    assert!((ray["hit"]["distance"].as_f64().unwrap() - 2.0).abs() < 0.01);
+    assert!(again["tiles_added"].as_u64() > Some(0) && again["tiles"] == dumped["tiles"]);
+    assert_eq!(
+        json!(glb_json(&folder.path().join("held.glb"))["meshes"].as_array().unwrap().len()),
+        dumped["tiles"]
+    );
+
+    let trace: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("trace.json")).unwrap()).unwrap();
+    for stage in ["edit", "classify", "density", "mesh", "deco", "barrier"] {
+        assert!(
+            trace["traceEvents"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(|zone| zone["name"] == stage && zone["ph"] == "X")
+        );
+    }
+}
+
+#[test]
+fn the_documented_world_files_load() {
+    let folder = tempdir().unwrap();
+    let texts = include_str!("../../docs/worlds.md").split("```toml\n").skip(1);
+    let texts: Vec<_> = texts.map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(!texts.is_empty());
+    for text in texts {
+        let utf16: Vec<u8> = "\u{FEFF}"
+            .encode_utf16()
+            .chain(text.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        fs::write(folder.path().join("a.toml"), text).unwrap();
+        fs::write(folder.path().join("b.toml"), utf16).unwrap();
+        assert_eq!(report(&folder, "info a.toml --json"), report(&folder, "info b.toml --json"));
+    }
+}
+
+#[test]
+fn a_refused_line_changes_nothing_and_the_run_goes_on() {
+    let too_long = format!("\"{}\"", "x".repeat(17 << 20));
+    let bad = [
+        ("not json", "not JSON"),
+        (r#"{"do": "dance"}"#, "unknown request `dance`"),
+        (r#"{"do": "viewer", "id": 1, "at": [0, 0]}"#, "viewer.at"),
+        (
+            r#"{"do": "viewer", "id": 1, "at": [0, 0, 0], "distance": -1}"#,
+            "`distance` must be from 0 to 2048",
+        ),
+        (r#"{"do": "settle", "fast": true}"#, "unknown field `fast`"),
+        (r#"{"do": "carve", "sphere": {"center": [0, 0, 0], "radius": 99}}"#, "50000"),
+        (r#"{"do": "reconfigure", "world": "missing.toml"}"#, "no such file"),
+        (r#"{"do": "ready", "min": [1, 1, 1], "max": [0, 0, 0]}"#, "upper corner"),
+        (r#"{"do": "dump", "to": "no/such/folder.glb"}"#, "cannot write no/such/folder.glb"),
+        (&too_long, "16 MiB"),
+    ];
+    let hash = r#"{"do": "hash"}"#;
+    let lines: Vec<&str> =
+        [hash].into_iter().chain(bad.iter().map(|case| case.0)).chain([hash]).collect();
+    let (status, replies) = run(&tempdir().unwrap(), "flat_plain", lines.join("\r\n"));
+    assert_eq!((status, replies.len(), &replies[0]), (2, lines.len(), &replies[lines.len() - 1]));
+    for ((_, expected), reply) in bad.iter().zip(&replies[1..]) {
+        assert!(
+            reply["ok"] == false && reply["error"].as_str().unwrap().contains(expected),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn export_is_the_same_on_any_threads_and_keeps_names_as_text() {
+    let folder = tempdir().unwrap();
+    let world = r#"strata = [{ name = 'a', archetype = 'flat_plain', decorations = { profile.asset = '"}]\', density = 1 } }]"#;
+    fs::write(folder.path().join("a.toml"), world).unwrap();
+    let export = |flags: &str| {
+        report(&folder, &format!("export a.toml --box -8,-8,-56,8,8,-40 --props --json {flags}"))
+    };
+    assert_eq!(export("--threads 1 --simd baseline -o a.glb")["tiles"], 8);
+    let summary = export("--threads 5 -o b.glb");
+    assert!(
+        fs::read(folder.path().join("a.glb")).unwrap()
+            == fs::read(folder.path().join("b.glb")).unwrap()
+    );
+
+    let document = glb_json(&folder.path().join("a.glb"));
+    let nodes = document["nodes"].as_array().unwrap();
+    let tile = nodes
+        .iter()
+        .find(|node| node["name"] == "tile 0 -1 0 -6" || node["name"] == "tile 0 -1 0 -7")
+        .unwrap();
+    assert_eq!((&tile["translation"][0], &tile["translation"][1]), (&json!(-8.0), &json!(0.0)));
+    assert!(summary["props"].as_u64() > Some(30));
+    assert_eq!(
+        json!(nodes.iter().filter(|node| node["extras"]["kind"] == r#""}]\"#).count()),
+        summary["props"]
+    );
+}
+
+#[test]
+fn bad_input_exits_with_2_and_leaves_the_output_alone() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("kept.glb"), "kept").unwrap();
+    let cases = [
+        ("export --box 0,0,0,1,1 -o kept.glb", "six numbers"),
+        ("export --box -1e6,-1e6,-9,1e6,1e6,9 -o kept.glb", "the limit is 1048576"),
+        ("export --box 0,0,0,1,1,1 --level 9 -o kept.glb", "from 0 to 5"),
+        ("export flat_plane --box 0,0,0,1,1,1 -o kept.glb", "did you mean `flat_plain`"),
+        ("soak --budget-ms nan --trace kept.glb", "a budget must be"),
+        ("info --simd mmx", "no instruction set `mmx`"),
+        ("info --threads 0", "1..=256"),
+    ];
+    for (line, expected) in cases {
+        let output = speleo(&folder, line);
+        assert!(
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains(expected),
+            "{output:?}"
+        );
+    }
+    assert_eq!(fs::read(folder.path().join("kept.glb")).unwrap(), b"kept");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn soak_ends_in_the_same_world_at_any_pace() {
+    let folder = tempdir().unwrap();
+    let lockstep = report(&folder, "soak flat_plain --frames 60 --lockstep --threads 1 --json");
+    let timed = report(&folder, "soak flat_plain --frames 60 --budget-ms 1 --json");
+    assert_eq!(
+        (&lockstep["hash"], &lockstep["violations"], &lockstep["edits"]),
+        (&timed["hash"], &json!([]), &json!(6))
+    );
+    assert!(
+        lockstep["rebuilt"].as_u64() > Some(500)
+            && lockstep["stage_ms"]["density"].as_f64() > Some(0.0)
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_violation_exits_with_1_and_writes_a_script_that_replays_the_soak() {
+    let folder = tempdir().unwrap();
+    let output = speleo(&folder, "soak flat_plain --frames 30 --lockstep --max-rss-mib 1 --json");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && report["violations"][0].as_str().unwrap().contains("memory")
+    );
+
+    let replay =
+        speleo(&folder, report["repeat"].as_str().unwrap().strip_prefix("speleo ").unwrap());
+    let audit: Value =
+        serde_json::from_str(String::from_utf8_lossy(&replay.stdout).lines().last().unwrap())
+            .unwrap();
+    assert!(replay.status.success() && audit["rebuilt"] == report["rebuilt"], "{audit}");
+}
