@@ -50,8 +50,8 @@ fn main() {
     criterion.bench_function("edit", |bencher| {
         bencher.iter(|| {
             dig.chunks(snapshot.scale())
-                .map(|chunk| ChunkEditor::new(&snapshot, chunk).apply(&dig))
-                .sum::<f64>()
+                .map(|chunk| ChunkEditor::new(&snapshot, chunk).apply(&dig).len())
+                .sum::<usize>()
         });
     });
 

@@ -28,8 +28,10 @@ mod edit;
 mod error;
 mod field;
 mod grid;
+mod material;
 mod mesh;
 mod noise;
+mod op;
 mod plan;
 mod query;
 mod shape;
@@ -37,6 +39,7 @@ mod simd;
 mod snapshot;
 pub mod spec;
 mod tile;
+mod walk;
 
 pub use deco::{CELL_EDGE, CellBuilder, CellCoord, Prop, PropId};
 pub use edit::{Action, Brush, ChunkCoord, ChunkEditor, ChunkUpdate, Edit, Footprint};
@@ -46,7 +49,8 @@ pub use mesh::{Mesh, Vertex};
 #[doc(hidden)]
 pub use noise::bench_noise;
 pub use plan::{Passage, Plan, Stratum};
-pub use query::{Hit, Lattice, MAX_RAY_LENGTH, Sample};
+pub use query::{Biome, Hit, Lattice, MAX_RAY_LENGTH, Place, Sample, WaterPlane};
 pub use simd::{InstructionSet, UnavailableInstructions};
 pub use snapshot::Snapshot;
 pub use tile::{Seams, TileBuilder};
+pub use walk::{Route, Verdict};

@@ -4,16 +4,78 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::io::{self, Write};
 use std::mem::offset_of;
 
+use bytemuck::{Pod, Zeroable};
 use serde_json::{Value, json};
 use speleo_engine::{Mesh, Prop, Vertex};
 
 /// The format counts its bytes in 32 bits.
 pub const MAX_GLB_BYTES: usize = u32::MAX as usize;
 
+const UNSIGNED_BYTE: u32 = 5121;
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+/// A level rectangle of water.
+#[derive(Clone, Copy, Debug)]
+pub struct WaterSheet {
+    /// Its stratum's slot.
+    pub slot: usize,
+    /// Its lowest corner, in metres.
+    pub origin: [f64; 3],
+    /// Its size along X and Y, in metres.
+    pub size: [f64; 2],
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, Default)]
+pub struct Scene<'a> {
+    /// Each becomes a node named `tile L x y z`.
+    pub meshes: &'a [&'a Mesh],
+    /// Each becomes an empty node named `prop KIND ID`.
+    pub props: &'a [Prop],
+    /// Each becomes a node named `water SLOT`.
+    pub water: &'a [WaterSheet],
+}
+
+/// glTF allows only floats for normals.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StoredVertex {
+    position: [f32; 3],
+    normal: [f32; 3],
+    material: [u8; 4],
+    rock: [u8; 4],
+}
+
+impl From<&Vertex> for StoredVertex {
+    fn from(vertex: &Vertex) -> Self {
+        Self {
+            position: vertex.position,
+            normal: vertex.unit_normal(),
+            material: [
+                vertex.palette,
+                vertex.slope,
+                vertex.neighbor_weight,
+                vertex.neighbor_palette,
+            ],
+            rock: [vertex.rock, vertex.stratum, 0, 0],
+        }
+    }
+}
+
+const QUAD: [u32; 6] = [0, 1, 3, 0, 3, 2];
+
+impl WaterSheet {
+    fn corners(&self) -> [StoredVertex; 4] {
+        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|[x, y]| StoredVertex {
+            position: [(x * self.size[0]) as f32, (y * self.size[1]) as f32, 0.0],
+            normal: [0.0, 0.0, 1.0],
+            ..Zeroable::zeroed()
+        })
+    }
+}
 
 /// The items of one of the document's arrays, kept as text.
 #[derive(Default)]
@@ -42,11 +104,27 @@ struct Document {
     bytes: usize,
 }
 
-/// Writes each mesh as a node named `tile L x y z`, and each prop as an empty node named
-/// `prop KIND ID`, under a root that turns Z up into Y up.
-pub fn write_glb(out: &mut impl Write, meshes: &[&Mesh], props: &[&Prop]) -> io::Result<()> {
+/// Writes a scene under a root node that turns Z up into Y up.
+pub fn write_glb(
+    out: &mut impl Write,
+    Scene { meshes, props, water }: Scene<'_>,
+) -> io::Result<()> {
     let mut document = Document::default();
-    meshes.iter().for_each(|mesh| document.add_mesh(mesh));
+    for mesh in meshes {
+        let index = document
+            .add_mesh(mesh.vertices().iter().map(|vertex| vertex.position), mesh.indices().len());
+        let mut node =
+            json!({"name": mesh.tile().to_string(), "mesh": index, "translation": mesh.origin()});
+        if let (ground, [_, ..]) = mesh.ground_and_sky() {
+            node["extras"] = json!({"first_sky_index": ground.len()});
+        }
+        document.nodes.push(&node);
+    }
+    for sheet in water {
+        let index =
+            document.add_mesh(sheet.corners().iter().map(|corner| corner.position), QUAD.len());
+        document.nodes.push(&json!({"name": format!("water {}", sheet.slot), "mesh": index, "translation": sheet.origin}));
+    }
     for prop in props {
         document.nodes.push(&json!({
             "name": format!("prop {} {}", prop.kind, prop.id),
@@ -70,45 +148,54 @@ pub fn write_glb(out: &mut impl Write, meshes: &[&Mesh], props: &[&Prop]) -> io:
         out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
     }
     for mesh in meshes {
-        out.write_all(bytemuck::cast_slice(mesh.vertices()))?;
+        out.write_all(bytemuck::cast_slice(
+            &mesh.vertices().iter().map(StoredVertex::from).collect::<Vec<_>>(),
+        ))?;
         out.write_all(bytemuck::cast_slice(mesh.indices()))?;
+    }
+    for sheet in water {
+        out.write_all(&[bytemuck::bytes_of(&sheet.corners()), bytemuck::bytes_of(&QUAD)].concat())?;
     }
     Ok(())
 }
 
 impl Document {
-    fn add_mesh(&mut self, mesh: &Mesh) {
-        let (vertices, indices) = (mesh.vertices(), mesh.indices());
-        let (mut min, mut max) = ([f32::MAX; 3], [f32::MIN; 3]);
-        for vertex in vertices {
-            min = [0, 1, 2].map(|axis| min[axis].min(vertex.position[axis]));
-            max = [0, 1, 2].map(|axis| max[axis].max(vertex.position[axis]));
+    /// Describes vertices and then indices in the binary chunk, and returns the mesh's index.
+    fn add_mesh(
+        &mut self,
+        positions: impl ExactSizeIterator<Item = [f32; 3]>,
+        indices: usize,
+    ) -> usize {
+        let (count, mut min, mut max) = (positions.len(), [f32::MAX; 3], [f32::MIN; 3]);
+        for position in positions {
+            min = [0, 1, 2]
+                .map(|axis| if position[axis] < min[axis] { position[axis] } else { min[axis] });
+            max = [0, 1, 2]
+                .map(|axis| if position[axis] > max[axis] { position[axis] } else { max[axis] });
         }
-        let stride = json!({"target": ARRAY_BUFFER, "byteStride": size_of::<Vertex>()});
-        let view = self.add_view(size_of_val(vertices), stride);
-        let vectors = |offset: usize| {
+        let stride = size_of::<StoredVertex>();
+        let view =
+            self.add_view(count * stride, json!({"target": ARRAY_BUFFER, "byteStride": stride}));
+        let accessor = |offset: usize, component: u32, kind: &str| {
             json!({
-                "bufferView": view, "byteOffset": offset, "componentType": FLOAT,
-                "count": vertices.len(), "type": "VEC3",
+                "bufferView": view, "byteOffset": offset, "componentType": component, "count": count, "type": kind,
             })
         };
-        let mut position = vectors(offset_of!(Vertex, position));
+        let mut position = accessor(offset_of!(StoredVertex, position), FLOAT, "VEC3");
         (position["min"], position["max"]) = (json!(min), json!(max));
         let attributes = json!({
             "POSITION": self.accessors.push(&position),
-            "NORMAL": self.accessors.push(&vectors(offset_of!(Vertex, normal))),
+            "NORMAL": self.accessors.push(&accessor(offset_of!(StoredVertex, normal), FLOAT, "VEC3")),
+            "_MATERIAL": self.accessors.push(&accessor(offset_of!(StoredVertex, material), UNSIGNED_BYTE, "VEC4")),
+            "_ROCK": self.accessors.push(&accessor(offset_of!(StoredVertex, rock), UNSIGNED_BYTE, "VEC2")),
         });
 
-        let view = self.add_view(size_of_val(indices), json!({"target": ELEMENT_ARRAY_BUFFER}));
+        let view =
+            self.add_view(indices * size_of::<u32>(), json!({"target": ELEMENT_ARRAY_BUFFER}));
         let indices = self.accessors.push(&json!({
-            "bufferView": view, "componentType": UNSIGNED_INT, "count": indices.len(), "type": "SCALAR",
+            "bufferView": view, "componentType": UNSIGNED_INT, "count": indices, "type": "SCALAR",
         }));
-        let index = self
-            .meshes
-            .push(&json!({"primitives": [{"attributes": attributes, "indices": indices}]}));
-        self.nodes.push(
-            &json!({"name": mesh.tile().to_string(), "mesh": index, "translation": mesh.origin()}),
-        );
+        self.meshes.push(&json!({"primitives": [{"attributes": attributes, "indices": indices}]}))
     }
 
     fn add_view(&mut self, length: usize, mut view: Value) -> usize {

@@ -10,13 +10,15 @@
 mod glb;
 mod output;
 mod preset;
+mod reference;
 mod text;
 mod trace;
 mod world_file;
 
-pub use glb::{MAX_GLB_BYTES, write_glb};
+pub use glb::{MAX_GLB_BYTES, Scene, WaterSheet, write_glb};
 pub use output::OutputFile;
 pub use preset::{preset, preset_names, preset_text};
+pub use reference::{key_reference, starter_file, world_schema};
 pub use text::{MAX_TEXT_BYTES, is_utf16, read_text};
 pub use trace::{TraceWriter, TraceZone};
 pub use world_file::{WorldFileError, load_world, parse_world};

@@ -6,7 +6,17 @@ macro_rules! presets {
     };
 }
 
-const PRESETS: &[(&str, &str)] = presets!["default", "tunnel_network", "flat_plain"];
+const PRESETS: &[(&str, &str)] = presets![
+    "default",
+    "tunnel_network",
+    "underwater",
+    "flat_plain",
+    "crystal_chamber",
+    "maze",
+    "surface_world",
+    "vertical_shafts",
+    "floating_islands"
+];
 
 /// `default`, and one preset of a single stratum for each archetype.
 pub fn preset_names() -> impl Iterator<Item = &'static str> {

@@ -44,8 +44,9 @@ pub use events::{Events, MeshEvent};
 pub use handle::Handle;
 pub use report::{FrameReport, Stage, Subject, Zone};
 pub use speleo_engine::{
-    Action, Brush, CellCoord, ChunkCoord, Edit, Hit, InputError, InstructionSet, MAX_COORDINATE,
-    Mesh, Passage, Plan, Prop, PropId, Sample, Scale, Snapshot, Stratum, TileCoord, Vertex, spec,
+    Action, Biome, Brush, CellCoord, ChunkCoord, Edit, Hit, InputError, InstructionSet,
+    MAX_COORDINATE, Mesh, Passage, Place, Plan, Prop, PropId, Route, Sample, Scale, Snapshot,
+    Stratum, TileCoord, Verdict, Vertex, WaterPlane, spec,
 };
 pub use speleo_formats::{WorldFileError, load_world, parse_world};
 pub use speleo_jobs::Pool;

@@ -7,7 +7,7 @@ use speleo_engine::{ChunkCoord, ChunkUpdate, Edit, Plan, Scale};
 
 use crate::Ticket;
 use crate::command::Record;
-use crate::work::{Order, Output, Task};
+use crate::work::{Order, Output, Task, Volumes};
 
 /// A batch takes no further edit once its edits have met this many chunks.
 const BATCH_CHUNKS: usize = 256;
@@ -24,7 +24,7 @@ pub(crate) struct Records {
 pub(crate) enum Batch {
     Plan(Ticket, Arc<Plan>),
     /// With the cubic metres that each edit changed.
-    Edits(Vec<(Ticket, f64)>, Vec<ChunkUpdate>),
+    Edits(Vec<(Ticket, Volumes)>, Vec<ChunkUpdate>),
 }
 
 impl Records {
@@ -74,15 +74,19 @@ impl Records {
         if self.tickets.is_empty() || self.tasks().next().is_some() || !(is_plan || may_edit) {
             return None;
         }
-        let mut edits: Vec<(Ticket, f64)> =
-            self.tickets.drain(..).map(|ticket| (ticket, 0.0)).collect();
+        let mut edits: Vec<(Ticket, Volumes)> =
+            self.tickets.drain(..).map(|ticket| (ticket, Volumes::new())).collect();
         let mut updates = Vec::new();
         for output in self.tasks.drain(..).filter_map(|task| task.take()) {
             match output {
                 Output::Plan(plan) => return Some(Batch::Plan(edits[0].0, plan)),
                 Output::Chunk(update, volumes) => {
                     updates.extend(update);
-                    volumes.into_iter().for_each(|(place, volume)| edits[place].1 += volume);
+                    for (place, volumes) in volumes {
+                        volumes.into_iter().for_each(|(rock, volume)| {
+                            *edits[place].1.entry(rock).or_default() += volume
+                        });
+                    }
                 }
                 Output::Tile(..) | Output::Cell(_) => unreachable!("a batch has no such task"),
             }

@@ -10,7 +10,7 @@ use crate::events::mix;
 use crate::records::{Batch, Records};
 use crate::resident::Resident;
 use crate::stream::{Reach, Stream};
-use crate::work::Scheduler;
+use crate::work::{Scheduler, Volumes};
 use crate::{
     Applied, Budget, Config, Events, FrameReport, Handle, Outcome, Refusal, Stage, Ticket, View,
     Viewer, Zone,
@@ -277,12 +277,16 @@ impl World {
         self.resident.evict(self.max_mesh_bytes, &mut self.stream, &mut self.view);
     }
 
-    fn publish_edits(&mut self, edits: Vec<(Ticket, f64)>, updates: &[ChunkUpdate]) {
+    fn publish_edits(&mut self, edits: Vec<(Ticket, Volumes)>, updates: &[ChunkUpdate]) {
         self.view.snapshot = self.view.snapshot.with_chunks(updates);
         self.stream.refresh(&self.resident.mark_edited(updates, &mut self.view));
         for (ticket, volume) in edits {
             self.view.sequence += 1;
-            let volume = (volume > 0.0).then(|| ("rock".into(), volume)).into_iter().collect();
+            let rocks = self.view.snapshot.plan().rocks();
+            let volume = volume
+                .into_iter()
+                .map(|(rock, volume)| (Arc::clone(&rocks[usize::from(rock)]), volume))
+                .collect();
             self.outcomes.push(Outcome {
                 ticket,
                 result: Ok(Applied::Edit { sequence: self.view.sequence, volume }),

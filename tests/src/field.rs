@@ -50,7 +50,7 @@ fn assert_mesh_matches(
         let mut gradient = slope(from).lerp(slope(to), share);
         gradient[axis] = 2.0 * (at(to) - at(from));
         assert!(
-            gradient.normalize().dot(vertex.normal.into()) > 0.9999,
+            gradient.normalize().dot(vertex.unit_normal().into()) > 0.9999,
             "{tile}: wrong normal at {place}"
         );
     }

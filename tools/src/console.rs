@@ -54,3 +54,7 @@ pub fn write_file(
         OutputFile::create(path).and_then(|mut file| write(&mut file).and_then(|()| file.finish()));
     written.with_context(cannot_write(path))
 }
+
+pub fn point([x, y, z]: [f64; 3]) -> String {
+    format!("({x:.2}, {y:.2}, {z:.2})")
+}

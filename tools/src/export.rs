@@ -9,11 +9,11 @@ use serde_json::json;
 use speleo::spec::Tier;
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
-use speleo_formats::{MAX_GLB_BYTES, OutputFile, write_glb};
+use speleo_formats::{MAX_GLB_BYTES, OutputFile, Scene, WaterSheet, write_glb};
 
 use crate::Status;
 use crate::console::{Format, cannot_write, progress};
-use crate::flags::WorldFlags;
+use crate::flags::{WorldFlags, parse_numbers};
 
 /// The most tiles, and the most cells of props, in one export.
 const MAX_ITEMS: u64 = 1 << 20;
@@ -41,11 +41,8 @@ pub struct Args {
 type Corners = [[f64; 3]; 2];
 
 fn parse_box(text: &str) -> Result<Corners, String> {
-    let numbers: Option<Vec<f64>> =
-        text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let Some(&[x0, y0, z0, x1, y1, z1]) = numbers.as_deref() else {
-        return Err("a box is six numbers with commas between them".to_owned());
-    };
+    let [x0, y0, z0, x1, y1, z1] =
+        parse_numbers(text).ok_or("a box is six numbers with commas between them")?;
     check_box([x0, y0, z0], [x1, y1, z1]).map_err(|error| error.to_string())?;
     Ok([[x0, y0, z0], [x1, y1, z1]])
 }
@@ -70,8 +67,19 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let pool = args.world.batch_pool()?;
     let meshes = pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>()))?;
     let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
-    let written =
-        write_glb(&mut file, &meshes.iter().collect::<Vec<_>>(), &props.iter().collect::<Vec<_>>());
+    let water = snapshot.plan().strata().filter_map(|stratum| {
+        let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
+        Some(WaterSheet {
+            slot: stratum.slot,
+            origin: [min[0], min[1], height],
+            size: [max[0] - min[0], max[1] - min[1]],
+        })
+    });
+    let water: Vec<_> = water.filter(|sheet| !sheet.size.contains(&0.0)).collect();
+    let written = write_glb(
+        &mut file,
+        Scene { meshes: &meshes.iter().collect::<Vec<_>>(), props: &props, water: &water },
+    );
     written.and_then(|()| file.finish()).with_context(cannot_write(&args.output))?;
 
     let triangles: usize = meshes.iter().map(Mesh::triangle_count).sum();
@@ -88,7 +96,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn build_meshes(snapshot: &Snapshot, tiles: &[TileCoord]) -> anyhow::Result<Vec<Mesh>> {
+pub fn build_meshes(snapshot: &Snapshot, tiles: &[TileCoord]) -> anyhow::Result<Vec<Mesh>> {
     let (bar, bytes) = (progress(tiles.len() as u64, "tiles"), AtomicUsize::new(0));
     let build = |builder: &mut TileBuilder, &tile: &TileCoord| {
         bar.inc(1);

@@ -52,3 +52,12 @@ pub fn parse_budget(text: &str) -> Result<Duration, String> {
         .map(|ms| Duration::from_secs_f64(ms / 1e3))
         .ok_or("a budget must be above 0 and at most 3600000 milliseconds".to_owned())
 }
+
+/// Exactly `N` numbers with commas between them.
+pub fn parse_numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+    text.split(',')
+        .map(|number| number.trim().parse().ok())
+        .collect::<Option<Vec<_>>>()?
+        .try_into()
+        .ok()
+}

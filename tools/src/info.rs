@@ -7,7 +7,7 @@ use speleo::spec::reflect::Choice;
 use speleo::{Passage, Snapshot, Stratum};
 
 use crate::Status;
-use crate::console::{Format, hex};
+use crate::console::{Format, hex, point};
 use crate::flags::WorldFlags;
 
 #[derive(clap::Args)]
@@ -39,6 +39,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 
     let json = json!({
         "seed": seed, "voxel_size": voxel_size, "hash": hash, "spawn": spawn,
+        "rocks": plan.rocks().iter().map(|name| &**name).collect::<Value>(),
         "strata": plan.strata().map(stratum_json).collect::<Value>(),
         "passages": plan.passages().map(passage_json).collect::<Value>(),
     });
@@ -46,17 +47,13 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn point([x, y, z]: [f64; 3]) -> String {
-    format!("({x:.2}, {y:.2}, {z:.2})")
-}
-
-fn stratum_json(Stratum { def, top, bottom, .. }: Stratum<'_>) -> Value {
+fn stratum_json(stratum @ Stratum { def, top, bottom, .. }: Stratum<'_>) -> Value {
     json!({
         "name": def.name, "archetype": def.archetype.name(), "top": top, "bottom": bottom,
-        "title": def.title, "tags": def.tags,
+        "title": def.title, "tags": def.tags, "water": stratum.water_height(),
     })
 }
 
 fn passage_json(passage: &Passage) -> Value {
-    json!({"slot": passage.slot, "style": passage.style.name(), "from": passage.departure(), "to": passage.arrival()})
+    json!({"slot": passage.slot, "style": passage.style.name(), "main": passage.is_main, "from": passage.departure(), "to": passage.arrival()})
 }

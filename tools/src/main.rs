@@ -1,9 +1,12 @@
 //! The `speleo` command.
 
+mod check;
 mod console;
 mod export;
 mod flags;
 mod info;
+mod init;
+mod render;
 mod run;
 mod soak;
 
@@ -27,6 +30,14 @@ enum Command {
     Export(export::Args),
     /// Show a world's resolved layout.
     Info(info::Args),
+    /// Draw a lit view from inside a stratum, a section or a floor plan.
+    Render(render::Args),
+    /// Write a commented world file to start from.
+    Init(init::Args),
+    /// Write the JSON Schema of world files, for completion in editors.
+    Schema(init::SchemaArgs),
+    /// Validate a world, and walk its main route on the final field.
+    Check(check::Args),
 }
 
 /// How a command ended. An error is always bad input, or a file that cannot be used.
@@ -43,6 +54,10 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Info(args) => info::run(&args),
+        Command::Render(args) => render::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Schema(args) => init::write_schema(&args),
+        Command::Check(args) => check::run(&args),
     };
     let status = result.unwrap_or_else(|error| {
         // If even this cannot be written, the status is all that is left to say.

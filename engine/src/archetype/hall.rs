@@ -1,17 +1,18 @@
-//! `flat_plain`: the air between two height functions, crossed by pillars.
+//! `flat_plain` and `crystal_chamber`: the air between two height functions, crossed by pillars.
 
 use glam::{DVec3, Vec3Swizzles};
 
 use super::{Params, Setting, Terrain};
-use crate::field::{Density, Domain, Patch, REACH, Region, Value};
-use crate::grid::VoxelBox;
+use crate::field::{
+    Columns, Density, Domain, Patch, Points, REACH, Region, Sheets, Surface, Value,
+};
 use crate::noise::{Noise, NoiseCursor};
-use crate::shape::{Blending, ShapeSet, Tube, Union};
+use crate::shape::{Blending, Path, Union};
 use crate::spec::reflect::table;
 use crate::spec::{Faults, Length, NoiseDef, Range, m, noise, range};
 
 table! {
-    /// The keys of a hall.
+    /// One wide hall between a rolling floor and a roof of hanging forms, crossed by pillars.
     pub struct Hall {
         /// The mean floor, as a share of the stratum's height.
         floor_level: f64 = 0.25, in 0..=1;
@@ -32,18 +33,39 @@ table! {
 
 /// The fillet where a pillar meets the floor and the roof, in metres.
 const FILLET: f32 = 3.0;
-/// A pillar's radius at its ends, over that at its waist.
-const FLARE: f64 = 1.5;
+/// A pillar's radius over that at its waist, at shares of its height.
+const PROFILE: [(f64, f64); 5] = [(0.0, 1.6), (0.25, 1.15), (0.55, 1.0), (0.8, 1.25), (1.0, 1.9)];
+
+impl Hall {
+    pub(super) fn with_spikes() -> Self {
+        Self { ceiling_roughness: noise(4, 4), ..Self::default() }
+    }
+}
 
 impl Params for Hall {
     fn terrain(&self, setting: Setting) -> Box<dyn Terrain> {
         let (dice, scale) = (setting.dice, setting.scale);
-        let fluting = noise(self.column_radius.min.metres().min(4.0) / 5.0, 2.5);
+        let fluting = noise(self.column_radius.min.metres().min(4.0) / 3.5, 2);
+        let (depth, size) =
+            (self.ceiling_roughness.amplitude.metres(), self.ceiling_roughness.wavelength.metres());
+        let roof = Roof {
+            z: setting.level(self.ceiling_level),
+            spikes: [(1.0, 1.0), (0.45, 0.43)].map(|(tall, wide)| {
+                Noise::new(
+                    dice.of("spikes").with((wide * 100.0) as u64),
+                    scale,
+                    &noise(0.8 * depth * tall, size * wide),
+                    1,
+                )
+            }),
+            lumps: Noise::new(dice.of("roof"), scale, &noise(0.4 * depth, 2.0 * size), 2),
+            depth: depth as f32,
+        };
         Box::new(HallTerrain {
             floor: Noise::new(dice.of("floor"), scale, &self.floor_roughness, 2),
-            roof: Noise::new(dice.of("roof"), scale, &self.ceiling_roughness, 2),
             fluting: Noise::stretched(dice.of("fluting"), scale, &fluting, 2, 3.0),
             keys: self.clone(),
+            roof,
             setting,
         })
     }
@@ -55,10 +77,44 @@ impl Params for Hall {
                 format!("must be below `ceiling_level`, {}", self.ceiling_level),
             );
         }
-        let most = 4.0 * self.column_spacing.metres();
-        if self.column_radius.max.metres() > most {
-            faults.add("column_radius", format!("must be at most 4 × `column_spacing`, {most}"));
-        }
+        faults.require_at_most(
+            "column_radius",
+            self.column_radius.max,
+            4.0,
+            ("column_spacing", self.column_spacing),
+        );
+    }
+}
+
+/// Cones of two sizes on soft lumps. The deeper they hang for their width, the more they are spikes.
+#[derive(Clone)]
+struct Roof {
+    z: f64,
+    depth: f32,
+    spikes: [Noise; 2],
+    lumps: Noise,
+}
+
+impl Surface for Roof {
+    fn datum(&self) -> f64 {
+        self.z
+    }
+
+    fn ranges(&self) -> [(f32, f32); 2] {
+        [(-self.depth, 0.0), (0.0, 0.0)]
+    }
+
+    fn evaluate(&mut self, points: &Points) -> Sheets {
+        let ([large, small], lumps) = (
+            self.spikes.each_ref().map(|noise| noise.cones(points)),
+            self.lumps.level(points, &[[0.0; 16]; 2]),
+        );
+        [
+            std::array::from_fn(|lane| {
+                -(large[lane].max(small[lane]) + 0.25 * (lumps[lane] + self.lumps.amplitude()))
+            }),
+            [0.0; 16],
+        ]
     }
 }
 
@@ -66,62 +122,58 @@ struct HallTerrain {
     keys: Hall,
     setting: Setting,
     floor: Noise,
-    roof: Noise,
+    roof: Roof,
     fluting: Noise,
 }
 
 impl HallTerrain {
-    fn levels(&self) -> [f64; 2] {
-        [self.keys.floor_level, self.keys.ceiling_level].map(|share| self.setting.level(share))
+    fn floor_z(&self) -> f64 {
+        self.setting.level(self.keys.floor_level)
     }
 
     fn pillars(&self, region: &Region) -> Union {
-        let roughness = self.fluting.amplitude();
-        let blending =
-            Blending { blend: 1.0, roughness, warp: DVec3::ZERO, reach: REACH + FILLET + 0.1 };
-        let spacing = self.keys.column_spacing.metres();
-        let margin = blending.influence().x + self.keys.column_radius.max.metres() * FLARE;
-        let (min, max) = region.metres();
-        let cell = |corner: DVec3| (corner.xy() / spacing).floor().as_ivec2().extend(0);
-        let [floor, roof] = self.levels();
-        let foot = floor - f64::from(self.floor.amplitude());
-
-        let mut set = ShapeSet::new(self.setting.scale, blending);
-        for cell in (VoxelBox { min: cell(min - margin), max: cell(max + margin) }).points() {
-            let dice = self.setting.dice.of("pillar").at(cell);
-            if dice.chance(self.keys.column_density) {
-                let height = dice.of("waist").between(0.4, 0.7) * (roof - foot) + foot;
-                let waist = (dice.in_cell(cell.xy(), 0.8) * spacing).extend(height);
-                let radius = dice.of("radius").metres(self.keys.column_radius);
-                let half =
-                    |end: f64| Tube::new(DVec3::Z * (end - height), [radius, radius * FLARE]);
-                set.add_solid([foot, roof].map(|end| (waist, half(end).into())));
-            }
-        }
-        Union::of(region, &set)
+        let keys = &self.keys;
+        let blending = Blending {
+            blend: 1.0,
+            ..Blending::plain(self.fluting.amplitude(), REACH + FILLET + 0.1)
+        };
+        let grid = (
+            keys.column_spacing.metres(),
+            keys.column_density,
+            2.3 * keys.column_radius.max.metres(),
+        );
+        let foot = self.floor_z() - f64::from(self.floor.amplitude());
+        self.setting.scatter("pillars", region, grid, blending, |dice, place, set| {
+            let radius = dice.of("radius").metres(keys.column_radius);
+            let points = PROFILE.iter().enumerate().map(|(index, &(share, girth))| {
+                let lean = dice.nth(index).heading() * 0.25 * radius;
+                ((place + lean).extend(foot + (self.roof.z - foot) * share), radius * girth)
+            });
+            Path { points: points.collect() }.add_tubes_to(set);
+        })
     }
 }
 
 impl Terrain for HallTerrain {
     fn patch(&self, region: &Region) -> Box<dyn Patch> {
         Box::new(HallPatch {
-            levels: self.levels(),
+            floor_z: self.floor_z(),
             floor: self.floor.cursor(),
-            roof: self.roof.cursor(),
+            roof: Columns::new(region, Box::new(self.roof.clone())),
             fluting: self.fluting.cursor(),
             pillars: self.pillars(region),
         })
     }
 
     fn footing(&self, near: DVec3) -> DVec3 {
-        near.with_z(self.levels()[0] + self.floor.level_at(near.xy()))
+        near.with_z(self.floor_z() + self.floor.level_at(near.xy()))
     }
 }
 
 struct HallPatch {
-    levels: [f64; 2],
+    floor_z: f64,
     floor: NoiseCursor,
-    roof: NoiseCursor,
+    roof: Columns,
     fluting: NoiseCursor,
     pillars: Union,
 }
@@ -129,14 +181,13 @@ struct HallPatch {
 impl Density for HallPatch {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let above_floor = at.height(self.levels[0]) - at.level(&mut self.floor);
-        let below_roof = -(at.height(self.levels[1]) + at.level(&mut self.roof).abs());
+        let above_floor = at.height(self.floor_z) - at.level(&mut self.floor);
+        let below_roof = at.columns(&mut self.roof)[0] - at.height(self.roof.datum());
         let hall = above_floor.min(below_roof).clamp(-REACH, REACH);
         if !at.reaches(&self.pillars) {
             return hall;
         }
-        let zero = D::Value::constant(0.0);
-        let probe = at.probe([&zero; 3], at.noise(&mut self.fluting), zero);
+        let probe = at.plain_probe(at.noise(&mut self.fluting));
         hall.smooth_min(-at.shapes(&mut self.pillars, &probe), FILLET)
     }
 }

@@ -1,49 +1,28 @@
 //! The kinds of cave. To add one, write its file and give it a line in `archetypes!`.
 
 mod hall;
+mod islands;
+mod landscape;
+mod maze;
 mod network;
+mod setting;
+mod shafts;
 
-use std::sync::Arc;
-
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 pub use hall::Hall;
+pub use islands::Islands;
+pub use landscape::Landscape;
+pub use maze::Maze;
 pub use network::Network;
+pub(crate) use setting::Setting;
+pub use shafts::Shafts;
 
-use crate::dice::Dice;
-use crate::field::{Patch, Region};
-use crate::grid::Scale;
-use crate::shape::Sectors;
+use crate::field::{Patch, Region, Surface};
+use crate::plan::Overlay;
+use crate::shape::subdivide;
 use crate::spec::Faults;
 use crate::spec::reflect::{Choice, Key, Node, Slot};
-
-/// The place that a terrain fills. Heights are in world metres.
-#[derive(Clone)]
-pub(crate) struct Setting {
-    pub dice: Dice,
-    pub scale: Scale,
-    pub top: f64,
-    pub bottom: f64,
-    pub seal: f64,
-    pub sectors: Arc<Sectors>,
-}
-
-impl Setting {
-    /// The top of the lower seal.
-    pub fn floor(&self) -> f64 {
-        self.bottom + self.seal
-    }
-
-    /// The underside of the upper seal.
-    pub fn roof(&self) -> f64 {
-        self.top - self.seal
-    }
-
-    /// The Z at a share of the whole height.
-    pub fn level(&self, share: f64) -> f64 {
-        self.bottom + (self.top - self.bottom) * share
-    }
-}
 
 /// An archetype's keys.
 trait Params {
@@ -58,8 +37,28 @@ pub(crate) trait Terrain: Send + Sync {
     /// Its density in a region. Values past ±[`REACH`](crate::field::REACH) need not be exact.
     fn patch(&self, region: &Region) -> Box<dyn Patch>;
 
+    /// The same with transitions and disturbances. A terrain that guarantees walkways restores
+    /// them afterwards.
+    fn overlaid(&self, region: &Region, overlay: Overlay) -> Box<dyn Patch> {
+        overlay.over(self.patch(region))
+    }
+
     /// A point on a floor of its connected open space, as close to `near` as it has one.
     fn footing(&self, near: DVec3) -> DVec3;
+
+    /// A line along its own floors from the footing near a point toward the Z axis. The main
+    /// route tries it first, and mends it where it is not walkable.
+    fn way_home(&self, near: DVec3) -> Vec<DVec3> {
+        let aside = near.xy().perp().extend(0.0) * 0.1;
+        let curve = [near, near * 0.7 + aside, near * 0.3 - aside, DVec3::ZERO]
+            .map(|point| point.with_z(near.z));
+        subdivide(&curve, 2.0).into_iter().map(|point| self.footing(point)).collect()
+    }
+
+    /// The roof whose triangles are classed as sky.
+    fn sky(&self) -> Option<Box<dyn Surface>> {
+        None
+    }
 }
 
 macro_rules! archetypes {
@@ -103,13 +102,38 @@ macro_rules! archetypes {
 archetypes! {
     /// Rooms joined by winding corridors.
     TunnelNetwork(Network) = "tunnel_network", Network::default();
+    /// A tunnel network that is flooded by default.
+    Underwater(Network) = "underwater", Network::default();
     /// One wide hall between a rolling floor and a lumpy roof.
     FlatPlain(Hall) = "flat_plain", Hall::default();
+    /// The same hall under a forest of hanging spikes.
+    CrystalChamber(Hall) = "crystal_chamber", Hall::with_spikes();
+    /// Corridors along the edges of a lattice.
+    Maze(Maze) = "maze", Maze::default();
+    /// Hills, ranges and lakes beneath a high rock sky.
+    SurfaceWorld(Landscape) = "surface_world", Landscape::default();
+    /// Wells with ledges, joined by level connectors.
+    VerticalShafts(Shafts) = "vertical_shafts", Shafts::default();
+    /// A void with land hanging in it.
+    FloatingIslands(Islands) = "floating_islands", Islands::default();
 }
 
 impl Archetype {
     pub(crate) fn terrain(&self, setting: Setting) -> Box<dyn Terrain> {
         self.keys().terrain(setting)
+    }
+
+    pub(crate) fn has_rooms(&self) -> bool {
+        matches!(self, Self::TunnelNetwork(_) | Self::Underwater(_))
+    }
+
+    /// `water.enabled` and `water.level`, where a stratum leaves them out.
+    pub(crate) fn default_water(&self) -> (bool, f64) {
+        match self {
+            Self::Underwater(_) => (true, 0.9),
+            Self::SurfaceWorld(_) => (false, 0.27),
+            _ => (false, 0.0),
+        }
     }
 
     pub(crate) fn check(&self, height: f64, faults: &mut Faults) {

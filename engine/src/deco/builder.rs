@@ -10,7 +10,7 @@ use crate::dice::Dice;
 use crate::field::{Field, Points, REGION_EDGE, Region, lane_of};
 use crate::grid::VoxelBox;
 use crate::snapshot::Snapshot;
-use crate::spec::{DecorationDef, Scatter};
+use crate::spec::Scatter;
 
 /// A site's normal reads up to this many voxels from it.
 const MARGIN: i32 = 2;
@@ -31,14 +31,21 @@ pub struct CellBuilder {
 
 struct Column {
     place: IVec2,
-    dice: Dice,
-    /// The surfaces met so far, and the number after which no entry's roll succeeds.
+    /// The rolls that succeeded for surfaces not yet met, the next one last.
+    rolls: Vec<Roll>,
+    /// The surfaces met so far.
     crossings: usize,
-    last_crossing: usize,
     /// `None` before the first scan.
     in_rock: Option<bool>,
     /// The Z of the last scan that found air.
     last_air: Option<i32>,
+}
+
+/// An entry will grow at a column's nth surface, if its profile accepts it.
+struct Roll {
+    crossing: usize,
+    entry: usize,
+    dice: Dice,
 }
 
 impl CellBuilder {
@@ -53,26 +60,60 @@ impl CellBuilder {
         let grid = VoxelBox { min: first(square), max: (first(square + 1) - 1).with_z(0) };
 
         let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(cell.tier as usize);
-        let columns = grid.points().filter_map(|index| {
-            let dice = dice.at(index);
-            let has_roll = |&crossing: &usize| {
-                rolls(&stratum.def.decorations, cell, dice, crossing).next().is_some()
-            };
-            let last_crossing = (0..world.scatter.max_crossings as usize).rfind(has_roll)?;
-            let place =
-                scale.voxel_below((dice.in_cell(index.xy(), 0.9) * spacing).extend(0.0)).xy();
-            Some(Column { place, dice, crossings: 0, last_crossing, in_rock: None, last_air: None })
-        });
+        let place = |index: IVec3| {
+            scale.voxel_below((dice.at(index).in_cell(index.xy(), 0.9) * spacing).extend(0.0))
+        };
+        let (indices, entries): (Vec<_>, Vec<_>) =
+            (grid.points().collect(), stratum.decorations().collect());
+        let lists = stratum.decoration_lists();
+        let mut biomes = snapshot
+            .plan
+            .biome_map(cell.slot)
+            .filter(|_| lists.iter().any(|list| *list != lists[0]))
+            .map(|map| map.patch());
+        let mut columns = Vec::new();
+        for sheet in indices.chunks(16) {
+            let places: Vec<IVec3> = sheet.iter().copied().map(place).collect();
+            let mixes = biomes
+                .as_mut()
+                .map(|biomes| biomes.mixes(&Points::scattered(scale, snapshot.simd, &places).0));
+            columns.extend(sheet.iter().zip(places).enumerate().filter_map(
+                |(lane, (&index, place))| {
+                    let list = lists[mixes.as_ref().map_or(0, |mixes| mixes[lane].owner)].clone();
+                    let rolls = (0..world.scatter.max_crossings as usize).flat_map(|crossing| {
+                        let rolls = list.clone().map(move |entry| Roll {
+                            crossing,
+                            entry,
+                            dice: dice.at(index).nth(crossing).nth(entry),
+                        });
+                        rolls.filter(|roll| {
+                            entries[roll.entry].tier == cell.tier
+                                && roll.dice.chance(entries[roll.entry].density)
+                        })
+                    });
+                    let rolls: Vec<Roll> = rolls.rev().collect();
+                    (!rolls.is_empty()).then_some(Column {
+                        place: place.xy(),
+                        rolls,
+                        crossings: 0,
+                        in_rock: None,
+                        last_air: None,
+                    })
+                },
+            ));
+        }
         let voxels = |metres: f64| (metres / scale.voxel_size()).round() as i32;
-        let entries = stratum.def.decorations.iter();
         Self {
             snapshot: snapshot.clone(),
             cell,
-            columns: columns.collect(),
+            columns,
             z: voxels(stratum.top) - 1,
             bottom: voxels(stratum.bottom),
             step: voxels(world.scatter.march_step.metres()).max(1),
-            found: entries.map(|entry| (entry.profile.asset.as_str().into(), Vec::new())).collect(),
+            found: entries
+                .iter()
+                .map(|entry| (entry.profile.asset.as_str().into(), Vec::new()))
+                .collect(),
         }
     }
 
@@ -88,7 +129,7 @@ impl CellBuilder {
     /// The props, by id.
     pub fn finish(mut self) -> Vec<Prop> {
         while !self.advance() {}
-        let entries = &self.snapshot.plan.stratum(self.cell.slot).def.decorations;
+        let entries = self.snapshot.plan.stratum(self.cell.slot).decorations();
         let mut props = Vec::new();
         for ((_, mut found), entry) in self.found.into_iter().zip(entries) {
             // Ids are hashes, so the cap thins the whole square evenly.
@@ -109,7 +150,7 @@ impl CellBuilder {
             (IVec3::ONE.with_z(REGION_EDGE), self.snapshot.scale(), self.snapshot.simd);
         let mut field = Field::generated(
             &self.snapshot,
-            Region { origin, blocks, pitch, extent: pitch, scale, simd },
+            Region { origin, blocks, pitch, extent: pitch, stride: 1, scale, simd },
         );
 
         let lowest = self.bottom.max(origin.z + MARGIN);
@@ -136,7 +177,7 @@ impl CellBuilder {
                 }
             }
         }
-        columns.retain(|column| column.crossings <= column.last_crossing);
+        columns.retain(|column| !column.rolls.is_empty());
         self.columns = columns;
         self.z -= heights.len() as i32 * self.step;
     }
@@ -144,7 +185,7 @@ impl CellBuilder {
     fn visit(&mut self, field: &mut Field, column: &mut Column, z: i32, is_rock: bool) {
         let crossed = column.in_rock.replace(is_rock) == Some(!is_rock);
         let last_air = if is_rock { column.last_air } else { column.last_air.replace(z) };
-        if !crossed || column.crossings > column.last_crossing {
+        if !crossed || column.rolls.is_empty() {
             return;
         }
         let plan = &self.snapshot.plan;
@@ -152,31 +193,20 @@ impl CellBuilder {
         let depth = f64::from(last_air.map_or(0, |air| air - z - self.step))
             * field.region.scale.voxel_size();
         if depth > column_depth.metres() {
-            column.crossings = usize::MAX;
-            return;
+            return column.rolls.clear();
         }
-        let (entries, mut site) = (&plan.stratum(self.cell.slot).def.decorations, None);
-        for (entry, dice) in rolls(entries, self.cell, column.dice, column.crossings) {
+        let mut site = None;
+        while let Some(Roll { entry, dice, .. }) =
+            column.rolls.pop_if(|roll| roll.crossing == column.crossings)
+        {
             let site = site
                 .get_or_insert_with(|| refine(field, column.place.extend(z), self.step, is_rock));
             let (kind, found) = &mut self.found[entry];
-            found.extend(Prop::place(&entries[entry].profile, kind, site, dice));
+            let def = plan.stratum(self.cell.slot).decorations().nth(entry);
+            found.extend(def.and_then(|def| Prop::place(&def.profile, kind, site, dice)));
         }
         column.crossings += 1;
     }
-}
-
-/// The entries whose roll succeeds at a column's nth surface, each with the dice of its prop.
-fn rolls(
-    entries: &[DecorationDef],
-    cell: CellCoord,
-    column: Dice,
-    crossing: usize,
-) -> impl Iterator<Item = (usize, Dice)> {
-    entries.iter().enumerate().filter_map(move |(index, entry)| {
-        let dice = column.nth(crossing).nth(index);
-        (entry.tier == cell.tier && dice.chance(entry.density)).then_some((index, dice))
-    })
 }
 
 /// Bisects to the surface within `span` voxels above `below`.

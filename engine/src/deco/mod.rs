@@ -37,7 +37,7 @@ impl CellCoord {
         max: [f64; 3],
     ) -> impl Iterator<Item = Self> {
         plan.strata().flat_map(move |stratum| {
-            let entries = stratum.def.decorations.iter().filter(|entry| entry.tier == tier);
+            let entries = stratum.decorations().filter(|entry| entry.tier == tier);
             let shift = entries.map(|entry| entry.profile.greatest_shift()).reduce(f64::max);
             let shift = shift
                 .filter(|shift| stratum.bottom - shift <= max[2] && stratum.top + shift >= min[2]);

@@ -1,5 +1,6 @@
 //! Applies edits to a private copy of one chunk.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::IVec3;
@@ -57,6 +58,7 @@ impl ChunkUpdate {
 
 /// Edits one chunk. The snapshot that it starts from is not changed.
 pub struct ChunkEditor {
+    snapshot: Snapshot,
     coord: ChunkCoord,
     chunk: Chunk,
     changed: VoxelBox,
@@ -67,9 +69,11 @@ impl ChunkEditor {
     /// Starts from the chunk's content in a snapshot.
     pub fn new(snapshot: &Snapshot, coord: ChunkCoord) -> Self {
         let (origin, scale, simd) = (coord.voxels().min, snapshot.scale(), snapshot.simd);
-        let region = Region { origin, blocks: IVec3::splat(8), pitch: 4, extent: 3, scale, simd };
+        let region =
+            Region { origin, blocks: IVec3::splat(8), pitch: 4, extent: 3, stride: 1, scale, simd };
         let field = Field::generated(snapshot, region);
         Self {
+            snapshot: snapshot.clone(),
             coord,
             chunk: snapshot.edits.chunk(coord).cloned().unwrap_or(Chunk::EMPTY),
             changed: VoxelBox::EMPTY,
@@ -77,12 +81,25 @@ impl ChunkEditor {
         }
     }
 
-    /// Returns the cubic metres of this chunk that changed between rock and air.
-    pub fn apply(&mut self, edit: &Edit) -> f64 {
-        let scale = self.generated.field.region.scale;
-        let bricks = edit.brush.cubes(scale, BRICK_EDGE, Some(self.coord.voxels()));
-        let flipped: u32 = bricks.map(|position| self.apply_to_brick(edit, position)).sum();
-        f64::from(flipped) * (scale.voxel_size() * scale.voxel_size() * scale.voxel_size())
+    /// Returns the cubic metres of this chunk that changed between rock and air, by the number of
+    /// their rock type.
+    pub fn apply(&mut self, edit: &Edit) -> BTreeMap<u8, f64> {
+        let (scale, mut flipped) = (self.snapshot.scale(), Vec::new());
+        for position in edit.brush.cubes(scale, BRICK_EDGE, Some(self.coord.voxels())) {
+            self.apply_to_brick(edit, position, &mut flipped);
+        }
+        let mut counts = [0u32; 256];
+        for voxels in flipped.chunks(16) {
+            self.snapshot.rocks(voxels)[..voxels.len()]
+                .iter()
+                .for_each(|&rock| counts[usize::from(rock)] += 1);
+        }
+        let voxel_volume = scale.voxel_size() * scale.voxel_size() * scale.voxel_size();
+        (0..=u8::MAX)
+            .zip(counts)
+            .filter(|&(_, count)| count > 0)
+            .map(|(rock, count)| (rock, f64::from(count) * voxel_volume))
+            .collect()
     }
 
     /// `None` if the edits changed nothing.
@@ -95,11 +112,10 @@ impl ChunkEditor {
         })
     }
 
-    fn apply_to_brick(&mut self, edit: &Edit, position: IVec3) -> u32 {
+    fn apply_to_brick(&mut self, edit: &Edit, position: IVec3, flipped: &mut Vec<IVec3>) {
         let (scale, min) = (self.generated.field.region.scale, position * BRICK_EDGE);
         let old = self.chunk.brick(min);
         let mut brick = old.cloned().unwrap_or(Brick::UNTOUCHED);
-        let mut flipped = 0;
         for voxel in (VoxelBox { min, max: min + (BRICK_EDGE - 1) }).points() {
             let Some(depth) = edit.brush.depth(scale, scale.metres(voxel)) else { continue };
             // The offset makes the cast round down, so only the inside has a depth of 0 or more.
@@ -108,7 +124,7 @@ impl ChunkEditor {
             let before = (brick.clamps[index], brick.marks[edit.action as usize][index / 8]);
             if depth >= 0 {
                 let was_rock = brick.clamp(index, -i16::from(self.generated.is_rock(voxel))) < 0;
-                flipped += u32::from(was_rock == (edit.action == Action::Carve));
+                flipped.extend((was_rock == (edit.action == Action::Carve)).then_some(voxel));
                 brick.marks[edit.action as usize][index / 8] |= 1 << (index % 8);
             }
             brick.clamps[index] = before.0.map(|limit| match edit.action {
@@ -123,7 +139,6 @@ impl ChunkEditor {
             self.chunk.hash ^= old.map_or(0, |old| old.hash(position)) ^ brick.hash(position);
             self.chunk.bricks[Chunk::slot(min)] = Some(Arc::new(brick));
         }
-        flipped
     }
 }
 

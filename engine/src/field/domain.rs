@@ -5,8 +5,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Group, OVERVIEW, Points, Value};
-use crate::noise::{NoiseCursor, RoughnessCursor};
+use super::{Columns, Group, OVERVIEW, Points, Value};
+use crate::grid::Scale;
+use crate::noise::NoiseCursor;
 use crate::shape::{Balls, Probe, Union};
 use crate::simd::{Block, Bounds, InstructionSet, kernel};
 
@@ -35,6 +36,13 @@ impl<T: Density> Patch for T {
     fn bounds(&mut self, group: &Group) -> Bounds {
         kernel!(group.corners.simd, _simd => self.at(group))
     }
+}
+
+/// Detail that is too fine to bound more closely than by its range.
+pub(crate) trait Texture: Send {
+    /// The least and the greatest value. Others are clamped to them, so the bound always holds.
+    fn range(&self) -> (f32, f32);
+    fn fill(&mut self, points: &Points) -> Block;
 }
 
 /// Remembers the blocks in which a term was proved to change nothing.
@@ -69,12 +77,25 @@ pub(crate) trait Domain {
     fn noise(&self, noise: &mut NoiseCursor) -> Self::Value;
     /// Noise of X and Y alone.
     fn level(&self, noise: &mut NoiseCursor) -> Self::Value;
-    fn rough(&self, roughness: &mut RoughnessCursor) -> Self::Value;
+    fn texture(&self, texture: &mut dyn Texture) -> Self::Value;
+    /// A surface's two values in each column.
+    fn columns(&self, columns: &mut Columns) -> [Self::Value; 2];
+    /// The distance inside a circle around the Z axis.
+    fn inside(&self, radius: f64) -> Self::Value;
     fn patch(&self, patch: &mut dyn Patch) -> Self::Value;
 
-    /// The points moved by `warp`, with the roughness of walls and of floors at each. A floor's
-    /// lies between zero and the wall's.
-    fn probe(&self, warp: [&Self::Value; 3], wall: Self::Value, floor: Self::Value) -> Self::Probe;
+    /// The points moved by `warp`, with no roughness.
+    fn probe(&self, warp: [&Self::Value; 3]) -> Self::Probe;
+    /// Sets the roughness of walls and of floors. They may differ by no more than either's limit.
+    fn roughen(&self, probe: &mut Self::Probe, wall: Self::Value, floor: Self::Value);
+    /// The points as they are, with rough walls and smooth floors.
+    #[inline(always)]
+    fn plain_probe(&self, wall: Self::Value) -> Self::Probe {
+        let zero = Self::Value::constant(0.0);
+        let mut probe = self.probe([&zero; 3]);
+        self.roughen(&mut probe, wall, zero);
+        probe
+    }
     /// False only if the union's depth is its least at every point.
     fn reaches(&self, union: &Union) -> bool;
     /// The union's depth. Its [`Blending`](crate::shape::Blending) must allow for the probe.
@@ -111,8 +132,21 @@ impl Domain for Points {
     }
 
     #[inline(always)]
-    fn rough(&self, roughness: &mut RoughnessCursor) -> Block {
-        roughness.fill(self)
+    fn texture(&self, texture: &mut dyn Texture) -> Block {
+        let (low, high) = texture.range();
+        texture.fill(self).clamp(low, high)
+    }
+
+    #[inline(always)]
+    fn columns(&self, columns: &mut Columns) -> [Block; 2] {
+        columns.fill(self).map(|sheet| Block([sheet; 4]))
+    }
+
+    #[inline(always)]
+    fn inside(&self, radius: f64) -> Block {
+        Block(
+            [std::array::from_fn(|lane| inside(radius, self.scale, self.x[lane], self.y[lane])); 4],
+        )
     }
 
     #[inline(always)]
@@ -121,8 +155,13 @@ impl Domain for Points {
     }
 
     #[inline(always)]
-    fn probe(&self, warp: [&Block; 3], wall: Block, floor: Block) -> Probe {
-        Probe { position: Probe::positions(self, warp), wall, floor }
+    fn probe(&self, warp: [&Block; 3]) -> Probe {
+        Probe { position: Probe::positions(self, warp), wall: Block::ZERO, floor: Block::ZERO }
+    }
+
+    #[inline(always)]
+    fn roughen(&self, probe: &mut Probe, wall: Block, floor: Block) {
+        (probe.wall, probe.floor) = (wall, floor);
     }
 
     #[inline(always)]
@@ -175,8 +214,32 @@ impl Domain for Group {
     }
 
     #[inline(always)]
-    fn rough(&self, roughness: &mut RoughnessCursor) -> Bounds {
-        Bounds::between(-roughness.amplitude(), roughness.amplitude())
+    fn texture(&self, texture: &mut dyn Texture) -> Bounds {
+        Bounds::between(texture.range().0, texture.range().1)
+    }
+
+    #[inline(always)]
+    fn columns(&self, columns: &mut Columns) -> [Bounds; 2] {
+        columns.bounds(self)
+    }
+
+    #[inline(always)]
+    fn inside(&self, radius: f64) -> Bounds {
+        let Points { x, y, scale, .. } = &self.corners;
+        let nearest = |first: i32| 0.clamp(first, first + self.extent);
+        let furthest = |first: i32| first.abs().max((first + self.extent).abs());
+        Bounds {
+            low: Block(
+                [std::array::from_fn(|lane| {
+                    inside(radius, *scale, furthest(x[lane]), furthest(y[lane]))
+                }); 4],
+            ),
+            high: Block(
+                [std::array::from_fn(|lane| {
+                    inside(radius, *scale, nearest(x[lane]), nearest(y[lane]))
+                }); 4],
+            ),
+        }
     }
 
     #[inline(always)]
@@ -185,9 +248,12 @@ impl Domain for Group {
     }
 
     #[inline(always)]
-    fn probe(&self, warp: [&Bounds; 3], _: Bounds, _: Bounds) -> Balls {
+    fn probe(&self, warp: [&Bounds; 3]) -> Balls {
         Balls::moved(self, warp)
     }
+
+    #[inline(always)]
+    fn roughen(&self, _: &mut Balls, _: Bounds, _: Bounds) {}
 
     #[inline(always)]
     fn reaches(&self, union: &Union) -> bool {
@@ -209,6 +275,10 @@ impl Domain for Group {
         gate.closed[self.lane] =
             lanes_below(self.corners.simd, &need.high, -PROOF_MARGIN) & BLOCK_LANES;
     }
+}
+
+fn inside(radius: f64, scale: Scale, x: i32, y: i32) -> f32 {
+    (radius - glam::IVec2::new(x, y).as_dvec2().length() * scale.voxel_size()) as f32
 }
 
 /// A bit for each lane whose value is less than `limit`.

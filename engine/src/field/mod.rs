@@ -1,15 +1,17 @@
 //! The density field: negative in rock, positive in air, and defined at lattice points.
 
+mod columns;
 mod domain;
 mod region;
 mod value;
 
 use glam::IVec3;
 
-pub(crate) use domain::{Density, Domain, Gate, Patch};
+pub(crate) use columns::{Columns, Sheets, Surface};
+pub(crate) use domain::{Density, Domain, Gate, Patch, Texture};
 use domain::{PROOF_MARGIN, lanes_below};
 pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
-pub(crate) use value::Value;
+pub(crate) use value::{Value, smooth_step};
 
 use crate::edit::LocalEdits;
 use crate::plan::Ground;
@@ -22,7 +24,7 @@ pub(crate) const REACH: f32 = 4.0;
 pub(crate) const STEPS_PER_METRE: f32 = 4096.0;
 
 /// Adding this rounds to a whole number, and leaves it in the low bits.
-const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+pub(crate) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 
 /// The density at one block of points.
 #[derive(Clone, Copy)]

@@ -31,6 +31,8 @@ pub(crate) struct Region {
     pub pitch: i32,
     /// Bounds hold for this many voxels from a block's first corner; at most `pitch`.
     pub extent: i32,
+    /// Bounds need hold only at multiples of this many voxels from the origin.
+    pub stride: i32,
     pub scale: Scale,
     pub simd: InstructionSet,
 }
@@ -161,6 +163,21 @@ impl Points {
     pub fn in_block(mut self, block: IVec3) -> Self {
         self.lanes = (lane_of(block / GROUP_EDGE), lane_of(block % GROUP_EDGE));
         self
+    }
+
+    /// The columns of up to 16 lattice points, and their heights. Spare lanes repeat them.
+    pub fn scattered(scale: Scale, simd: InstructionSet, voxels: &[IVec3]) -> (Self, [i32; 16]) {
+        let [x, y, z] = [0, 1, 2]
+            .map(|axis| std::array::from_fn(|lane| voxels[lane.min(voxels.len() - 1)][axis]));
+        (Self { x, y, simd, ..Self::single(scale, voxels[0]) }, z)
+    }
+
+    /// How far each sheet is through a cycle of `period` metres along Z, from 0 to 1.
+    pub fn phase(&self, period: f64) -> Block {
+        Block(self.z.map(|z| {
+            let cycles = f64::from(z) * self.scale.voxel_size() / period;
+            [(cycles - cycles.floor()) as f32; 16]
+        }))
     }
 
     /// The box around the points.

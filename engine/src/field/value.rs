@@ -42,6 +42,12 @@ pub(crate) trait Value:
         self.rising(|value| lesser(greater(value, low), high))
     }
 
+    /// 0 up to `from`, 1 from `to`, and a smooth curve between.
+    #[inline(always)]
+    fn smooth_step(self, from: f32, to: f32) -> Self {
+        self.rising(|value| smooth_step(value, from, to))
+    }
+
     /// The length of the vector of this and `other`.
     #[inline(always)]
     fn hypot(self, other: Self) -> Self {
@@ -58,6 +64,12 @@ pub(crate) trait Value:
     fn smooth_min(self, other: Self, blend: f32) -> Self {
         self.rising_with(other, |a, b| lesser(a, b) - fillet(a, b, blend))
     }
+}
+
+#[inline(always)]
+pub(crate) fn smooth_step(value: f32, from: f32, to: f32) -> f32 {
+    let t = lesser(greater((value - from) * (1.0 / (to - from)), 0.0), 1.0);
+    t * t * (3.0 - (t + t))
 }
 
 /// Unlike `f32::min`, this is one vector instruction.
@@ -78,6 +90,12 @@ fn fillet(a: f32, b: f32, blend: f32) -> f32 {
 }
 
 impl Block {
+    /// Applies a function to each value's fractional part. Values must be above -16.
+    #[inline(always)]
+    pub fn cyclic(self, function: impl Fn(f32) -> f32 + Copy) -> Self {
+        self.map(|value| function(value + 16.0 - (value + 16.0) as i32 as f32))
+    }
+
     #[inline(always)]
     fn map(mut self, function: impl Fn(f32) -> f32 + Copy) -> Self {
         for value in self.0.as_flattened_mut() {

@@ -6,7 +6,9 @@ use super::seam::Seam;
 use super::table::{CASES, MAX_INDICES, edge_of};
 use super::vertex::{EDGE_STEPS, crossing};
 use super::{Mesh, Vertex};
-use crate::grid::{Scale, TILE_CELLS, TileCoord};
+use crate::grid::{TILE_CELLS, TileCoord};
+use crate::material::paint;
+use crate::snapshot::Snapshot;
 use crate::tile::{Samples, SeamPart, Seams};
 
 /// A power of two that holds two layers of samples, with four slots for each.
@@ -70,12 +72,13 @@ pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
 impl Mesher {
     pub fn mesh(
         &mut self,
-        scale: Scale,
+        snapshot: &Snapshot,
         tile: TileCoord,
         samples: &Samples,
         seams: Seams,
         parts: &[SeamPart],
     ) -> Option<Mesh> {
+        let scale = snapshot.scale();
         self.out.vertices.clear();
         self.out.indices.clear();
         self.out.step_size =
@@ -86,8 +89,11 @@ impl Mesher {
             self.add_vertices(samples, z + 1);
             self.add_cells(samples, z);
         }
-        let Buffers { vertices, indices, .. } = &self.out;
-        (!indices.is_empty()).then(|| Mesh::new(tile, scale.tile_origin(tile), vertices, indices))
+        let Buffers { vertices, indices, .. } = &mut self.out;
+        (!indices.is_empty()).then(|| {
+            let sky = paint(snapshot, tile, vertices, indices);
+            Mesh::new(tile, scale.tile_origin(tile), vertices, indices, sky)
+        })
     }
 
     /// The vertices on the edges that start in a layer of samples.

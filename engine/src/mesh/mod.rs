@@ -23,18 +23,28 @@ pub struct Mesh {
     origin: [f64; 3],
     vertices: Box<[Vertex]>,
     indices: Box<[u32]>,
+    /// Where the sky starts in `indices`.
+    sky: usize,
     hash: u64,
 }
 
 impl Mesh {
-    fn new(tile: TileCoord, origin: [f64; 3], vertices: &[Vertex], indices: &[u32]) -> Self {
+    fn new(
+        tile: TileCoord,
+        origin: [f64; 3],
+        vertices: &[Vertex],
+        indices: &[u32],
+        sky: usize,
+    ) -> Self {
         let parts = [
             bytemuck::bytes_of(&origin),
             bytemuck::cast_slice(vertices),
             bytemuck::cast_slice(indices),
         ];
-        let hash = parts.iter().fold(tile.level.into(), |seed, part| xxh3_64_with_seed(part, seed));
-        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), hash }
+        let hash = parts.iter().fold((sky as u64) << 8 | u64::from(tile.level), |seed, part| {
+            xxh3_64_with_seed(part, seed)
+        });
+        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), sky, hash }
     }
 
     /// Its tile.
@@ -55,6 +65,12 @@ impl Mesh {
     /// Three for each triangle, counter-clockwise as seen from the air.
     pub fn indices(&self) -> &[u32] {
         &self.indices
+    }
+
+    /// [`indices`](Self::indices) in its two parts: the ground, and then the sky, which is the roof
+    /// of a `surface_world`.
+    pub fn ground_and_sky(&self) -> (&[u32], &[u32]) {
+        self.indices.split_at(self.sky)
     }
 
     /// The number of triangles.

@@ -108,7 +108,7 @@ impl Seam {
             }
             middles.push(middle);
 
-            let sum = corners().map(|vertex| Vec3::from(vertex.normal)).sum::<Vec3>();
+            let sum = corners().map(|vertex| Vec3::from(vertex.unit_normal())).sum::<Vec3>();
             let gradient = if sum.length_squared() > 1e-6 { sum } else { Vec3::Z };
             let hub = out.push(Vertex::new(middle, out.step_size, gradient));
             for (index, &vertex) in ring.iter().enumerate() {

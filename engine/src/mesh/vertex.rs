@@ -1,6 +1,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
+use crate::field::ROUNDER;
 use crate::tile::Samples;
 
 /// Vertices lie on multiples of one over this along their edge, so they are exact in any tile.
@@ -9,14 +10,26 @@ pub(super) const EDGE_STEPS: i32 = 256;
 /// makes.
 const CORNER_MARGIN: i32 = 4;
 
-/// A point of a mesh.
+/// A point of a mesh, in 24 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     /// In metres from the mesh's origin.
     pub position: [f32; 3],
-    /// A unit vector toward the air.
-    pub normal: [f32; 3],
+    /// A unit vector toward the air, times 32,767.
+    pub normal: [i16; 3],
+    /// Its rock type's place in [`Plan::rocks`](crate::Plan::rocks).
+    pub rock: u8,
+    /// Its stratum's slot. In a gap, the slot above.
+    pub stratum: u8,
+    /// The palette of the biome that owns it; 0 without biomes.
+    pub palette: u8,
+    /// The surface's tilt, from 0 for level to 255 for upright.
+    pub slope: u8,
+    /// The nearest other biome's weight times 255, which is 128 on the border.
+    pub neighbor_weight: u8,
+    /// That biome's palette.
+    pub neighbor_palette: u8,
 }
 
 /// Where the surface crosses an edge, in [`EDGE_STEPS`] from the first sample, and its normal.
@@ -47,6 +60,20 @@ impl Vertex {
     #[inline(always)]
     pub(super) fn new(place: IVec3, step_size: f32, gradient: Vec3) -> Self {
         let normal = gradient * (1.0 / gradient.length_squared().sqrt());
-        Self { position: (place.as_vec3() * step_size).into(), normal: normal.into() }
+        // The arc cosine to within half a step, as a share of a right angle.
+        let level = normal.z.abs();
+        let tilt = (1.0 - level).abs().sqrt() * (1.0 + level * (0.0328 * level - 0.1295));
+        Self {
+            position: (place.as_vec3() * step_size).into(),
+            normal: [normal.x, normal.y, normal.z]
+                .map(|part| (part * 32767.0 + ROUNDER).to_bits() as i16),
+            slope: (tilt * 255.0 + ROUNDER).to_bits() as u8,
+            ..Self::zeroed()
+        }
+    }
+
+    /// The normal with a length of 1, to within 0.0001.
+    pub fn unit_normal(&self) -> [f32; 3] {
+        self.normal.map(|part| f32::from(part) * (1.0 / 32767.0))
     }
 }

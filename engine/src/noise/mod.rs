@@ -1,5 +1,6 @@
 //! Fractal noise with a hard limit, and bounds on it.
 
+mod bend;
 mod octave;
 mod roughness;
 
@@ -12,12 +13,15 @@ use crate::field::{Group, Points, Region};
 use crate::grid::{Scale, VoxelBox};
 use crate::simd::{Block, Bounds, InstructionSet, clamp, kernel, load, splat};
 use crate::spec::NoiseDef;
+pub(crate) use bend::{Bend, BendCursor};
 use octave::{Octave, OctaveCursor};
 pub use roughness::RoughnessKind;
 pub(crate) use roughness::{Roughness, RoughnessCursor};
 
 /// Scales the sum of octaves so that about one sample in a hundred reaches the limit.
 const GAIN: f64 = 1.45;
+/// The standard deviation of one octave, as a share of the amplitude.
+pub(crate) const DEVIATION: f64 = 0.44;
 /// Not a whole number, so that the octaves' lattices never line up.
 const LACUNARITY: f64 = 2.13;
 const PERSISTENCE: f64 = 0.45;
@@ -61,13 +65,44 @@ impl Noise {
     /// The value at the lattice point nearest to a position in metres.
     pub fn at(&self, position: DVec3) -> f64 {
         let points = Points::single(self.scale, self.scale.nearest_voxel(position));
-        f64::from(self.cursor().fill(&points).0[0][0])
+        f64::from(self.scattered(&points, &[points.z[0]; 16])[0].clamp(-1.0, 1.0) * self.amplitude)
     }
 
-    /// Like [`at`](Self::at), for [`NoiseCursor::level`].
+    /// Like [`at`](Self::at), as a function of X and Y alone.
     pub fn level_at(&self, position: DVec2) -> f64 {
         let points = Points::single(self.scale, self.scale.nearest_voxel(position.extend(0.0)));
-        f64::from(self.cursor().level(&points)[0])
+        f64::from(self.level(&points, &[[0.0; 16]; 2])[0])
+    }
+
+    /// The sum of octaves at one height in each column, before its clamp and its amplitude. Its
+    /// standard deviation is about [`DEVIATION`].
+    pub fn scattered(&self, points: &Points, heights: &[i32; 16]) -> [f32; 16] {
+        kernel!(points.simd, simd => {
+            let mut sum = splat(simd, 0.0);
+            for octave in &self.octaves {
+                sum += octave.displaced(simd, [&points.x, &points.y, heights], [splat(simd, 0.0); 3], false);
+            }
+            sum.to_array()
+        })
+    }
+
+    /// The noise as a function of X and Y alone, in columns moved by `offsets` metres.
+    pub fn level(&self, points: &Points, offsets: &[[f32; 16]; 2]) -> [f32; 16] {
+        let to_voxels = (1.0 / self.scale.voxel_size()) as f32;
+        kernel!(points.simd, simd => {
+            let offsets = [load(simd, &offsets[0]) * to_voxels, load(simd, &offsets[1]) * to_voxels];
+            let mut sum = splat(simd, 0.0);
+            for octave in &self.octaves {
+                sum += octave.displaced_level(simd, points, offsets);
+            }
+            (clamp(sum, -1.0, 1.0) * self.amplitude).to_array()
+        })
+    }
+
+    /// A field of cones, one to a wavelength and up to the amplitude tall.
+    pub fn cones(&self, points: &Points) -> [f32; 16] {
+        let Some(octave) = self.octaves.first() else { return [0.0; 16] };
+        kernel!(points.simd, simd => (octave.cones(simd, points) * self.amplitude).to_array())
     }
 }
 
@@ -161,7 +196,7 @@ pub fn bench_noise(simd: InstructionSet, step: i32, out: &mut Vec<f32>) {
     let scale = Scale::new(0.25);
     let mut cursor = Noise::new(Dice::new(1), scale, &crate::spec::noise(1, 8), 1).cursor();
     let (origin, blocks, pitch) = (IVec3::ZERO, IVec3::splat(8), 4 * step);
-    let region = Region { origin, blocks, pitch, extent: pitch, scale, simd };
+    let region = Region { origin, blocks, pitch, extent: pitch, stride: step, scale, simd };
     out.clear();
     for block in (VoxelBox { min: origin, max: blocks - 1 }).points() {
         out.extend(cursor.fill(&Points::cube(&region, block * pitch, step)).0.as_flattened());

@@ -54,6 +54,13 @@ impl Axis {
         i32x16::load_array_ref(simd, voxels).bitcast::<Bits<S>>() * self.step + self.offset
     }
 
+    /// `offsets` are in voxels.
+    #[inline(always)]
+    fn moved_phases<S: Simd>(self, simd: S, voxels: &[i32; 16], offsets: Sheet<S>) -> Bits<S> {
+        let shift: i32x16<S> = (offsets * self.step as f32).to_int();
+        self.phases(simd, voxels) + shift.bitcast::<Bits<S>>()
+    }
+
     /// The cells on either side, and the fraction between them.
     #[inline(always)]
     fn split<S: Simd>(self, phase: Bits<S>) -> ([Bits<S>; 2], Sheet<S>) {
@@ -150,16 +157,13 @@ impl Octave {
     pub fn displaced<S: Simd>(
         &self,
         simd: S,
-        points: &Points,
-        sheet: usize,
+        voxels: [&[i32; 16]; 3],
         offsets: [Sheet<S>; 3],
         cellular: bool,
     ) -> Sheet<S> {
         let mut phases = [Bits::splat(simd, 0); 3];
-        for (axis, voxels) in [&points.x, &points.y, &[points.z[sheet]; 16]].into_iter().enumerate()
-        {
-            let shift: i32x16<S> = (offsets[axis] * self.axes[axis].step as f32).to_int();
-            phases[axis] = self.axes[axis].phases(simd, voxels) + shift.bitcast::<Bits<S>>();
+        for axis in 0..3 {
+            phases[axis] = self.axes[axis].moved_phases(simd, voxels[axis], offsets[axis]);
         }
         let corners = self.corners(phases[0], phases[1]);
         let ([below, above], t) = self.axes[2].split(phases[2]);
@@ -174,6 +178,37 @@ impl Octave {
             (corners.plane(simd, below), corners.plane(simd, above));
         let (w, not_w) = (fade(t), 1.0 - fade(t));
         (low * not_w + low_slope * (t * not_w)) + (high * w + high_slope * ((t - 1.0) * w))
+    }
+
+    /// The octave as a function of X and Y alone, in columns that are each moved by `offsets`.
+    #[inline(always)]
+    pub fn displaced_level<S: Simd>(
+        &self,
+        simd: S,
+        points: &Points,
+        [x, y]: [Sheet<S>; 2],
+    ) -> Sheet<S> {
+        let corners = self.corners(
+            self.axes[0].moved_phases(simd, &points.x, x),
+            self.axes[1].moved_phases(simd, &points.y, y),
+        );
+        corners.plane(simd, Bits::splat(simd, 0)).0
+    }
+
+    /// A cone near each corner of the level lattice, from 0 to 1 tall. Most are short.
+    #[inline(always)]
+    pub fn cones<S: Simd>(&self, simd: S, points: &Points) -> Sheet<S> {
+        let corners = self
+            .corners(self.axes[0].phases(simd, &points.x), self.axes[1].phases(simd, &points.y));
+        let mut tallest = splat(simd, 0.0);
+        for corner in 0..4 {
+            let hash = corners.hashes[corner] * CORNER_MIX;
+            let (x, y) = corners.offset_from_site(corner, hash);
+            let size = signed(hash << 16) * (0.5 * HASH_TO_UNIT) + 0.5;
+            let flank = (1.0 - (x * x + y * y).sqrt() / (size * 0.35 + 0.3)).max(0.0);
+            tallest = tallest.max(flank * (flank * 0.6 + 0.4) * (size * size * 0.85 + 0.15));
+        }
+        tallest
     }
 }
 
@@ -206,13 +241,20 @@ impl<S: Simd> Corners<S> {
         let mut nearest = splat(simd, CELL_REACH_SQUARED);
         for corner in 0..4 {
             let hash = (self.hashes[corner] ^ plane_hash) * CORNER_MIX;
-            let (x, y) = self.offset_from(corner);
-            let x = x + signed(hash) * (CELL_JITTER * HASH_TO_UNIT);
-            let y = y + signed(hash << 8) * (CELL_JITTER * HASH_TO_UNIT);
+            let (x, y) = self.offset_from_site(corner, hash);
             let z = z + signed(hash << 16) * (CELL_JITTER * HASH_TO_UNIT);
             nearest = nearest.min(x * x + y * y + z * z);
         }
         nearest
+    }
+
+    #[inline(always)]
+    fn offset_from_site(&self, corner: usize, hash: Bits<S>) -> (Sheet<S>, Sheet<S>) {
+        let (x, y) = self.offset_from(corner);
+        (
+            x + signed(hash) * (CELL_JITTER * HASH_TO_UNIT),
+            y + signed(hash << 8) * (CELL_JITTER * HASH_TO_UNIT),
+        )
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::{Noise, NoiseCursor};
 use crate::dice::Dice;
-use crate::field::Points;
+use crate::field::{Points, Texture};
 use crate::grid::Scale;
 use crate::simd::{Block, clamp, kernel, splat};
 use crate::spec::NoiseDef;
@@ -49,6 +49,11 @@ impl Roughness {
         }
     }
 
+    /// Rounded lumps, with no distortion.
+    pub fn plain(dice: Dice, scale: Scale, def: &NoiseDef, stretch: f64) -> Self {
+        Self::new(dice, scale, def, RoughnessKind::Fbm, &NoiseDef::default(), stretch)
+    }
+
     pub fn cursor(&self) -> RoughnessCursor {
         let displaced = self.kind == RoughnessKind::Cellular || self.warp[0].amplitude() > 0.0;
         let warp = displaced.then(|| self.warp.each_ref().map(Noise::cursor));
@@ -62,12 +67,12 @@ pub(crate) struct RoughnessCursor {
     warp: Option<[NoiseCursor; 3]>,
 }
 
-impl RoughnessCursor {
-    pub fn amplitude(&self) -> f32 {
-        self.noise.amplitude
+impl Texture for RoughnessCursor {
+    fn range(&self) -> (f32, f32) {
+        (-self.noise.amplitude, self.noise.amplitude)
     }
 
-    pub fn fill(&mut self, points: &Points) -> Block {
+    fn fill(&mut self, points: &Points) -> Block {
         let mut out = match &mut self.warp {
             None => self.noise.fill(points),
             Some(warp) => {
@@ -88,7 +93,9 @@ impl RoughnessCursor {
         });
         out
     }
+}
 
+impl RoughnessCursor {
     /// `offsets` are in metres.
     fn displaced(&self, points: &Points, offsets: &[Block; 3]) -> Block {
         let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
@@ -102,7 +109,7 @@ impl RoughnessCursor {
             }
             let mut sum = splat(simd, 0.0);
             for cursor in &self.noise.octaves {
-                sum += cursor.octave.displaced(simd, points, sheet, moved, cellular);
+                sum += cursor.octave.displaced(simd, [&points.x, &points.y, &[points.z[sheet]; 16]], moved, cellular);
             }
             out.set(sheet, clamp(sum * gain, -1.0, 1.0) * self.noise.amplitude);
         });

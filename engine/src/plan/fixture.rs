@@ -9,7 +9,7 @@ use crate::noise::{Noise, NoiseCursor};
 use crate::shape::{Blending, Path, Room, Section, ShapeSet, Union};
 use crate::spec::noise;
 
-/// Walls recede by up to this many metres. They never advance, and floors stay flat.
+/// How far the walls of rooms and passages recede, in metres.
 pub(super) const RECESS: f32 = 0.7;
 /// The rounding where a fixture meets the terrain, in metres.
 const BLEND: f32 = 0.5;
@@ -24,16 +24,12 @@ pub(super) struct Fixture {
 }
 
 impl Fixture {
-    pub fn new(setting: &Setting) -> Self {
-        let blending = Blending {
-            blend: 0.0,
-            roughness: RECESS,
-            warp: DVec3::ZERO,
-            reach: REACH + BLEND + 0.1,
-        };
+    /// Walls recede by up to `recess` metres. They never advance, and floors stay flat.
+    pub fn new(setting: &Setting, recess: f32) -> Self {
+        let blending = Blending::plain(recess, REACH + BLEND + 0.1);
         let empty = ShapeSet::new(setting.scale, blending);
         let texture =
-            Noise::new(setting.dice.of("fixture"), setting.scale, &noise(RECESS / 2.0, 2.5), 2);
+            Noise::new(setting.dice.of("fixture"), setting.scale, &noise(recess / 2.0, 2.5), 2);
         Self { beds: empty.clone(), cuts: empty, texture }
     }
 
@@ -57,15 +53,23 @@ impl Fixture {
         let most = 0.4 * landing.xy().distance(footing.xy());
         if most > 0.0 {
             let end = footing.with_z(footing.z.clamp(landing.z - most, landing.z + most));
-            self.add_path(&Path { points: vec![(landing, ACCESS_RADIUS), (end, ACCESS_RADIUS)] });
+            self.add_path(&Path::through([landing, end], ACCESS_RADIUS));
         }
     }
 
     /// `None` if it cannot change the region.
     pub fn patch(&self, region: &Region) -> Option<FixturePatch> {
+        if !self.beds.may_change(region.voxels()) && !self.cuts.may_change(region.voxels()) {
+            return None;
+        }
         let (beds, cuts) = (Union::of(region, &self.beds), Union::of(region, &self.cuts));
         let is_near = !(beds.is_empty() && cuts.is_empty());
-        is_near.then(|| FixturePatch { beds, cuts, texture: self.texture.cursor() })
+        is_near.then(|| FixturePatch {
+            beds,
+            cuts,
+            texture: self.texture.cursor(),
+            offset: self.texture.amplitude(),
+        })
     }
 }
 
@@ -73,6 +77,8 @@ pub(super) struct FixturePatch {
     beds: Union,
     cuts: Union,
     texture: NoiseCursor,
+    /// Keeps the texture from falling below zero.
+    offset: f32,
 }
 
 impl FixturePatch {
@@ -82,8 +88,7 @@ impl FixturePatch {
         if !at.reaches(&self.beds) && !at.reaches(&self.cuts) {
             return terrain;
         }
-        let zero = D::Value::constant(0.0);
-        let probe = at.probe([&zero; 3], at.noise(&mut self.texture) + RECESS / 2.0, zero);
+        let probe = at.plain_probe(at.noise(&mut self.texture) + self.offset);
         let bedded =
             terrain.smooth_min(-at.shapes(&mut self.beds, &probe), BLEND).clamp(-REACH, REACH);
         bedded.smooth_max(at.shapes(&mut self.cuts, &probe), BLEND).clamp(-REACH, REACH)

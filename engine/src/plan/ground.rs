@@ -1,7 +1,8 @@
-//! The generated field: each stratum between its seals, the sky, and the passages through them.
+//! The generated field: each stratum between its seals, the passages and the main route
+//! through them, the rim, and the open air.
 
-use super::Plan;
 use super::fixture::FixturePatch;
+use super::{Overlay, PassageStyle, Plan};
 use crate::field::{Density, Domain, Patch, REACH, Region, Value};
 
 /// The ramp on the inner side of a seal, in metres.
@@ -11,6 +12,8 @@ pub(crate) struct Ground {
     layers: Vec<Layer>,
     /// Each wins over those before it.
     fixtures: Vec<FixturePatch>,
+    /// Its radius and thickness, if it can change the region.
+    rim: Option<(f64, f32)>,
 }
 
 /// One stratum.
@@ -41,12 +44,25 @@ impl Ground {
         let first = plan.slots.partition_point(|slot| slot.setting.bottom > high).saturating_sub(1);
         let slots =
             (first..plan.slots.len()).take_while(|&slot| plan.slots[slot].setting.top >= low);
-        let passages = slots.flat_map(|slot| plan.passages_from(slot).iter().rev());
-        let entry = plan.entry().into_iter();
-        let fixtures = entry.chain(passages.map(|passage| &passage.fixture));
+        let mut passages: Vec<_> =
+            slots.flat_map(|slot| plan.passages_from(slot).iter().rev()).collect();
+        passages
+            .sort_by_key(|passage| (passage.is_main, passage.style == PassageStyle::Switchback));
+        let route = plan.strata_between(low, high).map(|stratum| &plan.legs(stratum.slot).fixture);
+        let fixtures = plan
+            .entry()
+            .into_iter()
+            .chain(passages.iter().map(|passage| &passage.fixture))
+            .chain(route);
+
+        let edge = &plan.spec.def().edge;
+        let furthest = min.abs().max(max.abs()).truncate().length() + f64::from(REACH) + 0.1;
+        let rim = (furthest >= plan.open_radius())
+            .then(|| (edge.radius.metres(), edge.thickness.metres() as f32));
         Self {
             layers: layers.collect(),
-            fixtures: fixtures.filter_map(|f| f.patch(region)).collect(),
+            fixtures: fixtures.filter_map(|fixture| fixture.patch(region)).collect(),
+            rim,
         }
     }
 }
@@ -63,6 +79,17 @@ impl Density for Ground {
         for fixture in &mut self.fixtures {
             density = fixture.build(at, density);
         }
+        if let Some((radius, thickness)) = self.rim {
+            let inside = at.inside(radius);
+            let ramp = (-inside + thickness).rising(|past| {
+                past.max(0.0) * past.max(0.0) * (REACH / (thickness * thickness).max(1e-6))
+            });
+            // The millimetre makes rock of the radius itself, where zero would be air.
+            density = (density - ramp.clamp(0.0, 2.0 * REACH))
+                .min(inside - 0.001)
+                .max(at.height(0.0))
+                .clamp(-REACH, REACH);
+        }
         density
     }
 }
@@ -72,12 +99,12 @@ impl Layer {
         let setting = &plan.slots[slot].setting;
         let meets = |other: Option<&super::Slot>| {
             let no_gap = plan.spec.def().layout.gap.micrometres() == 0;
-            no_gap && other.is_some_and(|other| other.setting.seal == 0.0)
+            no_gap && other.is_some_and(|other| other.setting.floor() == other.setting.bottom)
         };
-        let unsealed = setting.seal == 0.0;
+        let unsealed = setting.floor() == setting.bottom;
         let open_above = slot == 0 || meets(plan.slots.get(slot - 1));
         Self {
-            terrain: plan.terrain(slot).patch(region),
+            terrain: plan.terrain(slot).overlaid(region, Overlay::new(plan, slot, region)),
             access: plan.access(slot).patch(region),
             floor: Side {
                 z: setting.floor(),

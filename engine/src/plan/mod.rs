@@ -1,9 +1,12 @@
 //! The layout of a world: its strata, and the spine and passages built through them.
 
+mod disturbance;
 mod fixture;
 mod ground;
+mod overlay;
 mod passage;
-mod switchback;
+mod route;
+mod stratum;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -12,11 +15,16 @@ use glam::DVec3;
 
 use crate::archetype::{Setting, Terrain};
 use crate::dice::Dice;
+use crate::material::{BiomeMap, Geology, rock_names};
 use crate::shape::Tube;
-use crate::spec::{Spec, StratumDef};
-use fixture::Fixture;
+use crate::spec::Spec;
+pub use disturbance::{Bridges, Chasms, Disturbances, Ridges};
+use fixture::{Fixture, RECESS};
 pub(crate) use ground::Ground;
-pub use passage::Passage;
+pub(crate) use overlay::Overlay;
+pub use passage::{Passage, PassageDef, PassageStyle};
+use route::Legs;
+pub use stratum::Stratum;
 
 /// The least radius of a spine room or a landing, in metres.
 const LANDING_RADIUS: f64 = 2.25;
@@ -28,29 +36,25 @@ pub struct Plan {
     spec: Spec,
     slots: Vec<Slot>,
     entry: OnceLock<Option<Fixture>>,
+    rocks: Vec<Arc<str>>,
 }
 
 struct Slot {
     setting: Setting,
+    parts: Parts,
+}
+
+#[derive(Default)]
+struct Parts {
     terrain: OnceLock<Box<dyn Terrain>>,
+    spine_footing: OnceLock<DVec3>,
     /// The passages that lead down from it.
     passages: OnceLock<Vec<Passage>>,
     /// Its spine room, and the corridors that join it and the landings to open space.
     access: OnceLock<Fixture>,
-}
-
-/// A stratum in its slot.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Stratum<'a> {
-    /// Counts from 0 at the top.
-    pub slot: usize,
-    /// Its keys.
-    pub def: &'a StratumDef,
-    /// The Z of its top, in metres.
-    pub top: f64,
-    /// The Z of its bottom, in metres.
-    pub bottom: f64,
+    legs: OnceLock<Legs>,
+    geology: OnceLock<Geology>,
+    biomes: OnceLock<Option<Arc<BiomeMap>>>,
 }
 
 impl Plan {
@@ -66,17 +70,18 @@ impl Plan {
                 scale: spec.scale(),
                 top: top as f64 / 1e6,
                 bottom: bottom as f64 / 1e6,
-                seal: stratum.seal.metres(),
+                spec: spec.clone(),
+                slot,
                 sectors: Arc::clone(&sectors),
             };
-            Slot {
-                setting,
-                terrain: OnceLock::new(),
-                passages: OnceLock::new(),
-                access: OnceLock::new(),
-            }
+            Slot { setting, parts: Parts::default() }
         });
-        Self { slots: slots.collect(), entry: OnceLock::new(), spec }
+        Self {
+            slots: slots.collect(),
+            entry: OnceLock::new(),
+            rocks: rock_names(spec.def()).map(Arc::from).collect(),
+            spec,
+        }
     }
 
     /// The spec that it came from.
@@ -106,8 +111,52 @@ impl Plan {
     /// # Panics
     /// If there is no such slot.
     pub fn stratum(&self, slot: usize) -> Stratum<'_> {
-        let Setting { top, bottom, .. } = self.slots[slot].setting;
-        Stratum { slot, def: self.spec.slot(slot), top, bottom }
+        Stratum::new(self.setting(slot))
+    }
+
+    /// The names of the rock types, by the numbers that vertices carry.
+    pub fn rocks(&self) -> &[Arc<str>] {
+        &self.rocks
+    }
+
+    /// The slot that holds a lattice Z or else the nearest above, and whether it holds it.
+    pub(crate) fn layer_at(&self, z: i32) -> (usize, bool) {
+        let z = f64::from(z) * self.slots[0].setting.scale.voxel_size();
+        let slot = self.slots.partition_point(|slot| slot.setting.top >= z).saturating_sub(1);
+        (slot, (self.setting(slot).bottom..=self.setting(slot).top).contains(&z))
+    }
+
+    pub(crate) fn setting(&self, slot: usize) -> &Setting {
+        &self.slots[slot].setting
+    }
+
+    pub(crate) fn geology(&self, slot: usize) -> &Geology {
+        self.slots[slot].parts.geology.get_or_init(|| Geology::new(self.setting(slot)))
+    }
+
+    pub(crate) fn biome_map(&self, slot: usize) -> Option<&Arc<BiomeMap>> {
+        self.slots[slot].parts.biomes.get_or_init(|| BiomeMap::new(self.setting(slot))).as_ref()
+    }
+
+    /// Whether all of a slot's vertices have the same material.
+    pub(crate) fn is_plain(&self, slot: usize) -> bool {
+        !self.geology(slot).has_veins()
+            && self.biome_map(slot).is_none()
+            && self.terrain(slot).sky().is_none()
+    }
+
+    /// Within this many metres of the Z axis, the rim changes nothing.
+    fn open_radius(&self) -> f64 {
+        let edge = &self.spec.def().edge;
+        if edge.radius.metres() > 0.0 {
+            edge.radius.metres() - edge.thickness.metres()
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    fn legs(&self, slot: usize) -> &Legs {
+        self.slots[slot].parts.legs.get_or_init(|| Legs::new(self, slot))
     }
 
     /// The middle of a spine room's floor, or the nearest footing if there are no such rooms.
@@ -121,7 +170,8 @@ impl Plan {
     }
 
     fn spine_footing(&self, slot: usize) -> DVec3 {
-        self.terrain(slot).footing(DVec3::Z * self.slots[slot].setting.level(0.5))
+        let footing = || self.terrain(slot).footing(DVec3::Z * self.setting(slot).level(0.5));
+        *self.slots[slot].parts.spine_footing.get_or_init(footing)
     }
 
     fn spine_radius(&self) -> Option<f64> {
@@ -135,21 +185,22 @@ impl Plan {
         z.min(setting.roof() - LANDING_HEIGHT).max(setting.floor() + 0.5)
     }
 
-    fn terrain(&self, slot: usize) -> &dyn Terrain {
-        let Slot { setting, terrain, .. } = &self.slots[slot];
-        &**terrain.get_or_init(|| self.spec.slot(slot).archetype.terrain(setting.clone()))
+    pub(crate) fn terrain(&self, slot: usize) -> &dyn Terrain {
+        let Slot { setting, parts } = &self.slots[slot];
+        &**parts.terrain.get_or_init(|| self.spec.slot(slot).archetype.terrain(setting.clone()))
     }
 
     fn passages_from(&self, slot: usize) -> &[Passage] {
         let is_last = slot + 1 == self.slots.len();
         self.slots[slot]
+            .parts
             .passages
             .get_or_init(|| if is_last { Vec::new() } else { passage::plan(self, slot) })
     }
 
     fn access(&self, slot: usize) -> &Fixture {
-        self.slots[slot].access.get_or_init(|| {
-            let mut fixture = Fixture::new(&self.slots[slot].setting);
+        self.slots[slot].parts.access.get_or_init(|| {
+            let mut fixture = Fixture::new(self.setting(slot), RECESS);
             if let Some(radius) = self.spine_radius() {
                 fixture.add_landing(self.spine_floor(slot), radius);
                 fixture.add_access(self.spine_floor(slot), self.spine_footing(slot));
@@ -174,7 +225,7 @@ impl Plan {
         let radius =
             self.spine_radius().filter(|_| self.spec.def().spine.open_entry)?.min(3.0) * 0.6;
         let foot = self.spine_floor(0) + DVec3::Z * (radius + 1.5);
-        let mut fixture = Fixture::new(&self.slots[0].setting);
+        let mut fixture = Fixture::new(self.setting(0), RECESS);
         fixture.cuts.add(foot, Tube::new(DVec3::Z * (-foot.z).max(0.0), [radius; 2]));
         Some(fixture)
     }

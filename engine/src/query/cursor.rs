@@ -8,7 +8,7 @@ use crate::snapshot::Snapshot;
 /// A block of 4³ points holds all the corners of this many cells along each axis.
 const BLOCK_CELLS: i32 = 3;
 
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     pub snapshot: &'a Snapshot,
     field: Option<Field>,
     /// The last block that was evaluated, by its first voxel.
@@ -16,7 +16,7 @@ pub(super) struct Cursor<'a> {
 }
 
 /// The density at a cell's corners in metres, X varying fastest.
-pub(super) struct Corners([f64; 8]);
+pub(crate) struct Corners([f64; 8]);
 
 impl<'a> Cursor<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
@@ -55,7 +55,10 @@ impl<'a> Cursor<'a> {
         let field = self.field.get_or_insert_with(|| {
             let (origin, blocks) = (cell - local, IVec3::splat(REGION_EDGE));
             let (pitch, scale, simd) = (BLOCK_CELLS, self.snapshot.scale(), self.snapshot.simd);
-            Field::new(self.snapshot, Region { origin, blocks, pitch, extent: pitch, scale, simd })
+            Field::new(
+                self.snapshot,
+                Region { origin, blocks, pitch, extent: pitch, stride: 1, scale, simd },
+            )
         });
         (field, local / BLOCK_CELLS)
     }

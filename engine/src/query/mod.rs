@@ -2,17 +2,20 @@
 
 mod cursor;
 mod lattice;
+mod place;
 mod ray;
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 use crate::error::InputError;
+use crate::field::Points;
 use crate::grid::check_position;
 use crate::snapshot::Snapshot;
-use cursor::Cursor;
+pub(crate) use cursor::Cursor;
 pub use lattice::Lattice;
+pub use place::{Biome, Place, WaterPlane};
 pub use ray::{Hit, MAX_RAY_LENGTH};
 
 /// The field at one point.
@@ -47,7 +50,24 @@ impl Snapshot {
         cursor.cast(eye, eye - DVec3::Z * MAX_RAY_LENGTH).map_or(eye.into(), |hit| hit.at)
     }
 
-    fn material(&self, _: DVec3) -> Arc<str> {
-        "rock".into()
+    fn material(&self, point: DVec3) -> Arc<str> {
+        Arc::clone(
+            &self.plan.rocks()[usize::from(self.rocks(&[self.scale().nearest_voxel(point)])[0])],
+        )
+    }
+
+    /// The rock type's number at each of up to 16 lattice points. Outside every stratum it is 0.
+    pub(crate) fn rocks(&self, voxels: &[IVec3]) -> [u8; 16] {
+        let (points, heights) = Points::scattered(self.scale(), self.simd, voxels);
+        let (mut rocks, mut known) = ([0; 16], None);
+        for (lane, voxel) in voxels.iter().enumerate() {
+            if let (slot, true) = self.plan.layer_at(voxel.z) {
+                known = known
+                    .filter(|&(known, _)| known == slot)
+                    .or_else(|| Some((slot, self.plan.geology(slot).rocks(&points, &heights))));
+                rocks[lane] = known.map_or(0, |(_, all)| all[lane]);
+            }
+        }
+        rocks
     }
 }

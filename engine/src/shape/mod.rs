@@ -3,6 +3,7 @@
 //! A shape's *depth* is positive inside it and about the distance to its surface, in metres. Its
 //! one kernel gives both its values and, through its slope limit, its bounds.
 
+mod lobe;
 mod path;
 mod probe;
 mod ramp;
@@ -16,7 +17,8 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
 use crate::simd::{Sheet, splat};
-pub(crate) use path::{Path, Section};
+pub(crate) use lobe::Lobe;
+pub(crate) use path::{Path, Section, subdivide};
 pub(crate) use probe::{Balls, Probe};
 pub(crate) use room::Room;
 pub(crate) use sectors::Sectors;
@@ -98,4 +100,4 @@ macro_rules! shapes {
         }
     };
 }
-shapes!(ramp::Ramp, room::Room, tube::Tube);
+shapes!(lobe::Lobe, ramp::Ramp, room::Room, tube::Tube);

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::ShapeSet;
 use super::ramp::Ramp;
+use super::{ShapeSet, Tube};
 
 /// The cross-section of a corridor: a circle with a floor.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +39,21 @@ impl Path {
         self.points.push((floor, radius));
     }
 
+    /// A path of one radius.
+    pub fn through(floors: impl IntoIterator<Item = DVec3>, radius: f64) -> Self {
+        Self { points: floors.into_iter().map(|floor| (floor, radius)).collect() }
+    }
+
+    pub fn floors(&self) -> impl DoubleEndedIterator<Item = DVec3> {
+        self.points.iter().map(|&(floor, _)| floor)
+    }
+
+    /// Adds the points, as centres, to a set as one solid of tapered capsules.
+    pub fn add_tubes_to(&self, set: &mut ShapeSet) {
+        let tube = |ends: &[(DVec3, f64)]| Tube::new(ends[1].0 - ends[0].0, [ends[0].1, ends[1].1]);
+        set.add_solid(self.points.windows(2).map(|ends| (ends[0].0, tube(ends).into())));
+    }
+
     /// Adds the corridor to a set as one solid.
     pub fn add_to(&self, set: &mut ShapeSet, section: Section) {
         let grade = |from: usize, to: usize| match (self.points.get(from), self.points.get(to)) {
@@ -51,4 +66,13 @@ impl Path {
             (ends[0].0, ramp.into())
         }));
     }
+}
+
+/// A line with points added, so that none is more than `spacing` metres from the next.
+pub(crate) fn subdivide(line: &[DVec3], spacing: f64) -> Vec<DVec3> {
+    let between = line.windows(2).flat_map(|ends| {
+        let pieces = (ends[0].distance(ends[1]) / spacing).ceil() as u32;
+        (0..pieces).map(move |piece| ends[0].lerp(ends[1], f64::from(piece) / f64::from(pieces)))
+    });
+    between.chain(line.last().copied()).collect()
 }

@@ -28,10 +28,13 @@ impl Probe {
         for sheet in 0..4 {
             let plain = [&points.x, &points.y, &[points.z[sheet]; 16]];
             for axis in 0..3 {
-                for lane in 0..16 {
-                    let offset = offsets[axis].0[sheet][lane] * to_voxels + ROUNDER - ROUNDER;
-                    position[axis].0[sheet][lane] =
-                        (plain[axis][lane] - points.origin[axis]) as f32 + offset;
+                let lanes = position[axis].0[sheet]
+                    .iter_mut()
+                    .zip(plain[axis])
+                    .zip(&offsets[axis].0[sheet]);
+                for ((position, plain), offset) in lanes {
+                    *position = (plain - points.origin[axis]) as f32
+                        + (offset * to_voxels + ROUNDER - ROUNDER);
                 }
             }
         }

@@ -47,9 +47,34 @@ impl Room {
         f64::from(self.lift + self.core.z + self.radii.z)
     }
 
+    /// Makes its walls upright over a share of their curved height.
+    pub fn straightened(self, share: f64) -> Self {
+        let straight = DVec3::Z * f64::from(self.radii.z) * share;
+        let (core, radii) = (self.core.as_dvec3() + straight, self.radii.as_dvec3() - straight);
+        Self::new(self.heading.as_dvec2(), core, radii, self.lift.into())
+    }
+
+    /// From the floor to the roof, at an offset from the anchor.
+    pub fn height_at(&self, offset: DVec2) -> f64 {
+        let outside = ((self.turned(offset) - self.core.truncate()).max(Vec2::ZERO)
+            / self.radii.truncate())
+        .length_squared();
+        f64::from(self.lift + self.core.z + self.radii.z * (1.0 - outside).max(0.0).sqrt())
+    }
+
+    /// The wall is no further than this from the anchor, toward a unit `direction`.
+    pub fn wall_reach(&self, direction: DVec2) -> f64 {
+        Self { lift: 0.0, ..*self }.floor_reach(direction)
+    }
+
+    /// An offset along the room's own axes, folded into one quarter.
+    fn turned(&self, offset: DVec2) -> Vec2 {
+        offset.as_vec2().rotate(self.heading * Vec2::new(1.0, -1.0)).abs()
+    }
+
     /// The flat floor ends no further than this from the anchor, toward a unit `direction`.
     pub fn floor_reach(&self, direction: DVec2) -> f64 {
-        let along = direction.as_vec2().rotate(self.heading * Vec2::new(1.0, -1.0)).abs();
+        let along = self.turned(direction);
         let sunk = ((self.lift - self.core.z) / self.radii.z).clamp(0.0, 1.0);
         let half = self.core.truncate() + self.radii.truncate() * (1.0 - sunk * sunk).sqrt();
         let rim = self.core.truncate().length() + (half - self.core.truncate()).max_element();

@@ -20,6 +20,11 @@ pub(crate) struct Blending {
 }
 
 impl Blending {
+    /// For shapes that are met where they are, with no rounding between them.
+    pub fn plain(roughness: f32, reach: f32) -> Self {
+        Self { blend: 0.0, roughness, warp: DVec3::ZERO, reach }
+    }
+
     /// No shape changes the union further outside its own box, in metres, while no ramp is
     /// steeper than [`Path::MAX_GRADE`].
     pub fn influence(&self) -> DVec3 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::reflect::table;
-use super::validate::{Faults, suggestion};
+use super::validate::Faults;
 use super::{Length, WorldDef, m};
 use crate::dice::Dice;
 
@@ -79,9 +79,7 @@ fn fixed_slots(def: &WorldDef, faults: &mut Faults) -> BTreeMap<usize, usize> {
 }
 
 fn find(def: &WorldDef, name: &str, path: String, faults: &mut Faults) -> usize {
-    def.strata.iter().position(|stratum| stratum.name == name).unwrap_or_else(|| {
-        let hint = suggestion(name, def.strata.iter().map(|stratum| stratum.name.as_str()));
-        faults.add(path, format!("names no stratum: {name:?}{hint}"));
-        0
-    })
+    let names = def.strata.iter().map(|stratum| stratum.name.as_str());
+    faults.require_name(path, name, "stratum", names.clone());
+    names.into_iter().position(|known| known == name).unwrap_or(0)
 }

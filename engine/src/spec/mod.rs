@@ -1,6 +1,7 @@
 //! The description of a world, in metres: [`WorldDef`] to edit, and [`Spec`] once it is valid.
 
 mod decoration;
+mod environment;
 mod layout;
 pub mod reflect;
 mod validate;
@@ -11,16 +12,20 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
 
-pub use crate::archetype::{Archetype, Hall, Network};
+pub use crate::archetype::{Archetype, Hall, Islands, Landscape, Maze, Network, Shafts};
+pub use crate::material::{BiomeDef, BiomeMapDef, RockDef, VeinDef};
 pub use crate::noise::RoughnessKind;
+pub use crate::op::{Op, OpEntry, kinds as ops};
+pub use crate::plan::{Bridges, Chasms, Disturbances, PassageDef, PassageStyle, Ridges};
 pub use decoration::{DecorationDef, Profile, Scatter, Surface, Tier};
+pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
 pub use layout::Layout;
 use reflect::Slot;
-pub(crate) use validate::Faults;
 pub use validate::{Fault, MAX_ENTRIES, SpecError, suggestion};
+pub(crate) use validate::{Faults, MAX_FEATURES};
 pub use value::{Length, NoiseDef, Range};
 pub(crate) use value::{m, noise, range};
-pub use world::{PassageDef, PassageStyle, Spine, StratumDef, WorldDef};
+pub use world::{Edge, Spine, StratumDef, Transition, Walker, WorldDef};
 
 use crate::grid::Scale;
 

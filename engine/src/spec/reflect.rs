@@ -71,6 +71,8 @@ pub struct Key<'a> {
 pub trait Table {
     /// Visits the keys in order. Setting one may change which keys a later one holds.
     fn visit(&mut self, visitor: &mut dyn FnMut(Key<'_>));
+    /// What the table is.
+    fn doc(&self) -> &'static str;
 }
 
 /// A value that is one of a fixed set of names.
@@ -222,14 +224,14 @@ impl<T: Node + Default> Collection for Option<T> {
 /// name, whose keys depend on the first.
 macro_rules! table {
     (
-        $(#[$meta:meta])*
+        $(#[doc = $summary:literal])+
         pub struct $name:ident {$(
             $(#[doc = $doc:literal])+
             $key:ident $(+ $dependent:ident)?: $type:ty = $default:expr
             $(, in $min:literal..=$max:literal)?;
         )*}
     ) => {
-        $(#[$meta])*
+        $(#[doc = $summary])+
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
@@ -249,6 +251,10 @@ macro_rules! table {
         }
 
         impl $crate::spec::reflect::Table for $name {
+            fn doc(&self) -> &'static str {
+                concat!($($summary),+).trim_start()
+            }
+
             fn visit(&mut self, visitor: &mut dyn FnMut($crate::spec::reflect::Key<'_>)) {$(
                 visitor($crate::spec::reflect::Key {
                     name: stringify!($key),

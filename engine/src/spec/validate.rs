@@ -3,10 +3,13 @@
 use std::fmt;
 
 use super::reflect::{self, Limits, Slot};
-use super::{StratumDef, WorldDef, layout};
+use super::{DecorationDef, Length, Op, StratumDef, WorldDef, layout};
+use crate::material::rock_names;
 
 /// The most entries in any list or map, and so the most strata.
 pub const MAX_ENTRIES: usize = 256;
+/// The most ops, biomes or veins in one stratum.
+pub(crate) const MAX_FEATURES: usize = 16;
 const MAX_PASSAGES: u64 = 12;
 
 /// One thing that is wrong with a definition.
@@ -43,6 +46,38 @@ impl Faults {
     pub fn add(&mut self, key: impl AsRef<str>, problem: impl Into<String>) {
         let path = reflect::key_path(&self.prefix, key.as_ref());
         self.found.push(Fault { path, problem: problem.into() });
+    }
+
+    /// `kind` says what `name` should be one of.
+    pub fn require_name<'a>(
+        &mut self,
+        key: String,
+        name: &str,
+        kind: &str,
+        known: impl Iterator<Item = &'a str> + Clone,
+    ) {
+        if name.is_empty() {
+            self.add(key, "is required");
+        } else if !known.clone().any(|known| known == name) {
+            self.add(key, format!("names no {kind}: {name:?}{}", suggestion(name, known)));
+        }
+    }
+
+    /// Refuses a size that would put too many shapes in reach of one point.
+    pub fn require_at_most(
+        &mut self,
+        key: &str,
+        size: Length,
+        factor: f64,
+        (other, spacing): (&str, Length),
+    ) {
+        let most = factor * spacing.metres();
+        if size.metres() > most {
+            self.add(
+                key,
+                format!("must be at most {factor} × `{other}`, {most}, not {}", size.metres()),
+            );
+        }
     }
 
     fn under(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
@@ -87,9 +122,13 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
     if def.strata.is_empty() {
         faults.add("strata", "is empty; a world needs at least one stratum");
     }
+    check_world(def, &mut faults);
     for (index, stratum) in def.strata.iter().enumerate() {
         let earlier = &def.strata[..index];
-        faults.under(&format!("strata[{index}]"), |faults| check_stratum(stratum, earlier, faults));
+        faults.under(&format!("strata[{index}]"), |faults| {
+            check_stratum(stratum, earlier, faults);
+            check_features(stratum, def, faults);
+        });
     }
     let slots = layout::resolve(def, &mut faults);
     if faults.found.is_empty() { Ok(slots) } else { Err(SpecError { faults: faults.found }) }
@@ -130,10 +169,81 @@ fn check_stratum(stratum: &StratumDef, earlier: &[StratumDef], faults: &mut Faul
     if stratum.passages.len() > 1 && passages > MAX_PASSAGES {
         faults.add("passages", format!("add up to {passages}; the limit is {MAX_PASSAGES}"));
     }
-    for (index, decoration) in stratum.decorations.iter().enumerate() {
-        if decoration.profile.asset.is_empty() {
-            faults.add(format!("decorations[{index}].profile.asset"), "is required");
+    check_decorations(&stratum.decorations, faults);
+    faults.under("params", |faults| stratum.archetype.check(stratum.height.metres(), faults));
+}
+
+fn check_decorations(decorations: &[DecorationDef], faults: &mut Faults) {
+    for (index, _) in
+        decorations.iter().enumerate().filter(|(_, entry)| entry.profile.asset.is_empty())
+    {
+        faults.add(format!("decorations[{index}].profile.asset"), "is required");
+    }
+}
+
+fn check_world(def: &WorldDef, faults: &mut Faults) {
+    let least = 2.0 * def.walker.radius.metres();
+    if def.walker.height.metres() < least {
+        faults.add("walker.height", format!("must be at least twice the radius, {least}"));
+    }
+    if rock_names(def).count() > MAX_ENTRIES {
+        faults.add("rocks", format!("must have at most {MAX_ENTRIES} types, `rock` included"));
+    }
+    for (name, _) in def.ops.iter().filter(|(_, op)| **op == Op::default()) {
+        faults.add(
+            format!("ops.{name}.kind"),
+            format!("is required: one of {}", Op::NAMES.join(", ")),
+        );
+    }
+    for (name, biome) in &def.biomes {
+        faults.under(&format!("biomes.{name}"), |faults| {
+            check_decorations(biome.decorations.as_deref().unwrap_or_default(), faults);
+            biome
+                .terrain
+                .iter()
+                .for_each(|terrain| faults.under("terrain", |faults| terrain.check_levels(faults)));
+        });
+    }
+}
+
+/// The ops, biomes and rocks that a stratum names.
+fn check_features(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
+    for (key, count) in [
+        ("ops", stratum.ops.len()),
+        ("biomes", stratum.biomes.len()),
+        ("veins", stratum.veins.len()),
+    ] {
+        if count > MAX_FEATURES {
+            return faults.add(key, format!("has {count} entries; the limit is {MAX_FEATURES}"));
         }
     }
-    faults.under("params", |faults| stratum.archetype.check(stratum.height.metres(), faults));
+    if !stratum.ops.is_empty() && !stratum.archetype.has_rooms() {
+        faults.add("ops", format!("shape rooms, and `{}` has none", stratum.archetype.name()));
+    }
+    for (index, entry) in stratum.ops.iter().enumerate() {
+        faults.require_name(
+            format!("ops[{index}].op"),
+            &entry.op,
+            "op",
+            def.ops.keys().map(String::as_str),
+        );
+    }
+    for (index, name) in stratum.biomes.iter().enumerate() {
+        faults.require_name(
+            format!("biomes[{index}]"),
+            name,
+            "biome",
+            def.biomes.keys().map(String::as_str),
+        );
+    }
+    faults.require_name("rock".to_owned(), &stratum.rock, "rock type", rock_names(def));
+    for (index, vein) in stratum.veins.iter().enumerate() {
+        faults.require_name(
+            format!("veins[{index}].rock"),
+            &vein.rock,
+            "rock type",
+            rock_names(def),
+        );
+    }
+    faults.under("disturbances", |faults| stratum.disturbances.check(faults));
 }

@@ -1,7 +1,12 @@
 //! The keys of a world and of its strata.
 
+use std::collections::BTreeMap;
+
 use super::reflect::{choice, table};
-use super::{Archetype, DecorationDef, Layout, Length, Range, Scatter, m, range};
+use super::{
+    Archetype, Atmosphere, BiomeDef, BiomeMapDef, DecorationDef, Disturbances, Layout, Length, Op,
+    OpEntry, PassageDef, RockDef, Scatter, VeinDef, Water, m,
+};
 
 table! {
     /// Everything that a world file can say.
@@ -16,6 +21,16 @@ table! {
         layout: Layout = Layout::default();
         /// The landing rooms on the Z axis.
         spine: Spine = Spine::default();
+        /// The rim of a bounded world.
+        edge: Edge = Edge::default();
+        /// The body that the main route is made for.
+        walker: Walker = Walker::default();
+        /// Terrain ops by name, for strata to use.
+        ops: BTreeMap<String, Op> = BTreeMap::new();
+        /// Biomes by name, for strata to use.
+        biomes: BTreeMap<String, BiomeDef> = BTreeMap::new();
+        /// Rock types by name. The type `rock` always exists.
+        rocks: BTreeMap<String, RockDef> = BTreeMap::new();
         /// Where decorations are looked for.
         scatter: Scatter = Scatter::default();
         /// The cave layers. At least one is required.
@@ -34,6 +49,42 @@ table! {
 }
 
 table! {
+    /// A bounded world thickens into rock toward its rim. The air above it goes on.
+    pub struct Edge {
+        /// From the Z axis to solid rock; 0 for no rim.
+        radius: Length = m(0), in 0..=20_000_000;
+        /// The ramp inside that radius.
+        thickness: Length = m(16), in 0..=4096;
+    }
+}
+
+table! {
+    /// An upright capsule that walks.
+    pub struct Walker {
+        /// The capsule's radius.
+        radius: Length = m(0.34), in 0.05..=2;
+        /// Its whole height; at least twice the radius.
+        height: Length = m(1.76), in 0.1..=8;
+        /// The highest step that it takes.
+        step: Length = m(0.45), in 0.01..=4;
+        /// The steepest ground that it stands on, in degrees.
+        slope: f64 = 45.0, in 0..=90;
+    }
+}
+
+choice! {
+    /// How a stratum gives way to the one below.
+    pub enum Transition {
+        /// At the plane between them.
+        Hard = "hard",
+        /// By a cross-fade over a band.
+        Gradient = "gradient",
+        /// By a cross-fade that noise lifts and lowers.
+        Interleaved = "interleaved",
+    }
+}
+
+table! {
     /// One cave layer.
     pub struct StratumDef {
         /// Required, and unique in the world.
@@ -48,35 +99,49 @@ table! {
         height: Length = m(64), in 4..=2048;
         /// The rock that closes the top and the bottom; at most half the height.
         seal: Length = m(1), in 0..=1024;
+        /// How it gives way to what is below.
+        transition: Transition = Transition::Gradient;
+        /// The height of that band, which is centred on its bottom; 0 acts as `hard`.
+        transition_width: Length = m(16), in 0..=256;
+        /// The ops that shape its rooms; only in `tunnel_network` and `underwater`, and at most 16.
+        ops: Vec<OpEntry> = Vec::new();
+        /// Large features laid over the archetype.
+        disturbances: Disturbances = Disturbances::default();
         /// The ways down to the next stratum.
         passages: Vec<PassageDef> = vec![PassageDef::default()];
+        /// The names of its biomes; at most 16.
+        biomes: Vec<String> = Vec::new();
+        /// How they share the plane.
+        biome_map: BiomeMapDef = BiomeMapDef::default();
+        /// The name of the rock type that it is made of.
+        rock: String = "rock".to_owned();
+        /// Pockets of other rock, at most 16. Where two meet, the first wins.
+        veins: Vec<VeinDef> = Vec::new();
+        /// What the game draws its ground with.
+        material: Option<String> = None;
+        /// What the game draws its sky with, if not `material`.
+        ceiling_material: Option<String> = None;
+        /// Its one still plane of water.
+        water: Water = Water::default();
+        /// Its fog and light.
+        atmosphere: Atmosphere = Atmosphere::default();
         /// The props that grow on its surfaces.
         decorations: Vec<DecorationDef> = Vec::new();
     }
 }
 
-choice! {
-    /// The shape of a passage.
-    pub enum PassageStyle {
-        /// Flat-floored ramps of at most 15 degrees, and level turns.
-        Switchback = "switchback",
+impl StratumDef {
+    /// The height of the band at its bottom, in metres.
+    pub(crate) fn band(&self) -> f64 {
+        if self.transition == Transition::Hard { 0.0 } else { self.transition_width.metres() }
     }
-}
 
-table! {
-    /// Passages of one style.
-    pub struct PassageDef {
-        /// How many; at most 12 in a stratum.
-        count: u32 = 1, in 0..=12;
-        /// Their shape.
-        style: PassageStyle = PassageStyle::Switchback;
-        /// The radius at both ends.
-        mouth_radius: Length = m(2.25), in 0.25..=16;
-        /// The radius halfway.
-        mid_radius: Length = m(1.875), in 0.25..=16;
-        /// How deep into each stratum an end prefers to be.
-        reach: Range<Length> = range(m(8), m(24)), in 0.25..=2048;
-        /// How far the ends are from the spine.
-        distance: Range<Length> = range(m(16), m(48)), in 0..=1024;
+    /// The water line as a share of its height, whether or not there is water.
+    pub(crate) fn water_level(&self) -> f64 {
+        self.water.level.unwrap_or(self.archetype.default_water().1)
+    }
+
+    pub(crate) fn has_water(&self) -> bool {
+        self.water.enabled.unwrap_or(self.archetype.default_water().0) && self.water_level() > 0.0
     }
 }

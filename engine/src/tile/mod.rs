@@ -89,6 +89,6 @@ impl TileBuilder {
     pub fn mesh(&mut self) -> Option<Mesh> {
         while !self.density() {}
         let (snapshot, tile, seams) = self.task.take()?;
-        self.mesher.mesh(snapshot.scale(), tile, &self.samples, seams, &self.parts)
+        self.mesher.mesh(&snapshot, tile, &self.samples, seams, &self.parts)
     }
 }

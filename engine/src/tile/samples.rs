@@ -43,11 +43,12 @@ impl Samples {
         between_samples: bool,
     ) -> bool {
         let blocks = cells / 4 + 1;
-        let (pitch, extent) = (4 * step, if between_samples { 4 * step } else { 3 * step });
+        let pitch = 4 * step;
+        let (extent, stride) = if between_samples { (pitch, step / 2) } else { (3 * step, step) };
         let (scale, simd) = (snapshot.scale(), snapshot.simd);
         let mut field = Box::new(Field::new(
             snapshot,
-            Region { origin: first - step, blocks, pitch, extent, scale, simd },
+            Region { origin: first - step, blocks, pitch, extent, stride, scale, simd },
         ));
         (self.cells, self.blocks, self.step, self.has_rows) = (cells, blocks, step, false);
 

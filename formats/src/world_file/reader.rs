@@ -31,6 +31,10 @@ impl Reader {
                 self.read(value, key.value, key_path(path, key.name), name.span().start);
             }
         });
+        // Nor has an op of an unknown or missing kind.
+        if known == ["kind"] {
+            return;
+        }
         for name in source.keys().filter(|name| !known.contains(&name.get_ref().as_ref())) {
             let hint = suggestion(name.get_ref(), known.iter().copied());
             let place = self
@@ -60,7 +64,7 @@ impl Reader {
         path: String,
         offset: usize,
     ) {
-        if let Err(problem) = self.assign(source, node.slot(), &path, offset) {
+        if let Err(problem) = self.assign(source, node.slot(), &path) {
             self.add(offset, &path, &problem);
             self.unread.insert(path.clone());
         }
@@ -72,7 +76,6 @@ impl Reader {
         source: &Spanned<DeValue<'_>>,
         slot: Slot<'_>,
         path: &str,
-        offset: usize,
     ) -> Result<(), String> {
         let value = source.get_ref();
         match slot {
@@ -139,7 +142,7 @@ impl Reader {
                 }
             }
             Slot::Optional(option) => {
-                return self.assign(source, option.insert("").slot(), path, offset);
+                return self.assign(source, option.insert("").slot(), path);
             }
         }
         Ok(())

@@ -30,7 +30,7 @@ impl Border {
         let distinct: ahash::AHashSet<_> = points.iter().collect();
         require!(distinct.len() == points.len(), "{tile} has two vertices in one place");
         require!(
-            vertices.iter().all(|v| Vec3::from(v.normal).is_normalized()),
+            vertices.iter().all(|v| Vec3::from(v.unit_normal()).is_normalized()),
             "{tile} has a normal that is not a unit"
         );
 

@@ -144,7 +144,7 @@ fn slots(plan: &Plan, cubes: TileBox, tier: Tier) -> impl Iterator<Item = usize>
         f64::from(cubes.max[2] + 1) * CELL_EDGE,
     );
     strata
-        .filter(move |stratum| stratum.def.decorations.iter().any(|entry| entry.tier == tier))
+        .filter(move |stratum| stratum.decorations().any(|entry| entry.tier == tier))
         .map(|s| s.slot)
 }
 

@@ -10,7 +10,7 @@ use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Work};
 
 use crate::{Budget, FrameError, FrameReport, JobHook, Stage, Subject, Zone};
 use task::SpareBuilders;
-pub(crate) use task::{Order, Output, Task};
+pub(crate) use task::{Order, Output, Task, Volumes};
 
 /// The streaming tasks that a lockstep frame asks for.
 const LOCKSTEP_TASKS: usize = 64;

@@ -15,6 +15,9 @@ use crate::{Stage, Subject};
 /// Tile builders that no task is using. They are kept for their buffers.
 pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
 
+/// Cubic metres by the number of their rock type.
+pub(crate) type Volumes = std::collections::BTreeMap<u8, f64>;
+
 pub(crate) enum Order {
     Plan(Spec),
     /// Each edit comes with its place in its batch.
@@ -26,7 +29,7 @@ pub(crate) enum Order {
 pub(crate) enum Output {
     Plan(Arc<Plan>),
     /// The cubic metres that each edit changed, by its place in its batch.
-    Chunk(Option<ChunkUpdate>, Vec<(usize, f64)>),
+    Chunk(Option<ChunkUpdate>, Vec<(usize, Volumes)>),
     Tile(Seams, Option<Arc<Mesh>>),
     Cell(Vec<Prop>),
 }
@@ -35,7 +38,7 @@ pub(crate) enum Output {
 enum State {
     #[default]
     New,
-    Editing(Box<ChunkEditor>, Vec<(usize, f64)>),
+    Editing(Box<ChunkEditor>, Vec<(usize, Volumes)>),
     Classified(Box<TileBuilder>),
     Sampled(Box<TileBuilder>),
     Marching(Box<CellBuilder>),
@@ -119,7 +122,7 @@ fn done(output: Output) -> (State, Progress) {
 fn edit(
     mut editor: Box<ChunkEditor>,
     edits: &[(usize, Edit)],
-    mut volumes: Vec<(usize, f64)>,
+    mut volumes: Vec<(usize, Volumes)>,
 ) -> (State, Progress) {
     let (place, next) = &edits[volumes.len()];
     volumes.push((*place, editor.apply(next)));

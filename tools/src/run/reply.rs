@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::ensure;
 use serde_json::{Number, Value, json};
-use speleo::{Applied, Brush, Edit, Refusal, Viewer};
+use speleo::{Applied, Brush, Edit, Place, Refusal, Viewer};
 use speleo_engine::check_box;
-use speleo_formats::write_glb;
+use speleo_formats::{Scene, write_glb};
 
 use super::{Driver, Request, Stroke};
 use crate::console::{hex, write_file};
@@ -56,6 +56,16 @@ impl Driver {
                     json!({"at": hit.at, "normal": hit.normal, "distance": hit.distance, "material": *hit.material})
                 })})
             }
+            Request::Place { at } => {
+                json!({"place": view.snapshot().place(at)?.as_ref().map(place_json)})
+            }
+            Request::Route {} => {
+                let route = view.snapshot().route();
+                json!({"points": route.points, "complete": route.is_complete, "last_stratum": route.last_slot})
+            }
+            Request::Check {} => {
+                crate::check::walk_route(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
+            }
             Request::Carve(ref stroke) => self.edit(Edit::carve, stroke)?,
             Request::Fill(ref stroke) => self.edit(Edit::fill, stroke)?,
             Request::Props { min, max } => {
@@ -79,9 +89,11 @@ impl Driver {
             }),
             Request::Dump { ref to } => {
                 let meshes = self.world.meshes();
-                write_file(to, |file| {
-                    write_glb(file, &meshes.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &[])
-                })?;
+                let scene = Scene {
+                    meshes: &meshes.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+                    ..Scene::default()
+                };
+                write_file(to, |file| write_glb(file, scene))?;
                 json!({"tiles": meshes.len()})
             }
             Request::Audit { stride, phase } => {
@@ -145,4 +157,27 @@ impl Driver {
         self.spec = spec;
         Ok(reply)
     }
+}
+
+fn place_json(Place { stratum, biome, water, atmosphere: air, .. }: &Place<'_>) -> Value {
+    let [material, ceiling_material] = stratum.materials();
+    let layer = |name: &Option<String>, z: f64| {
+        name.as_ref().map(|name| json!({"name": name, "height": z}))
+    };
+    json!({
+        "slot": stratum.slot, "stratum": stratum.def.name, "material": material, "ceiling_material": ceiling_material,
+        "biome": biome.map(|biome| json!({
+            "name": biome.name, "neighbor": biome.neighbor, "weight": biome.weight,
+            "relief": biome.relief, "moisture": biome.moisture,
+        })),
+        "water": water.map(|water| json!({
+            "height": water.height, "submerged": water.submerged, "color": water.color, "material": water.material,
+        })),
+        "atmosphere": {
+            "fog_color": air.fog_color, "fog_density": air.fog_density, "volumetric": air.volumetric,
+            "ambient_color": air.ambient_color, "ambient_intensity": air.ambient_intensity,
+            "ceiling_layer": layer(&air.ceiling_layer, stratum.top + air.ceiling_offset.metres()),
+            "floor_layer": layer(&air.floor_layer, stratum.bottom + air.floor_offset.metres()),
+        },
+    })
 }

@@ -41,6 +41,11 @@ pub enum Request {
         from: Point,
         to: Point,
     },
+    Place {
+        at: Point,
+    },
+    Route {},
+    Check {},
     Carve(Stroke),
     Fill(Stroke),
     Props {

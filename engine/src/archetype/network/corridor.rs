@@ -13,7 +13,11 @@ const MAX_CELLS: f64 = 5.0;
 /// In grid cells: no arc is further from its chord than 0.37 of its length.
 pub(super) const MAX_BULGE: f64 = 0.37 * MAX_CELLS;
 /// Ramps are planned at this share of `gentle_slope`, since warp and relief steepen them.
-const SLOPE_SHARE: f64 = 0.6;
+const SLOPE_SHARE: f64 = 0.5;
+/// Whatever else is built, a tree link keeps an arch of this radius over a bed of rock.
+const CORE_RADIUS: f64 = 1.3;
+/// That bed lies this far under the floor, so that the floor's own roughness shows.
+const BED_DEPTH: f64 = 0.15;
 /// The length of a straight piece, in metres.
 const PIECE: f64 = 6.0;
 const MAX_PIECES: f64 = 32.0;
@@ -21,6 +25,7 @@ const MAX_PIECES: f64 = 32.0;
 pub(super) struct Corridor<'a> {
     graph: &'a Graph,
     dice: Dice,
+    is_tree: bool,
     /// The floors at its ends, the lower first.
     ends: [DVec3; 2],
     radius: f64,
@@ -34,8 +39,8 @@ pub(super) struct Corridor<'a> {
 }
 
 impl<'a> Corridor<'a> {
-    /// With `winds`, it takes the long way round rather than be steep.
-    pub fn new(graph: &'a Graph, a: &Node, b: &Node, winds: bool) -> Self {
+    /// A tree link takes the long way round rather than be steep.
+    pub fn new(graph: &'a Graph, a: &Node, b: &Node, is_tree: bool) -> Self {
         let keys = &graph.keys;
         let nodes = if a.floor.z <= b.floor.z { [a, b] } else { [b, a] };
         let dice = nodes[0].dice.with(nodes[1].dice.bits());
@@ -45,6 +50,7 @@ impl<'a> Corridor<'a> {
         let mut link = Self {
             graph,
             dice,
+            is_tree,
             ends,
             radius,
             length: chord,
@@ -56,13 +62,13 @@ impl<'a> Corridor<'a> {
         let rooms = nodes.map(|node| graph.room(node));
         let side = dice.of("side").signed().signum();
         // The rooms' reach depends on the arc's angle, and the angle on their reach.
-        for _ in 0..if winds { 3 } else { 1 } {
+        for _ in 0..if is_tree { 3 } else { 1 } {
             let leaving = [link.toward(link.angle), -link.toward(-link.angle)];
             let reach =
                 [0, 1].map(|end| rooms[end].map_or(0.0, |room| room.floor_reach(leaving[end])));
             link.bank = (keys.mouth_rise * keys.mouth_blend.metres()).min(reach[0] / 2.0);
             link.level = [reach[0] - link.bank + radius / 2.0, reach[1] + radius];
-            if winds && link.rise() > 0.0 {
+            if is_tree && link.rise() > 0.0 {
                 let needed = link.level[0] + link.level[1] + link.rise() / link.planned_grade();
                 link.length = needed.min(MAX_CELLS * graph.spacing).max(chord);
                 link.angle = half_angle(chord / link.length) * side;
@@ -73,17 +79,33 @@ impl<'a> Corridor<'a> {
         link
     }
 
-    pub fn add_to(&self, air: &mut ShapeSet, rock: &mut ShapeSet) {
+    pub fn add_to(&self, air: &mut ShapeSet, beds: &mut ShapeSet, cores: &mut ShapeSet) {
         let keys = &self.graph.keys;
         let section = if keys.tunnel_floor { Section::ARCH } else { Section::ROUND };
-        let steepest = if self.angle == 0.0 { tangent(keys.gentle_slope) } else { f64::MAX };
+        let steepest = if self.is_tree { f64::MAX } else { tangent(keys.gentle_slope) };
         if self.rise() > self.run() * steepest.min(Path::MAX_GRADE * 0.6) {
             return self.add_steep(air, section);
         }
         let path = self.ramp();
         path.add_to(air, section);
         if self.bank > 0.0 && self.rise() > 0.0 {
-            Path { points: path.points[1..3].to_vec() }.add_to(rock, Section::BED);
+            Path { points: path.points[1..3].to_vec() }.add_to(beds, Section::BED);
+        }
+        if self.is_tree && keys.tunnel_floor {
+            let radius = self.radius.min(CORE_RADIUS);
+            Path::through(path.floors().map(|floor| floor - DVec3::Z * BED_DEPTH), radius)
+                .add_to(beds, Section::BED);
+            Path::through(path.floors(), radius).add_to(cores, Section::ARCH);
+        }
+    }
+
+    /// Its floor, starting at the end that is nearer to `from`.
+    pub fn floors_from(&self, from: DVec3) -> Vec<DVec3> {
+        let path = self.ramp();
+        if from.distance(self.ends[0]) <= from.distance(self.ends[1]) {
+            path.floors().collect()
+        } else {
+            path.floors().rev().collect()
         }
     }
 
@@ -145,7 +167,7 @@ impl<'a> Corridor<'a> {
     fn add_steep(&self, air: &mut ShapeSet, section: Section) {
         let (keys, radius) = (&self.graph.keys, self.radius);
         let mut level = |from: DVec3, to: DVec2| {
-            Path { points: vec![(from, radius), (to.extend(from.z), radius)] }.add_to(air, section);
+            Path::through([from, to.extend(from.z)], radius).add_to(air, section);
         };
         let (foot, brink) = (self.between(0.0), self.between(1.0));
         level(self.ends[0], foot);

@@ -7,7 +7,6 @@
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::Network;
-use crate::archetype::Setting;
 use crate::dice::Dice;
 use crate::grid::VoxelBox;
 use crate::shape::Room;
@@ -15,13 +14,13 @@ use crate::shape::Room;
 /// Links are sought this many cells away.
 const SEARCH: IVec3 = IVec3::new(2, 2, 1);
 /// No link's ends are more cells apart along an axis, those that leave the search included.
-pub(super) const LINK_CELLS: f64 = 4.0;
+pub(crate) const LINK_CELLS: f64 = 4.0;
 /// Stands for the hub's cell. No other has a negative layer.
 const HUB: IVec3 = IVec3::NEG_Z;
 
 /// A room, or a bare junction in a block that has no room.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub cell: IVec3,
     /// The middle of its floor, before any warp.
     pub floor: DVec3,
@@ -30,7 +29,7 @@ pub(super) struct Node {
     pub dice: Dice,
 }
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     pub keys: Network,
     pub spacing: f64,
     pub layers: i32,
@@ -43,12 +42,9 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub fn new(keys: &Network, setting: &Setting) -> Self {
-        let clearance = keys.floor_relief.amplitude.metres() + 0.5;
-        let low = (setting.floor() + clearance).min(setting.level(0.5));
-        let heights = [low, (setting.roof() - clearance).max(low + 1.0)];
-        let spacing = keys.room_spacing.metres();
-        let dice = setting.dice.of("rooms");
+    /// `heights` are the lowest Z of a floor, and the highest of a roof.
+    pub fn new(keys: &Network, dice: Dice, heights: [f64; 2]) -> Self {
+        let (low, spacing) = (heights[0], keys.room_spacing.metres());
         let hub = Node { cell: HUB, floor: DVec3::ZERO, radius: keys.hub_radius.metres(), dice };
         let layers = (((heights[1] - low) / spacing).round() as i32).max(1);
         let keys = keys.clone();
@@ -72,15 +68,25 @@ impl Graph {
         (point.xy() / self.spacing).floor().as_ivec2().extend(layer.clamp(0, self.layers - 1))
     }
 
-    pub fn nodes(&self, cells: VoxelBox) -> impl Iterator<Item = Node> {
+    /// The nodes from this one to the hub, as far as tree links lead there in a few steps.
+    pub fn line_home(&self, node: Node) -> Vec<Node> {
+        let next = |node: &Node| {
+            (node.cell != HUB && self.keys.flow_to_origin).then(|| self.links(node)[0])?
+        };
+        std::iter::successors(Some(node), next).take(32).collect()
+    }
+
+    fn nodes(&self, cells: VoxelBox) -> impl Iterator<Item = Node> {
         self.clipped(cells).points().filter_map(|cell| self.node(cell))
     }
 
-    /// The node whose floor is nearest, with height counting double.
+    /// The node whose floor is nearest, with height counting double. On the Z axis, the hub.
     pub fn nearest(&self, point: DVec3) -> Node {
         let cost =
             |node: &Node| ((node.floor - point) * DVec3::new(1.0, 1.0, 2.0)).length_squared();
-        let nodes = self.around(self.cell_at(point), IVec3::ONE);
+        let nodes = self
+            .around(self.cell_at(point), IVec3::ONE)
+            .filter(|_| point.xy() != glam::DVec2::ZERO);
         nodes.fold(self.hub, |best, node| if cost(&node) < cost(&best) { node } else { best })
     }
 
@@ -142,7 +148,10 @@ impl Graph {
         self.nodes(VoxelBox { min: cell - reach, max: cell + reach })
     }
 
-    fn node(&self, cell: IVec3) -> Option<Node> {
+    pub fn node(&self, cell: IVec3) -> Option<Node> {
+        if !(0..self.layers).contains(&cell.z) {
+            return None;
+        }
         let dice = self.dice.at(cell);
         let radius = if dice.chance(self.keys.room_density) {
             dice.of("radius").metres(self.keys.room_radius)

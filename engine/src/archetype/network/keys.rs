@@ -2,7 +2,7 @@ use crate::spec::reflect::table;
 use crate::spec::{Length, NoiseDef, Range, RoughnessKind, m, noise, range};
 
 table! {
-    /// The keys of a tunnel network.
+    /// Rooms joined by winding corridors.
     pub struct Network {
         /// The grid cell of rooms.
         room_spacing: Length = m(32), in 8..=512;

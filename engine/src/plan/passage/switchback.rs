@@ -4,17 +4,17 @@ use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::LANDING_RADIUS;
-use super::fixture::RECESS;
+use super::PassageDef;
+use crate::plan::LANDING_RADIUS;
+use crate::plan::fixture::RECESS;
 use crate::shape::Path;
-use crate::spec::PassageDef;
 
 /// 14 degrees, which leaves one to spare.
 const GRADE: f64 = 0.25;
 /// The straight pieces in a turn.
 const TURN_PIECES: u32 = 4;
 
-fn widest(def: &PassageDef) -> f64 {
+pub(super) fn widest(def: &PassageDef) -> f64 {
     def.mouth_radius.max(def.mid_radius).metres().max(LANDING_RADIUS)
 }
 
@@ -36,9 +36,7 @@ pub(super) fn path(def: &PassageDef, landings: [DVec3; 2], outward: DVec2) -> Pa
     let mut path = Path::default();
     let mut push = |place: DVec2, legs_done: u32| {
         let share = f64::from(legs_done) / f64::from(legs);
-        let [mouth, mid] = [def.mouth_radius, def.mid_radius].map(|radius| radius.metres());
-        let radius = mid + (mouth - mid) * (2.0 * share - 1.0).abs();
-        path.push(place.extend(upper.z - drop * share), radius);
+        path.push(place.extend(upper.z - drop * share), def.radius_at(share));
     };
     push(upper.xy(), 0);
     for leg in 0..legs {

@@ -1,0 +1,173 @@
+//! The height of the ground, and how far lips rise above it.
+
+use std::array::from_fn;
+
+use super::{Heights, Landscape};
+use crate::archetype::Setting;
+use crate::field::{Points, Sheets, smooth_step};
+use crate::noise::Noise;
+use crate::spec::noise;
+
+/// Cliffs move the ground by at most this share of the elevation.
+const CLIFF_SHARE: f32 = 0.15;
+
+pub(super) struct Ground {
+    keys: Landscape,
+    /// The mean ground and the water line, above the stratum's bottom.
+    level: f32,
+    water: Option<f32>,
+    warp: [Noise; 2],
+    continents: Noise,
+    mountains: Noise,
+    detail: Noise,
+    relief: Noise,
+}
+
+/// The ground before it is remapped, in 16 columns.
+struct Raw {
+    height: [f32; 16],
+    /// The same without its mountains' and its detail's ups and downs.
+    mean: [f32; 16],
+    /// From 0 in plains to 1 in highlands.
+    highland: [f32; 16],
+}
+
+impl Ground {
+    pub fn new(keys: &Landscape, setting: &Setting) -> Self {
+        let (dice, scale, height) = (setting.dice, setting.scale, setting.top - setting.bottom);
+        let unit = |name: &str, size: f64, octaves: usize| {
+            Noise::new(dice.of(name), scale, &noise(1, size), octaves)
+        };
+        let water = setting.def().water_level();
+        Self {
+            keys: keys.clone(),
+            level: (keys.ground_level * height) as f32,
+            water: (water > 0.0 && keys.beach_width.metres() > 0.0)
+                .then_some((water * height) as f32),
+            warp: [0, 1].map(|axis| Noise::new(dice.of("warp").nth(axis), scale, &keys.warp, 1)),
+            continents: unit("continents", 1.5 * keys.elevation.wavelength.metres(), 2),
+            mountains: unit("mountains", 2.0 * keys.mountain_wavelength.metres(), 3),
+            detail: Noise::new(dice.of("detail"), scale, &keys.roughness, 3),
+            relief: unit("relief", keys.relief_wavelength.metres(), 1),
+        }
+    }
+
+    fn elevation(&self) -> f32 {
+        self.keys.elevation.amplitude.metres() as f32
+    }
+
+    /// In columns moved by `shift` metres.
+    fn raw(&self, points: &Points, shift: [f32; 2]) -> Raw {
+        let moved = shift.map(|by| [by; 16]);
+        // Half the amplitude, since the full one folds the land over itself at usual wavelengths.
+        let bent = [0, 1]
+            .map(|axis| self.warp[axis].level(points, &moved).map(|by| 0.5 * by + shift[axis]));
+        let (continents, ridges) =
+            (self.continents.level(points, &bent), self.mountains.level(points, &bent));
+        let (detail, relief) =
+            (self.detail.level(points, &moved), self.relief.level(points, &moved));
+        let (mountain_share, effect) =
+            (self.keys.mountain_strength as f32, self.keys.relief_strength as f32);
+
+        let highland =
+            relief.map(|relief| smooth_step(relief * self.keys.relief_contrast as f32, -1.0, 1.0));
+        let height = |lane: usize, crest: f32| {
+            let land = smooth_step(continents[lane], -0.4, 0.5);
+            let shape = continents[lane] * (1.0 - 0.5 * mountain_share)
+                + 2.2 * mountain_share * crest * land;
+            self.level
+                + 0.5 * self.elevation() * shape * (1.0 + effect * (1.4 * highland[lane] - 1.0))
+        };
+        // The crest is slightly rounded, so that it does not show the lattice.
+        let crest = |ridge: f32| {
+            (1.05 - (ridge * ridge + 0.004).sqrt()) * (1.05 - (ridge * ridge + 0.004).sqrt())
+        };
+        Raw {
+            height: from_fn(|lane| height(lane, crest(ridges[lane])) + detail[lane]),
+            mean: from_fn(|lane| height(lane, 0.5)),
+            highland,
+        }
+    }
+
+    fn remap(&self, mut height: f32, mean: f32, highland: f32, slope: f32) -> f32 {
+        let keys = &self.keys;
+        let limit = CLIFF_SHARE * self.elevation();
+        let push = ((height - mean) * keys.cliff_sharpness as f32).clamp(-limit, limit);
+        height += push * keys.cliff_strength as f32 * onset(slope, keys.cliff_slope);
+        if keys.terrace_strength > 0.0 {
+            let riser = 0.5 - 0.42 * keys.terrace_hardness as f32;
+            height += to_stair(height, keys.terrace_height.metres() as f32, riser)
+                * keys.terrace_strength as f32
+                * highland;
+        }
+        if keys.layer_depth.metres() > 0.0 {
+            let spacing = keys.layer_spacing.metres() as f32;
+            height += to_stair(height, spacing, 0.2)
+                * (2.0 * keys.layer_depth.metres() as f32 / spacing).min(1.0);
+        }
+        if let Some(water) = self.water {
+            let nearness =
+                1.0 - smooth_step((height - water).abs(), 0.0, keys.beach_width.metres() as f32);
+            height -= (height - water) * 0.7 * nearness;
+        }
+        height
+    }
+
+    fn greatest_lip(&self) -> f32 {
+        (self.keys.overhang_height.metres() * self.keys.overhang_strength) as f32
+    }
+}
+
+impl Heights for Ground {
+    fn ranges(&self) -> [(f32, f32); 2] {
+        let keys = &self.keys;
+        let steps =
+            keys.terrace_height.metres() * keys.terrace_strength / 2.0 + keys.layer_depth.metres();
+        let extra = self.detail.amplitude()
+            + steps as f32
+            + CLIFF_SHARE * self.elevation() * keys.cliff_strength as f32;
+        let half = 0.5 * self.elevation() * (1.0 + 0.4 * keys.relief_strength as f32);
+        let peak = half * (1.0 + 1.7 * keys.mountain_strength as f32);
+        [(self.level - half - extra, self.level + peak + extra), (0.0, self.greatest_lip())]
+    }
+
+    fn evaluate(&self, points: &Points) -> Sheets {
+        let (keys, raw) = (&self.keys, self.raw(points, [0.0; 2]));
+        let mut slopes = [0.0; 16];
+        if keys.cliff_strength > 0.0 || keys.overhang_strength > 0.0 {
+            let run = keys.cliff_sample.metres() as f32;
+            let [east, north] =
+                [[run, 0.0], [0.0, run]].map(|shift| self.raw(points, shift).height);
+            slopes = from_fn(|lane| {
+                glam::Vec2::new(east[lane] - raw.height[lane], north[lane] - raw.height[lane])
+                    .length()
+                    / run
+            });
+        }
+        let lip = |slope: f32| {
+            let uphill =
+                keys.overhang_reach.metres() as f32 * slope * keys.overhang_strength as f32;
+            uphill.min(self.greatest_lip()) * onset(slope, keys.overhang_slope)
+        };
+        [
+            from_fn(|lane| {
+                self.remap(raw.height[lane], raw.mean[lane], raw.highland[lane], slopes[lane])
+            }),
+            slopes.map(lip),
+        ]
+    }
+}
+
+/// From 0 at a slope of `degrees` to 1 at a much steeper one. `slope` is a rise over a run.
+fn onset(slope: f32, degrees: f64) -> f32 {
+    // A rational stand-in for the tangent, within 4% up to 80 degrees.
+    let angle = (degrees.min(85.0) / 90.0) as f32;
+    let tangent = angle * (1.571 - 0.3 * angle * angle) / (1.0 - angle * angle);
+    smooth_step(slope, tangent, tangent + 0.7)
+}
+
+/// From a height to a soft staircase whose risers take twice `riser` of each step.
+fn to_stair(height: f32, step: f32, riser: f32) -> f32 {
+    let phase = height / step - (height / step).floor();
+    (smooth_step(phase, 0.5 - riser, 0.5 + riser) - phase) * step
+}

@@ -1,0 +1,192 @@
+//! `surface_world`: the air between a ground and a sky, each blended from those of the biomes.
+
+mod ground;
+mod keys;
+mod sky;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::{Params, Setting, Terrain};
+use crate::field::{
+    Columns, Density, Domain, Patch, Points, Region, Sheets, Surface, Texture, Value, smooth_step,
+};
+use crate::material::{BiomeMap, BiomePatch};
+use crate::noise::{Noise, NoiseCursor};
+use crate::simd::Block;
+use crate::spec::{Faults, noise};
+use ground::Ground;
+pub use keys::Landscape;
+use sky::Sky;
+
+/// A [`Surface`] of one set of keys, above the stratum's bottom.
+trait Heights: Send + Sync {
+    fn ranges(&self) -> [(f32, f32); 2];
+    fn evaluate(&self, points: &Points) -> Sheets;
+}
+
+impl Params for Landscape {
+    fn terrain(&self, setting: Setting) -> Box<dyn Terrain> {
+        let mut styles = vec![self];
+        let style_of = setting.biomes().map(|biome| {
+            styles.extend(&biome.terrain);
+            if biome.terrain.is_some() { styles.len() - 1 } else { 0 }
+        });
+        let style_of: Vec<usize> = style_of.collect();
+        let biomes = BiomeMap::new(&setting).filter(|_| styles.len() > 1);
+        let blend = |make: &dyn Fn(&Landscape) -> Box<dyn Heights>| {
+            let styles = styles.iter().map(|keys| make(keys)).collect();
+            Arc::new(Styles {
+                styles,
+                style_of: style_of.clone(),
+                biomes: biomes.clone(),
+                datum: setting.bottom,
+                floor: (setting.floor() - setting.bottom) as f32,
+            })
+        };
+        // One set of lips serves every biome: that of the first keys which have any.
+        let lips = styles
+            .iter()
+            .find(|keys| keys.overhang_strength > 0.0 && keys.overhang_height.metres() > 0.0)
+            .map(|keys| {
+                let (def, stretch) = (
+                    noise(1, keys.overhang_wavelength.metres()),
+                    1.0 / keys.overhang_z_scale.max(0.01),
+                );
+                (
+                    keys.overhang_height.metres(),
+                    Noise::stretched(setting.dice.of("lips"), setting.scale, &def, 2, stretch),
+                )
+            });
+        Box::new(LandscapeTerrain {
+            ground: blend(&|keys| Box::new(Ground::new(keys, &setting))),
+            sky: blend(&|keys| Box::new(Sky::new(keys, &setting))),
+            lips,
+            scale: setting.scale,
+        })
+    }
+
+    fn check(&self, _: f64, faults: &mut Faults) {
+        self.check_levels(faults);
+    }
+}
+
+/// One surface for the stratum's keys, and one for each biome that has its own.
+struct Styles {
+    styles: Vec<Box<dyn Heights>>,
+    /// By biome.
+    style_of: Vec<usize>,
+    biomes: Option<Arc<BiomeMap>>,
+    datum: f64,
+    floor: f32,
+}
+
+struct Blended(Arc<Styles>, Option<BiomePatch>);
+
+impl Blended {
+    fn of(styles: &Arc<Styles>) -> Box<Self> {
+        Box::new(Self(Arc::clone(styles), styles.biomes.as_ref().map(BiomeMap::patch)))
+    }
+}
+
+impl Surface for Blended {
+    fn datum(&self) -> f64 {
+        self.0.datum
+    }
+
+    fn ranges(&self) -> [(f32, f32); 2] {
+        let each = self.0.styles.iter().map(|style| style.ranges());
+        let [(low, high), lips] = each
+            .reduce(|a, b| [0, 1].map(|i| (a[i].0.min(b[i].0), a[i].1.max(b[i].1))))
+            .unwrap_or_default();
+        [(low.max(self.0.floor), high.max(self.0.floor)), lips]
+    }
+
+    fn evaluate(&mut self, points: &Points) -> Sheets {
+        let Some(biomes) = &mut self.1 else { return self.0.styles[0].evaluate(points) };
+        let (mixes, mut sums) = (biomes.mixes(points), [[0.0; 16]; 2]);
+        for (index, style) in self.0.styles.iter().enumerate() {
+            let shares = mixes.each_ref().map(|mix| {
+                let own =
+                    self.0.style_of.iter().zip(mix.weights).filter(|&(&style, _)| style == index);
+                own.map(|(_, weight)| weight).sum::<f32>() / mix.weights.iter().sum::<f32>()
+            });
+            if shares.iter().any(|&share| share > 0.0) {
+                for (sum, values) in sums.iter_mut().zip(style.evaluate(points)) {
+                    *sum = std::array::from_fn(|lane| sum[lane] + values[lane] * shares[lane]);
+                }
+            }
+        }
+        sums
+    }
+}
+
+struct LandscapeTerrain {
+    ground: Arc<Styles>,
+    sky: Arc<Styles>,
+    /// Their height and their raggedness.
+    lips: Option<(f64, Noise)>,
+    scale: crate::grid::Scale,
+}
+
+impl Terrain for LandscapeTerrain {
+    fn patch(&self, region: &Region) -> Box<dyn Patch> {
+        Box::new(LandscapePatch {
+            ground: Columns::new(region, Blended::of(&self.ground)),
+            sky: Columns::new(region, Blended::of(&self.sky)),
+            lips: self
+                .lips
+                .as_ref()
+                .map(|(height, ragged)| Lips { height: *height, ragged: ragged.cursor() }),
+        })
+    }
+
+    fn footing(&self, near: DVec3) -> DVec3 {
+        let [height, _] = Blended::of(&self.ground)
+            .evaluate(&Points::single(self.scale, self.scale.nearest_voxel(near)));
+        near.with_z(self.ground.datum + f64::from(height[0].max(self.ground.floor)))
+    }
+
+    fn sky(&self) -> Option<Box<dyn Surface>> {
+        Some(Blended::of(&self.sky))
+    }
+}
+
+/// How far uphill the ground is read, as a share of the most: further as each lip rises, and back
+/// to nothing on its top.
+struct Lips {
+    height: f64,
+    ragged: NoiseCursor,
+}
+
+impl Texture for Lips {
+    fn range(&self) -> (f32, f32) {
+        (0.0, 1.0)
+    }
+
+    fn fill(&mut self, points: &Points) -> Block {
+        let ragged = self.ragged.fill(points);
+        let lean = (points.phase(self.height) + ragged * 0.3)
+            .cyclic(|phase| smooth_step(phase, 0.2, 0.8) * (1.0 - smooth_step(phase, 0.85, 1.0)));
+        lean * ragged.smooth_step(-0.5, 0.3)
+    }
+}
+
+struct LandscapePatch {
+    ground: Columns,
+    sky: Columns,
+    lips: Option<Lips>,
+}
+
+impl Density for LandscapePatch {
+    #[inline(always)]
+    fn at<D: Domain>(&mut self, at: &D) -> D::Value {
+        let (height, [mut ground, lip]) =
+            (at.height(self.ground.datum()), at.columns(&mut self.ground));
+        if let Some(lips) = &mut self.lips {
+            ground = ground + lip * at.texture(lips);
+        }
+        (height - ground).min(at.columns(&mut self.sky)[0] - height)
+    }
+}

@@ -1,0 +1,140 @@
+//! Height functions. They are cheap enough to bound exactly, by evaluating every column.
+
+use glam::{IVec2, IVec3, Vec3Swizzles};
+
+use super::{Group, Points, REACH, Region};
+use crate::simd::Bounds;
+
+/// A region with more sheets than this along an edge is bounded by the surface's range alone.
+const MAX_SHEETS: i32 = 24;
+
+/// For 16 columns, a surface's height in metres above its datum, and its thickness above that.
+pub(crate) type Sheets = [[f32; 16]; 2];
+
+pub(crate) trait Surface: Send {
+    /// The Z that heights are measured from.
+    fn datum(&self) -> f64;
+    /// The least and greatest height, then thickness. Values past them are clamped.
+    fn ranges(&self) -> [(f32, f32); 2];
+    fn evaluate(&mut self, points: &Points) -> Sheets;
+}
+
+/// A surface over one region.
+pub(crate) struct Columns {
+    surface: Box<dyn Surface>,
+    ranges: [(f32, f32); 2],
+    region: Region,
+    /// The region's columns in squares of 4 × 4, each with its own ranges once it is evaluated.
+    size: IVec2,
+    squares: Vec<Option<(Sheets, [(f32, f32); 2])>>,
+    last: Option<([i32; 16], [i32; 16], Sheets)>,
+}
+
+impl Columns {
+    pub fn new(region: &Region, surface: Box<dyn Surface>) -> Self {
+        let size = (region.voxels().max - region.origin).xy() / (4 * region.stride) + 1;
+        Self {
+            ranges: surface.ranges(),
+            surface,
+            region: *region,
+            size,
+            squares: Vec::new(),
+            last: None,
+        }
+    }
+
+    pub fn datum(&self) -> f64 {
+        self.surface.datum()
+    }
+
+    /// Further than [`REACH`] from the surface, any height in its range will do.
+    pub fn fill(&mut self, points: &Points) -> Sheets {
+        let heights = points.z.map(|z| f64::from(z) * points.scale.voxel_size());
+        if !heights.iter().any(|&z| self.is_near(z, z, REACH + 0.1)) {
+            return self.ranges.map(|(least, _)| [least; 16]);
+        }
+        match &self.last {
+            Some((x, y, sheets)) if *x == points.x && *y == points.y => *sheets,
+            _ => {
+                let sheets = self.stored(points).unwrap_or_else(|| self.evaluate(points));
+                self.last.insert((points.x, points.y, sheets)).2
+            }
+        }
+    }
+
+    pub fn bounds(&mut self, group: &Group) -> [Bounds; 2] {
+        let mut bounds = self.ranges.map(|(least, most)| Bounds::between(least, most));
+        let (low, high) = (group.heights(0, 0.0).0, group.heights(2, 0.0).1);
+        if self.size.max_element() > MAX_SHEETS || !self.is_near(low.into(), high.into(), 0.5) {
+            return bounds;
+        }
+        for lane in [0, 1, 2, 4, 5, 6, 8, 9, 10] {
+            let first =
+                IVec2::new(group.corners.x[lane], group.corners.y[lane]) - self.region.origin.xy();
+            let (min, max) = (
+                first / (4 * self.region.stride),
+                (first + group.extent) / (4 * self.region.stride),
+            );
+            let max = max.min(self.size - 1);
+            let squares =
+                (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| IVec2::new(x, y)));
+            let joined = squares
+                .map(|square| self.square(square))
+                .reduce(|a, b| [join(a[0], b[0]), join(a[1], b[1])]);
+            for (bounds, range) in bounds.iter_mut().zip(joined.into_iter().flatten()) {
+                (0..3).for_each(|sheet| {
+                    (bounds.low.0[sheet][lane], bounds.high.0[sheet][lane]) = range
+                });
+            }
+        }
+        bounds
+    }
+
+    fn is_near(&self, low: f64, high: f64, margin: f32) -> bool {
+        let [(least, most), (_, thickness)] = self.ranges;
+        low - self.datum() <= f64::from(most + thickness + margin)
+            && high - self.datum() >= f64::from(least - margin)
+    }
+
+    fn evaluate(&mut self, points: &Points) -> Sheets {
+        let sheets = self.surface.evaluate(points);
+        [0, 1].map(|value| {
+            sheets[value].map(|at| at.clamp(self.ranges[value].0, self.ranges[value].1))
+        })
+    }
+
+    fn points_of(&self, square: IVec2) -> Points {
+        let stride = self.region.stride;
+        Points::cube(
+            &self.region,
+            self.region.origin + IVec3::from((square * 4 * stride, 0)),
+            stride,
+        )
+    }
+
+    fn stored(&self, points: &Points) -> Option<Sheets> {
+        let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
+            / (4 * self.region.stride);
+        let (sheets, _) =
+            self.squares.get((square.x + self.size.x * square.y) as usize)?.as_ref()?;
+        let own = self.points_of(square);
+        (own.x == points.x && own.y == points.y).then_some(*sheets)
+    }
+
+    fn square(&mut self, square: IVec2) -> [(f32, f32); 2] {
+        self.squares.resize(self.size.element_product() as usize, None);
+        let index = (square.x + self.size.x * square.y) as usize;
+        if let Some((_, ranges)) = self.squares[index] {
+            return ranges;
+        }
+        let sheets = self.evaluate(&self.points_of(square));
+        let ranges = sheets.map(|sheet| {
+            sheet.into_iter().fold((f32::MAX, f32::MIN), |range, at| join(range, (at, at)))
+        });
+        self.squares[index].insert((sheets, ranges)).1
+    }
+}
+
+fn join(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
+    (a.0.min(b.0), a.1.max(b.1))
+}

@@ -1,0 +1,74 @@
+//! Rock types, and the veins of one in another.
+
+use crate::archetype::Setting;
+use crate::field::Points;
+use crate::noise::{DEVIATION, Noise};
+use crate::spec::reflect::table;
+use crate::spec::{Color, Length, WorldDef, m, noise};
+
+table! {
+    /// What a digger gets.
+    pub struct RockDef {
+        /// Its resistance to digging.
+        hardness: f64 = 1.0, in 0..=1_000_000;
+        /// Linear RGBA, for previews.
+        color: Color = [0.4, 0.4, 0.4, 1.0], in 0..=100;
+    }
+}
+
+table! {
+    /// Pockets of one rock type.
+    pub struct VeinDef {
+        /// Required. The name of the rock type.
+        rock: String = String::new();
+        /// Their share of the volume.
+        share: f64 = 0.1, in 0..=1;
+        /// Their size.
+        wavelength: Length = m(8), in 0.25..=4096;
+    }
+}
+
+/// The rock types by their numbers: `rock`, and then the others in order.
+pub(crate) fn rock_names(def: &WorldDef) -> impl Iterator<Item = &str> + Clone {
+    std::iter::once("rock")
+        .chain(def.rocks.keys().map(String::as_str).filter(|&name| name != "rock"))
+}
+
+/// The rock types of one stratum, by their numbers.
+pub(crate) struct Geology {
+    pub bedrock: u8,
+    /// Each is where its noise is above its threshold.
+    veins: Vec<(u8, Noise, f32)>,
+}
+
+impl Geology {
+    pub fn new(setting: &Setting) -> Self {
+        let number = |name: &str| {
+            rock_names(setting.spec.def()).position(|known| known == name).unwrap_or(0) as u8
+        };
+        let veins = setting.def().veins.iter().enumerate().map(|(index, vein)| {
+            let pockets = Noise::new(
+                setting.dice.of("vein").nth(index),
+                setting.scale,
+                &noise(1, vein.wavelength.metres()),
+                2,
+            );
+            // The noise is close to normal, and a logistic curve of this width is close to that.
+            let threshold = DEVIATION * libm::log((1.0 - vein.share) / vein.share) / 1.7;
+            (number(&vein.rock), pockets, threshold as f32)
+        });
+        Self { veins: veins.collect(), bedrock: number(&setting.def().rock) }
+    }
+
+    pub fn has_veins(&self) -> bool {
+        !self.veins.is_empty()
+    }
+
+    /// The rock at one height in each column.
+    pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
+        self.veins.iter().rev().fold([self.bedrock; 16], |rocks, (vein, pockets, threshold)| {
+            let values = pockets.scattered(points, heights);
+            std::array::from_fn(|lane| if values[lane] > *threshold { *vein } else { rocks[lane] })
+        })
+    }
+}

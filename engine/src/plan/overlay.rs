@@ -1,0 +1,118 @@
+//! What lies over a stratum's archetype: the fades into its neighbours, and its disturbances.
+
+use super::Plan;
+use super::disturbance::DisturbancePatch;
+use crate::field::{Density, Domain, Patch, REACH, Region, Value};
+use crate::noise::{Noise, NoiseCursor};
+use crate::spec::{Transition, noise};
+
+pub(crate) struct Overlay {
+    fades: Vec<Fade>,
+    disturbances: Option<Box<DisturbancePatch>>,
+}
+
+/// A cross-fade to the terrain on the other side of a plane.
+struct Fade {
+    plane: f64,
+    /// 1 if the other terrain is above, and -1 if it is below.
+    side: f32,
+    half_width: f32,
+    /// Lifts and lowers the band.
+    shift: Option<NoiseCursor>,
+    /// The Z beyond which the other terrain has any weight.
+    start: f64,
+    /// `None` is plain rock.
+    other: Option<Box<dyn Patch>>,
+}
+
+impl Overlay {
+    pub(super) fn new(plan: &Plan, slot: usize, region: &Region) -> Self {
+        let above = slot.checked_sub(1).and_then(|above| Fade::new(plan, above, 1.0, region));
+        let fades = above.into_iter().chain(Fade::new(plan, slot, -1.0, region)).collect();
+        Self {
+            fades,
+            disturbances: DisturbancePatch::new(plan.setting(slot), plan.terrain(slot), region)
+                .map(Box::new),
+        }
+    }
+
+    pub fn over(self, terrain: Box<dyn Patch>) -> Box<dyn Patch> {
+        if self.fades.is_empty() && self.disturbances.is_none() {
+            terrain
+        } else {
+            Box::new(Overlaid(terrain, self))
+        }
+    }
+
+    /// `density` and the result are within ±[`REACH`].
+    #[inline(always)]
+    pub fn apply<D: Domain>(&mut self, at: &D, mut density: D::Value) -> D::Value {
+        for fade in &mut self.fades {
+            if if fade.side > 0.0 {
+                at.spans(fade.start, f64::MAX)
+            } else {
+                at.spans(f64::MIN, fade.start)
+            } {
+                density = fade.apply(at, density);
+            }
+        }
+        match &mut self.disturbances {
+            Some(disturbances) => disturbances.apply(at, density),
+            None => density,
+        }
+    }
+}
+
+impl Fade {
+    /// The transition at the bottom of `upper`, for the stratum on one side of it.
+    fn new(plan: &Plan, upper: usize, side: f32, region: &Region) -> Option<Self> {
+        let setting = plan.setting(upper);
+        let (half_width, is_interleaved) =
+            (setting.def().band() / 2.0, setting.def().transition == Transition::Interleaved);
+        let reach = half_width * if is_interleaved { 2.0 } else { 1.0 } + 0.01;
+        let (start, (min, max)) = (setting.bottom - f64::from(side) * reach, region.metres());
+        if half_width == 0.0 || if side > 0.0 { max.z < start } else { min.z > start } {
+            return None;
+        }
+        let other = if side > 0.0 { upper } else { upper + 1 };
+        let touches = plan.spec.def().layout.gap.micrometres() == 0 && other < plan.slots.len();
+        let fingers = Noise::stretched(
+            setting.dice.of("fingers"),
+            setting.scale,
+            &noise(half_width, 18),
+            2,
+            0.5,
+        );
+        Some(Self {
+            plane: setting.bottom,
+            side,
+            half_width: half_width as f32,
+            shift: is_interleaved.then(|| fingers.cursor()),
+            start,
+            other: touches.then(|| plan.terrain(other).patch(region)),
+        })
+    }
+
+    #[inline(always)]
+    fn apply<D: Domain>(&mut self, at: &D, own: D::Value) -> D::Value {
+        let mut height = at.height(self.plane);
+        if let Some(shift) = &mut self.shift {
+            height = height + at.noise(shift);
+        }
+        let weight = (height * self.side).smooth_step(-self.half_width, self.half_width);
+        let other = match &mut self.other {
+            Some(other) => at.patch(&mut **other).clamp(-REACH, REACH),
+            None => D::Value::constant(-REACH),
+        };
+        (own * (-weight + 1.0) + other * weight).clamp(-REACH, REACH)
+    }
+}
+
+struct Overlaid(Box<dyn Patch>, Overlay);
+
+impl Density for Overlaid {
+    #[inline(always)]
+    fn at<D: Domain>(&mut self, at: &D) -> D::Value {
+        self.1.apply(at, at.patch(&mut *self.0).clamp(-REACH, REACH))
+    }
+}

@@ -1,0 +1,57 @@
+//! Tells whether building one corridor would spoil another, from their plans alone.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::shape::{Path, subdivide};
+
+/// A floor may be lowered by this many metres and still be walked.
+const TOLERANCE: f64 = 0.25;
+/// A walker's width and height, with room to spare, in metres.
+const BODY: (f64, f64) = (0.45, 2.2);
+
+pub(in crate::plan) struct Walkway {
+    floors: Vec<DVec3>,
+    /// The cut's greatest radius, its recess included.
+    radius: f64,
+}
+
+impl Walkway {
+    pub fn new(path: &Path, recess: f64) -> Self {
+        Self {
+            floors: path.floors().collect(),
+            radius: path.points.iter().map(|point| point.1).fold(0.0, f64::max) + recess,
+        }
+    }
+
+    /// Whether this one's cut takes the floor from under the other, or its bed fills the other's
+    /// headroom. The other may be itself.
+    pub fn undermines(&self, other: &Self) -> bool {
+        let (reach, arch, bed) =
+            (self.radius + BODY.0, 1.7 * self.radius + 0.6, 1.1 * self.radius + BODY.1);
+        let feet = subdivide(&other.floors, 0.75);
+        self.floors.windows(2).enumerate().any(|(index, ends)| {
+            let (span, middle) = (ends[1] - ends[0], ends[0].midpoint(ends[1]).xy());
+            let (run, heading) = (span.xy().length().max(1e-3), span.xy().normalize_or(DVec2::X));
+            let cap = |joint: DVec3, beyond: Option<&DVec3>| {
+                beyond.map_or(0.0, |beyond| {
+                    ((beyond.z - joint.z) / beyond.xy().distance(joint.xy()).max(0.01)).max(0.0)
+                })
+            };
+            let caps = [
+                cap(ends[0], self.floors.get(index.wrapping_sub(1))),
+                cap(ends[1], self.floors.get(index + 2)),
+            ];
+            let near = (run / 2.0 + reach) * (run / 2.0 + reach);
+            feet.iter().filter(|foot| foot.xy().distance_squared(middle) < near).any(|foot| {
+                let ahead = (foot.xy() - ends[0].xy()).dot(heading);
+                let (along, past) = (ahead.clamp(0.0, run), ahead - ahead.clamp(0.0, run));
+                let above = foot.z
+                    - (ends[0].z + span.z * along / run + (-past * caps[0]).max(past * caps[1]));
+                // A walkway's own cuts clear its own beds.
+                let is_blocked = (-bed..-TOLERANCE).contains(&above) && !std::ptr::eq(self, other);
+                foot.xy().distance(ends[0].xy() + heading * along) < reach
+                    && (is_blocked || (TOLERANCE..arch).contains(&above))
+            })
+        })
+    }
+}

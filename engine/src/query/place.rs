@@ -1,0 +1,88 @@
+//! A point's stratum, biome, water and atmosphere.
+
+use crate::error::InputError;
+use crate::field::Points;
+use crate::grid::check_position;
+use crate::plan::Stratum;
+use crate::snapshot::Snapshot;
+use crate::spec::{Atmosphere, Color};
+
+/// The surroundings of a point in a stratum.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Place<'a> {
+    /// On the plane between two strata, the lower.
+    pub stratum: Stratum<'a>,
+    /// `None` if the stratum has no biomes.
+    pub biome: Option<Biome<'a>>,
+    /// `None` if the stratum is dry.
+    pub water: Option<WaterPlane<'a>>,
+    /// The stratum's, with the keys that the biome replaces.
+    pub atmosphere: Atmosphere,
+}
+
+/// The biomes at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Biome<'a> {
+    /// The one that owns the point's cell.
+    pub name: &'a str,
+    /// The nearest other, if one is within two cells.
+    pub neighbor: Option<&'a str>,
+    /// That one's weight, from 0 inside the owner to 0.5 on the border.
+    pub weight: f64,
+    /// The cell's relief, from 0 to 1.
+    pub relief: f64,
+    /// The cell's moisture, from 0 to 1.
+    pub moisture: f64,
+}
+
+/// A stratum's water, seen from a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterPlane<'a> {
+    /// The Z of its surface, in metres.
+    pub height: f64,
+    /// Whether the point is below that.
+    pub submerged: bool,
+    /// Its colour.
+    pub color: Color,
+    /// What the game draws it with: the biome's choice before the stratum's.
+    pub material: Option<&'a str>,
+}
+
+impl Snapshot {
+    /// `None` above the world, under it, and in a gap.
+    pub fn place(&self, point: [f64; 3]) -> Result<Option<Place<'_>>, InputError> {
+        let point = check_position("a coordinate of a point", point)?;
+        Ok(self.plan.strata_between(point.z, point.z).last().map(|stratum| {
+            let def = stratum.def;
+            let biome = self.plan.biome_map(stratum.slot).map(|map| {
+                let mix = map
+                    .patch()
+                    .mixes(&Points::single(self.scale(), self.scale().nearest_voxel(point)))[0];
+                let ([relief, moisture], name) =
+                    (mix.climate, |index: usize| def.biomes[index].as_str());
+                Biome {
+                    name: name(mix.owner),
+                    neighbor: mix.neighbor.map(name),
+                    weight: mix.neighbor_weight().into(),
+                    relief,
+                    moisture,
+                }
+            });
+            let owner = biome.map(|biome| &self.plan.spec().def().biomes[biome.name]);
+            let water = stratum.water_height().map(|height| {
+                let material = owner
+                    .and_then(|owner| owner.water_material.as_deref())
+                    .or(def.water.material.as_deref());
+                WaterPlane { height, submerged: point.z < height, color: def.water.color, material }
+            });
+            let atmosphere = owner.map_or_else(
+                || def.atmosphere.clone(),
+                |owner| def.atmosphere.changed(&owner.atmosphere),
+            );
+            Place { stratum, biome, water, atmosphere }
+        }))
+    }
+}

@@ -1,0 +1,48 @@
+use fearless_simd::prelude::*;
+use glam::DVec3;
+
+use super::{Extent, Offsets};
+use crate::simd::{Sheet, smooth_max};
+
+/// The rounding of the rim, in metres.
+const RIM: f32 = 1.0;
+
+/// A low dome over a cone that hangs from it. Its anchor is the middle of the rim.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lobe {
+    radius: f32,
+    /// From the rim up to the top, and down to the tip.
+    crown: f32,
+    keel: f32,
+    /// The cone's inward normal: level and upright.
+    normal: [f32; 2],
+}
+
+impl Lobe {
+    pub fn new(radius: f64, crown: f64, keel: f64) -> Self {
+        let normal = glam::DVec2::new(keel, radius).normalize().as_vec2().into();
+        Self { radius: radius as f32, crown: crown as f32, keel: keel as f32, normal }
+    }
+
+    #[inline(always)]
+    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+        let squared = at.x * at.x + at.y * at.y;
+        let inside = self.radius - squared.sqrt();
+        let cone =
+            (inside * self.normal[0] + at.z * self.normal[1]).min(inside).min(at.z + self.keel);
+        let dome =
+            (1.0 - squared * (1.0 / (self.radius * self.radius))).max(0.0) * self.crown - at.z;
+        -smooth_max(-(cone + at.wall), -(dome + at.floor), RIM)
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        let (radius, steepest) =
+            (f64::from(self.radius), f64::from(2.0 * self.crown / self.radius));
+        Extent {
+            min: DVec3::new(-radius, -radius, f64::from(-self.keel)),
+            max: DVec3::new(radius, radius, self.crown.into()),
+            spread: DVec3::ONE,
+            slope: (1.0 + steepest * steepest).sqrt(),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds a view worth drawing.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use speleo::spec::Archetype;
+use speleo::{Snapshot, Stratum};
+
+/// Views are compared by what rays find within this many metres.
+const RANGE: f64 = 90.0;
+const HEADINGS: u32 = 12;
+const PLACES: usize = 48;
+
+pub struct Camera {
+    pub eye: DVec3,
+    /// A unit vector.
+    pub forward: DVec3,
+}
+
+impl Camera {
+    /// Unit vectors to the right and upward in the picture.
+    pub fn axes(&self) -> [DVec3; 2] {
+        let right = self.forward.cross(DVec3::Z).normalize_or(DVec3::X);
+        [right, right.cross(self.forward)]
+    }
+}
+
+pub fn choose(
+    snapshot: &Snapshot,
+    stratum: Stratum<'_>,
+    from: Option<DVec3>,
+    toward: Option<DVec3>,
+) -> Camera {
+    if let Some((eye, target)) = from.zip(toward) {
+        return Camera { eye, forward: (target - eye).normalize_or(DVec3::X) };
+    }
+    let pitch = match stratum.def.archetype {
+        Archetype::VerticalShafts(_) => -0.9,
+        Archetype::SurfaceWorld(_) => -0.16,
+        _ => -0.03,
+    };
+    let eyes = from.map_or_else(|| places(snapshot, stratum), |eye| vec![eye]);
+    let cameras = eyes.par_iter().flat_map_iter(|&eye| {
+        let headings = (0..HEADINGS)
+            .map(|turn| DVec2::from_angle(TAU * (f64::from(turn) + 0.2) / f64::from(HEADINGS)));
+        headings.map(move |heading| Camera { eye, forward: heading.extend(pitch).normalize() })
+    });
+    let best = cameras
+        .map(|camera| (interest(snapshot, &camera), camera))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(
+        Camera { eye: DVec3::from(snapshot.spawn()) + DVec3::Z, forward: DVec3::X },
+        |(_, camera)| camera,
+    )
+}
+
+/// Points with room around them, spread through the stratum near the spine.
+fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
+    let points = (0..8000).map(f64::from).map(|index| {
+        // Successive multiples of these irrational numbers fill a box evenly.
+        let unit = (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index + 0.5).fract();
+        (unit.truncate() * 200.0 - 100.0)
+            .extend(stratum.bottom + (stratum.top - stratum.bottom) * unit.z)
+    });
+    let is_roomy = |point: &DVec3| {
+        snapshot.sample(&[point.to_array()]).is_ok_and(|samples| samples[0].density > 1.2)
+    };
+    let most = if matches!(
+        stratum.def.archetype,
+        Archetype::SurfaceWorld(_) | Archetype::FloatingIslands(_) | Archetype::VerticalShafts(_)
+    ) {
+        22.0
+    } else {
+        3.0
+    };
+    let lowered =
+        |point: DVec3| point - DVec3::Z * (distance(snapshot, point, DVec3::NEG_Z) - most).max(0.0);
+    let eyes = points
+        .filter(is_roomy)
+        .map(lowered)
+        .filter(|eye| eye.z < stratum.top - 1.0 && eye.z > stratum.bottom);
+    eyes.filter(is_roomy).take(PLACES).collect()
+}
+
+fn distance(snapshot: &Snapshot, from: DVec3, direction: DVec3) -> f64 {
+    snapshot
+        .raycast(from.into(), (from + direction * RANGE).into())
+        .ok()
+        .flatten()
+        .map_or(RANGE, |hit| hit.distance)
+}
+
+/// High for a deep view with things at many distances and nothing in the way.
+fn interest(snapshot: &Snapshot, camera: &Camera) -> f64 {
+    let [right, up] = camera.axes();
+    let rays = [-0.22, 0.0, 0.22]
+        .into_iter()
+        .flat_map(|y| [-0.6, -0.3, 0.0, 0.3, 0.6].map(|x| camera.forward + right * x + up * y));
+    let depths: Vec<f64> =
+        rays.map(|ray| distance(snapshot, camera.eye, ray.normalize()).max(0.1).ln()).collect();
+    let changes: f64 = depths
+        .chunks(5)
+        .flat_map(|row| row.windows(2))
+        .map(|pair| (pair[0] - pair[1]).abs().min(0.8))
+        .sum();
+    let nearest = depths.iter().copied().fold(f64::MAX, f64::min);
+    depths.iter().map(|depth| depth.min(3.6)).sum::<f64>()
+        + 2.0 * depths[7].min(3.8)
+        + 1.5 * changes
+        + 4.0 * nearest.min(2.3)
+}
