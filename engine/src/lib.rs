@@ -29,6 +29,7 @@ mod error;
 mod field;
 mod grid;
 mod material;
+mod memo;
 mod mesh;
 mod noise;
 mod op;

@@ -62,7 +62,7 @@ impl Params for Hall {
             depth: depth as f32,
         };
         Box::new(HallTerrain {
-            floor: Noise::new(dice.of("floor"), scale, &self.floor_roughness, 2),
+            floor: Noise::new(dice.of("floor"), scale, &self.floor_roughness, 4),
             fluting: Noise::stretched(dice.of("fluting"), scale, &fluting, 2, 3.0),
             keys: self.clone(),
             roof,
@@ -159,7 +159,7 @@ impl Terrain for HallTerrain {
         Box::new(HallPatch {
             floor_z: self.floor_z(),
             floor: self.floor.cursor(),
-            roof: Columns::new(region, Box::new(self.roof.clone())),
+            roof: self.setting.columns("roof", region, Box::new(self.roof.clone())),
             fluting: self.fluting.cursor(),
             pillars: self.pillars(region),
         })

@@ -127,6 +127,11 @@ impl Archetype {
         matches!(self, Self::TunnelNetwork(_) | Self::Underwater(_))
     }
 
+    /// Whether it is mostly rock.
+    pub(crate) fn is_tunnelled(&self) -> bool {
+        self.has_rooms() || matches!(self, Self::Maze(_) | Self::VerticalShafts(_))
+    }
+
     /// `water.enabled` and `water.level`, where a stratum leaves them out.
     pub(crate) fn default_water(&self) -> (bool, f64) {
         match self {

@@ -3,9 +3,10 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
 use crate::dice::Dice;
-use crate::field::Region;
+use crate::field::{ColumnMemo, Columns, Region, Surface};
 use crate::grid::{Scale, VoxelBox};
-use crate::shape::{Blending, Sectors, ShapeSet, Union};
+use crate::memo::Memo;
+use crate::shape::{Blending, ShapeSet, Union};
 use crate::spec::{BiomeDef, Spec, StratumDef};
 
 /// Grid cells along a sector's edge.
@@ -20,7 +21,15 @@ pub(crate) struct Setting {
     pub scale: Scale,
     pub top: f64,
     pub bottom: f64,
-    pub sectors: Arc<Sectors>,
+    pub memos: Arc<Memos>,
+}
+
+/// What all the slots of a plan keep for their next tiles.
+#[derive(Default)]
+pub(crate) struct Memos {
+    /// By their grid and their index in it.
+    sectors: Memo<(u64, IVec3), Vec<ShapeSet>>,
+    columns: Arc<ColumnMemo>,
 }
 
 impl Setting {
@@ -50,9 +59,27 @@ impl Setting {
         [self.floor().max(self.bottom + below), self.roof().min(self.top - above)]
     }
 
+    /// The Z range in which the archetype is as it was made. It is empty if there are disturbances.
+    pub fn undisturbed(&self) -> [f64; 2] {
+        let above = self
+            .slot
+            .checked_sub(1)
+            .map_or(f64::INFINITY, |above| self.top - self.spec.slot(above).band_reach());
+        if self.def().disturbances.are_off() {
+            [self.bottom + self.def().band_reach(), above]
+        } else {
+            [0.0; 2]
+        }
+    }
+
     /// The Z at a share of the whole height.
     pub fn level(&self, share: f64) -> f64 {
         self.bottom + (self.top - self.bottom) * share
+    }
+
+    /// A surface over a region. `purpose` tells surfaces apart.
+    pub fn columns(&self, purpose: &str, region: &Region, surface: Box<dyn Surface>) -> Columns {
+        Columns::new(region, surface, Arc::clone(&self.memos.columns), self.dice.of(purpose).bits())
     }
 
     /// The shapes of some cells of a grid that reach a region, in one union for each blending.
@@ -67,18 +94,22 @@ impl Setting {
     ) -> Vec<Union> {
         let mut unions: Vec<_> =
             blendings.iter().map(|&blending| Union::new(region, blending)).collect();
-        self.sectors.gather(
-            self.dice.of(purpose),
-            cells.in_cubes_of(SECTOR_CELLS),
-            &mut unions,
-            |sector| {
-                let mut sets: Vec<_> =
-                    blendings.iter().map(|&blending| ShapeSet::new(self.scale, blending)).collect();
-                let min = sector * SECTOR_CELLS;
-                VoxelBox { min, max: min + (SECTOR_CELLS - 1) }
-                    .points()
-                    .for_each(|cell| build(cell, &mut sets));
-                sets
+        let grid = self.dice.of(purpose).bits();
+        let plan = |(_, sector): (u64, IVec3)| {
+            let mut sets: Vec<_> =
+                blendings.iter().map(|&blending| ShapeSet::new(self.scale, blending)).collect();
+            let min = sector * SECTOR_CELLS;
+            VoxelBox { min, max: min + (SECTOR_CELLS - 1) }
+                .points()
+                .for_each(|cell| build(cell, &mut sets));
+            let bytes = sets.iter_mut().map(ShapeSet::compact).sum();
+            (sets, bytes)
+        };
+        self.memos.sectors.visit(
+            cells.in_cubes_of(SECTOR_CELLS).points().map(|sector| (grid, sector)),
+            plan,
+            |sets| {
+                unions.iter_mut().zip(sets.iter()).for_each(|(union, set)| union.gather(set));
             },
         );
         unions

@@ -8,7 +8,7 @@ use super::{Network, Params, Setting, Terrain};
 use crate::field::{Density, Domain, Patch, Points, REACH, Region, Texture, Value, smooth_step};
 use crate::noise::{Bend, BendCursor, Noise, NoiseCursor, Roughness, RoughnessCursor};
 use crate::shape::{Blending, Path, Section, ShapeSet, Tube, Union, subdivide};
-use crate::simd::Block;
+use crate::simd::{Block, kernel};
 use crate::spec::reflect::table;
 use crate::spec::{Faults, Length, NoiseDef, Range, m, noise, range};
 
@@ -172,11 +172,14 @@ impl Texture for Ledges {
     fn fill(&mut self, points: &Points) -> Block {
         let (top, underside) =
             ((0.35 / self.spacing).min(0.2) as f32, (2.2 / self.spacing).min(0.6) as f32);
-        let shelf = points.phase(self.spacing).cyclic(|phase| {
+        let shelf = points.cycle(self.spacing, |phase| {
             smooth_step(phase, 0.75 - underside, 0.75)
                 * (1.0 - smooth_step(phase, 0.75, 0.75 + top))
         });
-        shelf * self.sides.fill(points).smooth_step(-0.3, 0.1) * -self.depth
+        if shelf.0.iter().all(|sheet| sheet[0] == 0.0) {
+            return Block::ZERO;
+        }
+        kernel!(points.simd, _simd => shelf * self.sides.fill(points).smooth_step(-0.3, 0.1) * -self.depth)
     }
 }
 
@@ -195,9 +198,18 @@ impl Density for ShaftPatch {
             return D::Value::constant(-REACH);
         }
         let (mut probe, wall) = (self.bend.probe(at), at.texture(&mut self.walls));
-        at.roughen(&mut probe, wall, wall * 0.2);
-        let connectors = at.shapes(&mut self.connectors, &probe);
-        at.roughen(&mut probe, wall + at.texture(&mut self.ledges), wall * 0.2);
-        at.shapes(&mut self.wells, &probe).smooth_max(connectors, BLEND)
+        let mut connectors = None;
+        if at.reaches(&self.connectors) {
+            at.roughen(&mut probe, wall, wall * 0.2);
+            connectors = Some(at.shapes(&mut self.connectors, &probe));
+        }
+        // Wells have no floors.
+        let wall = wall + at.texture(&mut self.ledges);
+        at.roughen(&mut probe, wall, wall);
+        let wells = at.shapes(&mut self.wells, &probe);
+        match connectors {
+            Some(connectors) => wells.smooth_max(connectors, BLEND),
+            None => wells,
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! Height functions. They are cheap enough to bound exactly, by evaluating every column.
 
+use std::sync::Arc;
+
 use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::{Group, Points, REACH, Region};
+use crate::memo::Memo;
 use crate::simd::Bounds;
 
 /// A region with more sheets than this along an edge is bounded by the surface's range alone.
@@ -19,26 +22,41 @@ pub(crate) trait Surface: Send {
     fn evaluate(&mut self, points: &Points) -> Sheets;
 }
 
+/// 4 × 4 columns, and the ranges of their two values.
+type Square = (Sheets, [(f32, f32); 2]);
+
+/// Tiles above one another share their squares. The key is the surface, and the region's first
+/// column, stride and size in squares.
+pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>>;
+
 /// A surface over one region.
 pub(crate) struct Columns {
     surface: Box<dyn Surface>,
     ranges: [(f32, f32); 2],
     region: Region,
-    /// The region's columns in squares of 4 × 4, each with its own ranges once it is evaluated.
+    memo: (Arc<ColumnMemo>, u64),
+    /// The region's columns, once bounds have needed them.
+    squares: Option<Arc<Vec<Square>>>,
     size: IVec2,
-    squares: Vec<Option<(Sheets, [(f32, f32); 2])>>,
     last: Option<([i32; 16], [i32; 16], Sheets)>,
 }
 
 impl Columns {
-    pub fn new(region: &Region, surface: Box<dyn Surface>) -> Self {
+    /// `key` names the surface in the memo.
+    pub fn new(
+        region: &Region,
+        surface: Box<dyn Surface>,
+        memo: Arc<ColumnMemo>,
+        key: u64,
+    ) -> Self {
         let size = (region.voxels().max - region.origin).xy() / (4 * region.stride) + 1;
         Self {
             ranges: surface.ranges(),
             surface,
             region: *region,
+            memo: (memo, key),
+            squares: None,
             size,
-            squares: Vec::new(),
             last: None,
         }
     }
@@ -68,6 +86,7 @@ impl Columns {
         if self.size.max_element() > MAX_SHEETS || !self.is_near(low.into(), high.into(), 0.5) {
             return bounds;
         }
+        let (all, width) = (self.squares(), self.size.x);
         for lane in [0, 1, 2, 4, 5, 6, 8, 9, 10] {
             let first =
                 IVec2::new(group.corners.x[lane], group.corners.y[lane]) - self.region.origin.xy();
@@ -76,10 +95,10 @@ impl Columns {
                 (first + group.extent) / (4 * self.region.stride),
             );
             let max = max.min(self.size - 1);
-            let squares =
-                (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| IVec2::new(x, y)));
+            let squares = (min.y..=max.y)
+                .flat_map(|y| (min.x..=max.x).map(move |x| (x + width * y) as usize));
             let joined = squares
-                .map(|square| self.square(square))
+                .map(|square| all[square].1)
                 .reduce(|a, b| [join(a[0], b[0]), join(a[1], b[1])]);
             for (bounds, range) in bounds.iter_mut().zip(joined.into_iter().flatten()) {
                 (0..3).for_each(|sheet| {
@@ -116,22 +135,37 @@ impl Columns {
         let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
             / (4 * self.region.stride);
         let (sheets, _) =
-            self.squares.get((square.x + self.size.x * square.y) as usize)?.as_ref()?;
+            self.squares.as_ref()?.get((square.x + self.size.x * square.y) as usize)?;
         let own = self.points_of(square);
         (own.x == points.x && own.y == points.y).then_some(*sheets)
     }
 
-    fn square(&mut self, square: IVec2) -> [(f32, f32); 2] {
-        self.squares.resize(self.size.element_product() as usize, None);
-        let index = (square.x + self.size.x * square.y) as usize;
-        if let Some((_, ranges)) = self.squares[index] {
-            return ranges;
+    fn squares(&mut self) -> Arc<Vec<Square>> {
+        if self.squares.is_none() {
+            let ((memo, surface), size, mut found) = (self.memo.clone(), self.size, None);
+            let key = (surface, self.region.origin.xy(), self.region.stride, size);
+            let mut square = |index: i32| {
+                let sheets =
+                    self.evaluate(&self.points_of(IVec2::new(index % size.x, index / size.x)));
+                (
+                    sheets,
+                    sheets.map(|sheet| {
+                        sheet
+                            .into_iter()
+                            .fold((f32::MAX, f32::MIN), |range, at| join(range, (at, at)))
+                    }),
+                )
+            };
+            let make = |_| {
+                (
+                    (0..size.element_product()).map(&mut square).collect(),
+                    size.element_product() as usize * size_of::<Square>(),
+                )
+            };
+            memo.visit([key], make, |squares| found = Some(Arc::clone(squares)));
+            self.squares = found;
         }
-        let sheets = self.evaluate(&self.points_of(square));
-        let ranges = sheets.map(|sheet| {
-            sheet.into_iter().fold((f32::MAX, f32::MIN), |range, at| join(range, (at, at)))
-        });
-        self.squares[index].insert((sheets, ranges)).1
+        self.squares.clone().unwrap_or_default()
     }
 }
 

@@ -7,7 +7,7 @@ mod value;
 
 use glam::IVec3;
 
-pub(crate) use columns::{Columns, Sheets, Surface};
+pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
 pub(crate) use domain::{Density, Domain, Gate, Patch, Texture};
 use domain::{PROOF_MARGIN, lanes_below};
 pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};

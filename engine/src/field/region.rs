@@ -172,11 +172,11 @@ impl Points {
         (Self { x, y, simd, ..Self::single(scale, voxels[0]) }, z)
     }
 
-    /// How far each sheet is through a cycle of `period` metres along Z, from 0 to 1.
-    pub fn phase(&self, period: f64) -> Block {
+    /// A function of how far each sheet is through a cycle of `period` metres along Z, from 0 to 1.
+    pub fn cycle(&self, period: f64, profile: impl Fn(f32) -> f32) -> Block {
         Block(self.z.map(|z| {
             let cycles = f64::from(z) * self.scale.voxel_size() / period;
-            [(cycles - cycles.floor()) as f32; 16]
+            [profile((cycles - cycles.floor()) as f32); 16]
         }))
     }
 

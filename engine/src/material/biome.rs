@@ -60,6 +60,8 @@ table! {
 
 /// A point looks at the sites of this many cells on each side of its own.
 const WINDOW: i32 = 2;
+/// The parts along a cell's edge. Each has its own short list of sites.
+const PARTS: i32 = 4;
 
 pub(crate) struct BiomeMap {
     dice: Dice,
@@ -159,7 +161,7 @@ impl BiomeMap {
 pub(crate) struct BiomePatch {
     map: Arc<BiomeMap>,
     sites: ahash::AHashMap<IVec2, Site>,
-    /// The last cell asked about, and the sites around it.
+    /// The last part asked about, and its sites.
     window: (IVec2, Vec<Site>),
 }
 
@@ -173,20 +175,37 @@ impl BiomePatch {
         })
     }
 
+    /// The sites around a cell that can be their biome's nearest in the part of it around `middle`.
+    fn contenders(&mut self, cell: IVec2, middle: glam::Vec2) -> Vec<Site> {
+        let offsets =
+            (-WINDOW..=WINDOW).flat_map(|y| (-WINDOW..=WINDOW).map(move |x| IVec2::new(x, y)));
+        let sites = offsets.map(|offset| {
+            let site =
+                *self.sites.entry(cell + offset).or_insert_with(|| self.map.site(cell + offset));
+            Site { place: site.place + offset.as_vec2(), ..site }
+        });
+        let (mut sites, mut least): (Vec<_>, _) = (sites.collect(), [f32::INFINITY; MAX_FEATURES]);
+        for site in &sites {
+            least[usize::from(site.biome)] =
+                least[usize::from(site.biome)].min(site.place.distance(middle));
+        }
+        // A little more than the part's diagonal.
+        sites.retain(|site| {
+            site.place.distance(middle) <= least[usize::from(site.biome)] + 1.5 / PARTS as f32
+        });
+        sites
+    }
+
     /// `place` is in cells.
     fn mix(&mut self, place: DVec2) -> Mix {
-        let cell = place.as_ivec2() - IVec2::new((place.x < 0.0).into(), (place.y < 0.0).into());
-        if self.window.0 != cell {
-            let offsets =
-                (-WINDOW..=WINDOW).flat_map(|y| (-WINDOW..=WINDOW).map(move |x| IVec2::new(x, y)));
-            let sites = offsets.map(|offset| {
-                let site = *self
-                    .sites
-                    .entry(cell + offset)
-                    .or_insert_with(|| self.map.site(cell + offset));
-                Site { place: site.place + offset.as_vec2(), ..site }
-            });
-            self.window = (cell, sites.collect());
+        let fine = place * f64::from(PARTS);
+        let part = fine.as_ivec2() - IVec2::new((fine.x < 0.0).into(), (fine.y < 0.0).into());
+        let cell = part.div_euclid(IVec2::splat(PARTS));
+        if self.window.0 != part {
+            self.window = (
+                part,
+                self.contenders(cell, ((part - cell * PARTS).as_vec2() + 0.5) / PARTS as f32),
+            );
         }
 
         let local = (place - cell.as_dvec2()).as_vec2();
@@ -201,12 +220,13 @@ impl BiomePatch {
             nearest = if square < nearest.0 { (square, site) } else { nearest };
         }
         let (owner, biomes) = (usize::from(nearest.1.biome), 0..self.map.likes.len());
+        let distance = nearest.0.sqrt();
         let others = biomes.clone().filter(|&biome| biome != owner && squares[biome].is_finite());
         let neighbor = others.min_by_key(|&biome| squares[biome].to_bits());
         let mut weights = [0.0; MAX_FEATURES];
         for biome in biomes {
             weights[biome] =
-                1.0 - smooth_step(squares[biome].sqrt() - nearest.0.sqrt(), 0.0, self.map.blend);
+                1.0 - smooth_step(squares[biome].sqrt() - distance, 0.0, self.map.blend);
         }
         Mix { owner, neighbor, weights, climate: nearest.1.climate }
     }

@@ -72,6 +72,8 @@ impl Axis {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Octave {
     axes: [Axis; 3],
+    /// Phase steps that turn the cellular lattice askew, so that walls do not show its rows.
+    askew: [[u32; 3]; 3],
     seed: u32,
     weight: f32,
 }
@@ -126,8 +128,16 @@ fn fade<S: Simd>(t: Sheet<S>) -> Sheet<S> {
 impl Octave {
     /// `wavelength` is in voxels along each axis.
     pub fn new(dice: Dice, wavelength: [f64; 3], weight: f32) -> Self {
-        let axes = std::array::from_fn(|axis| Axis::new(dice.nth(axis), wavelength[axis]));
-        Self { axes, seed: dice.nth(3).bits() as u32, weight }
+        let axes: [Axis; 3] =
+            std::array::from_fn(|axis| Axis::new(dice.nth(axis), wavelength[axis]));
+        let turn =
+            glam::DMat3::from_euler(glam::EulerRot::XYZ, 0.55, 0.85, 0.35).to_cols_array_2d();
+        let askew = std::array::from_fn(|to| {
+            std::array::from_fn(|from| {
+                (turn[from][to] * f64::from(axes[to].cell()) / wavelength[from]) as i32 as u32
+            })
+        });
+        Self { axes, askew, seed: dice.nth(3).bits() as u32, weight }
     }
 
     /// How far the octave can be from the trilinear interpolation of points `pitch` voxels apart.
@@ -164,6 +174,11 @@ impl Octave {
         let mut phases = [Bits::splat(simd, 0); 3];
         for axis in 0..3 {
             phases[axis] = self.axes[axis].moved_phases(simd, voxels[axis], offsets[axis]);
+            for from in (0..3).filter(|_| cellular) {
+                let plain = if from == axis { self.axes[axis].step } else { 0 };
+                phases[axis] += i32x16::load_array_ref(simd, voxels[from]).bitcast::<Bits<S>>()
+                    * self.askew[axis][from].wrapping_sub(plain);
+            }
         }
         let corners = self.corners(phases[0], phases[1]);
         let ([below, above], t) = self.axes[2].split(phases[2]);

@@ -19,7 +19,7 @@ impl Kind for LayerLines {
     fn texture(&self, weight: f64, _: Dice, _: Scale) -> Option<Box<dyn Texture>> {
         let spacing = self.spacing.metres() * weight;
         texture(if spacing > 0.0 { self.amount * UNIT } else { 0.0 }, move |points| {
-            points.phase(spacing).cyclic(|phase| smooth_step((phase - 0.5).abs(), 0.2, 0.5))
+            points.cycle(spacing, |phase| smooth_step((phase - 0.5).abs(), 0.2, 0.5))
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::dice::Dice;
 use crate::field::{Points, Texture};
 use crate::grid::Scale;
 use crate::shape::{Room, ShapeSet};
-use crate::simd::Block;
+use crate::simd::{Block, kernel};
 use crate::spec::reflect::{Choice, Key, Node, Slot, Table, table};
 
 /// A unitless amount of 1 moves a wall this many metres.
@@ -79,7 +79,7 @@ fn texture(
         }
 
         fn fill(&mut self, points: &Points) -> Block {
-            self.1(points) * self.0
+            kernel!(points.simd, _simd => self.1(points) * self.0)
         }
     }
     (amplitude > 0.0).then(|| Box::new(Function(amplitude as f32, fill)) as _)

@@ -1,8 +1,11 @@
+use std::convert::identity;
+
 use super::{Kind, texture};
 use crate::dice::Dice;
 use crate::field::{Texture, smooth_step};
 use crate::grid::Scale;
 use crate::noise::Noise;
+use crate::simd::Block;
 use crate::spec::reflect::table;
 use crate::spec::{Length, m, noise};
 
@@ -24,7 +27,7 @@ impl Kind for Terrace {
         let mut waves = Noise::new(dice, scale, &noise(0.6 * self.wobble, 6), 1).cursor();
         // The wall leans in as it rises, and steps back at each shelf.
         texture(0.5 * step, move |points| {
-            let phase = points.phase(step) + crate::simd::Block([waves.level(points); 4]);
+            let phase = points.cycle(step, identity) + Block([waves.level(points); 4]);
             phase.cyclic(|phase| 2.0 * (smooth_step(phase, 0.5 - shelf, 0.5 + shelf) - phase))
         })
     }

@@ -68,6 +68,10 @@ const ROUGHNESS: f32 = 0.7;
 const CALM: f32 = 0.5;
 
 impl Disturbances {
+    pub(crate) fn are_off(&self) -> bool {
+        self.chasm.density + self.bridge.density + self.ridge.density == 0.0
+    }
+
     pub(crate) fn check(&self, faults: &mut Faults) {
         faults.require_at_most(
             "chasm.radius",
@@ -104,7 +108,7 @@ impl DisturbancePatch {
     pub fn new(setting: &Setting, terrain: &dyn Terrain, region: &Region) -> Option<Self> {
         let Disturbances { chasm, bridge, ridge, margin } = &setting.def().disturbances;
         let [low, high] = [setting.floor() + margin.metres(), setting.roof() - margin.metres()];
-        if chasm.density + bridge.density + ridge.density == 0.0 || low >= high {
+        if setting.def().disturbances.are_off() || low >= high {
             return None;
         }
         let dice = setting.dice.of("disturbances");

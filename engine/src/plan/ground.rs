@@ -70,12 +70,17 @@ impl Ground {
 impl Density for Ground {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let mut density = at.height(0.0).clamp(-REACH, REACH);
+        let mut density = at.spans(-f64::from(REACH), f64::MAX).then(|| at.height(0.0));
         for layer in &mut self.layers {
             if at.spans(layer.floor.z - f64::from(REACH), layer.roof.z + f64::from(REACH)) {
-                density = density.max(layer.sealed(at));
+                let caves = layer.sealed(at);
+                density = Some(match density {
+                    Some(density) => density.max(caves),
+                    None => caves,
+                });
             }
         }
+        let mut density = density.unwrap_or(D::Value::constant(-REACH)).clamp(-REACH, REACH);
         for fixture in &mut self.fixtures {
             density = fixture.build(at, density);
         }

@@ -60,7 +60,7 @@ struct Parts {
 impl Plan {
     /// Stacks a spec's strata.
     pub fn new(spec: Spec) -> Self {
-        let sectors = Arc::default();
+        let memos = Arc::default();
         let mut depth = 0;
         let slots = spec.slots().enumerate().map(|(slot, stratum)| {
             let (top, bottom) = (-depth, -depth - stratum.height.micrometres());
@@ -72,7 +72,7 @@ impl Plan {
                 bottom: bottom as f64 / 1e6,
                 spec: spec.clone(),
                 slot,
-                sectors: Arc::clone(&sectors),
+                memos: Arc::clone(&memos),
             };
             Slot { setting, parts: Parts::default() }
         });

@@ -36,12 +36,12 @@ impl Overlay {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.fades.is_empty() && self.disturbances.is_none()
+    }
+
     pub fn over(self, terrain: Box<dyn Patch>) -> Box<dyn Patch> {
-        if self.fades.is_empty() && self.disturbances.is_none() {
-            terrain
-        } else {
-            Box::new(Overlaid(terrain, self))
-        }
+        if self.is_empty() { terrain } else { Box::new(Overlaid(terrain, self)) }
     }
 
     /// `density` and the result are within ±[`REACH`].
@@ -69,7 +69,7 @@ impl Fade {
         let setting = plan.setting(upper);
         let (half_width, is_interleaved) =
             (setting.def().band() / 2.0, setting.def().transition == Transition::Interleaved);
-        let reach = half_width * if is_interleaved { 2.0 } else { 1.0 } + 0.01;
+        let reach = setting.def().band_reach() + 0.01;
         let (start, (min, max)) = (setting.bottom - f64::from(side) * reach, region.metres());
         if half_width == 0.0 || if side > 0.0 { max.z < start } else { min.z > start } {
             return None;

@@ -47,6 +47,8 @@ pub(crate) struct Balls {
     pub(super) centers: Probe,
     /// In metres.
     pub(super) radius: Block,
+    /// Bounds the roughness of both walls and floors.
+    pub roughness: Bounds,
 }
 
 impl Balls {
@@ -66,6 +68,10 @@ impl Balls {
             radius.set(sheet, squared.sqrt());
         });
         let position = Probe::positions(corners, shifts.each_ref());
-        Self { centers: Probe { position, wall: Block::ZERO, floor: Block::ZERO }, radius }
+        Self {
+            centers: Probe { position, wall: Block::ZERO, floor: Block::ZERO },
+            radius,
+            roughness: Bounds::between(0.0, 0.0),
+        }
     }
 }

@@ -82,6 +82,12 @@ impl ShapeSet {
         }
     }
 
+    /// Frees its spare capacity, and returns the bytes that it takes.
+    pub fn compact(&mut self) -> usize {
+        self.shapes.shrink_to_fit();
+        size_of::<Self>() + size_of_val(&*self.shapes)
+    }
+
     pub fn may_change(&self, voxels: VoxelBox) -> bool {
         self.reach.overlaps(voxels)
     }

@@ -167,7 +167,7 @@ impl Union {
 
     /// Sets each candidate's lanes, and bounds the union in each ball.
     fn narrow(&mut self, candidates: &mut [Candidate], balls: &Balls) -> Bounds {
-        let Blending { blend, roughness, reach, .. } = self.blending;
+        let Blending { blend, reach, .. } = self.blending;
         if candidates.is_empty() {
             return Bounds::between(-reach, -reach);
         }
@@ -190,10 +190,12 @@ impl Union {
             }
             let mut needed = low;
             for sheet in 0..3 {
+                let (least, most) = (balls.roughness.low.get(simd, sheet), balls.roughness.high.get(simd, sheet));
                 // At one point, roughness moves all shapes the same way.
-                needed[sheet] = (low[sheet] - (roughness + blend)).max(self.blending.least_depth());
-                bounds.low.set(sheet, (low[sheet] - roughness).max(-reach));
-                bounds.high.set(sheet, (smooth_max(high[sheet], runner_up[sheet], blend) + roughness).max(-reach));
+                let outdone = low[sheet] - most.max(-least) - blend;
+                needed[sheet] = outdone.max(-(reach + 1.25 * blend + SLACK) - most);
+                bounds.low.set(sheet, (low[sheet] + least).max(-reach));
+                bounds.high.set(sheet, (smooth_max(high[sheet], runner_up[sheet], blend) + most).max(-reach));
             }
             for (candidate, own_high) in candidates.iter_mut().zip(&highs) {
                 candidate.lanes = 0;

@@ -136,6 +136,11 @@ impl StratumDef {
         if self.transition == Transition::Hard { 0.0 } else { self.transition_width.metres() }
     }
 
+    /// How far that band can be from the plane, in metres.
+    pub(crate) fn band_reach(&self) -> f64 {
+        self.band() * if self.transition == Transition::Interleaved { 1.0 } else { 0.5 }
+    }
+
     /// The water line as a share of its height, whether or not there is water.
     pub(crate) fn water_level(&self) -> f64 {
         self.water.level.unwrap_or(self.archetype.default_water().1)

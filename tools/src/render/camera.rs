@@ -55,12 +55,12 @@ pub fn choose(
     )
 }
 
-/// Points with room around them, spread through the stratum near the spine.
+/// Points with room around them, spread through the stratum.
 fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
     let points = (0..8000).map(f64::from).map(|index| {
         // Successive multiples of these irrational numbers fill a box evenly.
         let unit = (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index + 0.5).fract();
-        (unit.truncate() * 200.0 - 100.0)
+        (unit.truncate() * 240.0 - 120.0)
             .extend(stratum.bottom + (stratum.top - stratum.bottom) * unit.z)
     });
     let is_roomy = |point: &DVec3| {
@@ -76,7 +76,9 @@ fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
     };
     let lowered =
         |point: DVec3| point - DVec3::Z * (distance(snapshot, point, DVec3::NEG_Z) - most).max(0.0);
+    // Near the spine, the passages would fill an open stratum's view.
     let eyes = points
+        .filter(|point| point.truncate().length() > 80.0)
         .filter(is_roomy)
         .map(lowered)
         .filter(|eye| eye.z < stratum.top - 1.0 && eye.z > stratum.bottom);

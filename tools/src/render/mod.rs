@@ -37,7 +37,7 @@ pub struct Args {
     /// Draw the stratum's floors from above.
     #[arg(long, conflicts_with_all = ["from", "toward"])]
     plan: bool,
-    /// Where the camera is [default: the best view found near the route].
+    /// Where the camera is [default: the best view that a search finds].
     #[arg(long, value_name = "x,y,z", allow_hyphen_values = true, value_parser = parse_point, conflicts_with = "stratum")]
     from: Option<DVec3>,
     /// What it looks at [default: the deepest view from there].

@@ -88,9 +88,11 @@ impl Scene<'_> {
 
     fn shade(&self, x: isize, y: isize) -> Vec3 {
         let (point, surface) = (self.point(x, y), self.raster.at(x, y));
-        let lamp = (self.axes[0] * -0.22 + Vec3::Z * 0.12) * self.depth - point;
-        let lamp = Vec3::new(1.0, 0.84, 0.62) * 1.5 * surface.normal.dot(lamp.normalize()).max(0.0)
-            / (0.55 + (lamp.length() / self.depth).powi(2));
+        let lamp =
+            (self.axes[0] * -0.38 + self.axes[2] * 0.15 + Vec3::Z * 0.14) * self.depth - point;
+        let lamp =
+            Vec3::new(1.0, 0.84, 0.62) * 1.25 * surface.normal.dot(lamp.normalize()).max(0.0)
+                / (0.4 + (lamp.length() / self.depth).powi(3));
         let glow = (self.axes[0] * 0.7 + self.axes[2] * 0.35 + Vec3::Z * 0.62).normalize();
         let ambient =
             rgb(self.atmosphere.ambient_color) * self.atmosphere.ambient_intensity as f32 * 4.0;
@@ -102,8 +104,8 @@ impl Scene<'_> {
         let thickness = self.atmosphere.fog_density as f32 * 0.035 * point.length();
         let clear = (-thickness).exp() * (1.0 - (point.length() / DISTANCE).powi(4)).max(0.0);
         let color = rgb(self.atmosphere.fog_color).lerp(lit, clear);
-        // Rolls off highlights.
-        Vec3::ONE - (-1.35 * color).exp()
+        // Rolls off the highlights, and deepens the shadows.
+        (Vec3::ONE - (-1.9 * color).exp()).powf(1.55)
     }
 
     /// From 0 in a crevice to 1 in the open, judged from the depths around a pixel.

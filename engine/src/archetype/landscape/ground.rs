@@ -71,12 +71,12 @@ impl Ground {
 
         let highland =
             relief.map(|relief| smooth_step(relief * self.keys.relief_contrast as f32, -1.0, 1.0));
+        let half = 0.5 * self.elevation();
         let height = |lane: usize, crest: f32| {
             let land = smooth_step(continents[lane], -0.4, 0.5);
             let shape = continents[lane] * (1.0 - 0.5 * mountain_share)
                 + 2.2 * mountain_share * crest * land;
-            self.level
-                + 0.5 * self.elevation() * shape * (1.0 + effect * (1.4 * highland[lane] - 1.0))
+            self.level + half * shape * (1.0 + effect * (1.4 * highland[lane] - 1.0))
         };
         // The crest is slightly rounded, so that it does not show the lattice.
         let crest = |ridge: f32| {
@@ -89,28 +89,44 @@ impl Ground {
         }
     }
 
-    fn remap(&self, mut height: f32, mean: f32, highland: f32, slope: f32) -> f32 {
+    /// Cliffs, then terraces, layer lines and beaches.
+    #[inline(always)]
+    fn remap(&self, Raw { mut height, mean, highland }: Raw, slopes: &[f32; 16]) -> [f32; 16] {
         let keys = &self.keys;
-        let limit = CLIFF_SHARE * self.elevation();
-        let push = ((height - mean) * keys.cliff_sharpness as f32).clamp(-limit, limit);
-        height += push * keys.cliff_strength as f32 * onset(slope, keys.cliff_slope);
-        if keys.terrace_strength > 0.0 {
-            let riser = 0.5 - 0.42 * keys.terrace_hardness as f32;
-            height += to_stair(height, keys.terrace_height.metres() as f32, riser)
-                * keys.terrace_strength as f32
-                * highland;
+        let (limit, gain, strength) = (
+            CLIFF_SHARE * self.elevation(),
+            keys.cliff_sharpness as f32,
+            keys.cliff_strength as f32,
+        );
+        let steep = onset(slopes, keys.cliff_slope);
+        for lane in 0..16 {
+            height[lane] +=
+                ((height[lane] - mean[lane]) * gain).clamp(-limit, limit) * strength * steep[lane];
         }
-        if keys.layer_depth.metres() > 0.0 {
-            let spacing = keys.layer_spacing.metres() as f32;
-            height += to_stair(height, spacing, 0.2)
-                * (2.0 * keys.layer_depth.metres() as f32 / spacing).min(1.0);
+        let (spacing, depth) =
+            (keys.layer_spacing.metres() as f32, keys.layer_depth.metres() as f32);
+        let terraces = (
+            keys.terrace_height.metres() as f32,
+            0.5 - 0.42 * keys.terrace_hardness as f32,
+            keys.terrace_strength as f32,
+            highland,
+        );
+        for (step, riser, strength, mask) in
+            [terraces, (spacing, 0.2, (2.0 * depth / spacing).min(1.0), [1.0; 16])]
+        {
+            if strength > 0.0 {
+                height = from_fn(|lane| {
+                    height[lane] + to_stair(height[lane], step, riser) * strength * mask[lane]
+                });
+            }
         }
-        if let Some(water) = self.water {
-            let nearness =
-                1.0 - smooth_step((height - water).abs(), 0.0, keys.beach_width.metres() as f32);
-            height -= (height - water) * 0.7 * nearness;
-        }
-        height
+        let (Some(water), width) = (self.water, keys.beach_width.metres() as f32) else {
+            return height;
+        };
+        height.map(|height| {
+            height
+                - (height - water) * 0.7 * (1.0 - smooth_step((height - water).abs(), 0.0, width))
+        })
     }
 
     fn greatest_lip(&self) -> f32 {
@@ -144,26 +160,18 @@ impl Heights for Ground {
                     / run
             });
         }
-        let lip = |slope: f32| {
-            let uphill =
-                keys.overhang_reach.metres() as f32 * slope * keys.overhang_strength as f32;
-            uphill.min(self.greatest_lip()) * onset(slope, keys.overhang_slope)
-        };
-        [
-            from_fn(|lane| {
-                self.remap(raw.height[lane], raw.mean[lane], raw.highland[lane], slopes[lane])
-            }),
-            slopes.map(lip),
-        ]
+        let (uphill, most) =
+            ((keys.overhang_reach.metres() * keys.overhang_strength) as f32, self.greatest_lip());
+        let steep = onset(&slopes, keys.overhang_slope);
+        [self.remap(raw, &slopes), from_fn(|lane| (uphill * slopes[lane]).min(most) * steep[lane])]
     }
 }
 
-/// From 0 at a slope of `degrees` to 1 at a much steeper one. `slope` is a rise over a run.
-fn onset(slope: f32, degrees: f64) -> f32 {
-    // A rational stand-in for the tangent, within 4% up to 80 degrees.
-    let angle = (degrees.min(85.0) / 90.0) as f32;
-    let tangent = angle * (1.571 - 0.3 * angle * angle) / (1.0 - angle * angle);
-    smooth_step(slope, tangent, tangent + 0.7)
+/// From 0 at a slope of `degrees` to 1 at a much steeper one. A slope is a rise over a run.
+#[inline(always)]
+fn onset(slopes: &[f32; 16], degrees: f64) -> [f32; 16] {
+    let tangent = libm::tanf(degrees.min(85.0).to_radians() as f32);
+    from_fn(|lane| smooth_step(slopes[lane], tangent, tangent + 0.7))
 }
 
 /// From a height to a soft staircase whose risers take twice `riser` of each step.

@@ -68,6 +68,19 @@ table! {
 }
 
 impl Landscape {
+    pub(super) fn has_same_sky(&self, other: &Self) -> bool {
+        let sky = |keys: &Self| {
+            let noises = [
+                &keys.ceiling_roughness,
+                &keys.ceiling_undulation,
+                &keys.ceiling_ridges,
+                &keys.ceiling_warp,
+            ];
+            (keys.ceiling_level, noises.map(NoiseDef::clone))
+        };
+        sky(self) == sky(other)
+    }
+
     pub(crate) fn check_levels(&self, faults: &mut Faults) {
         if self.ground_level >= self.ceiling_level {
             faults.add(

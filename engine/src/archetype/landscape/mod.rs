@@ -34,13 +34,13 @@ impl Params for Landscape {
             if biome.terrain.is_some() { styles.len() - 1 } else { 0 }
         });
         let style_of: Vec<usize> = style_of.collect();
-        let biomes = BiomeMap::new(&setting).filter(|_| styles.len() > 1);
-        let blend = |make: &dyn Fn(&Landscape) -> Box<dyn Heights>| {
+        let blend = |styles: &[&Landscape], make: &dyn Fn(&Landscape) -> Box<dyn Heights>| {
+            let biomes = BiomeMap::new(&setting).filter(|_| styles.len() > 1);
             let styles = styles.iter().map(|keys| make(keys)).collect();
             Arc::new(Styles {
                 styles,
                 style_of: style_of.clone(),
-                biomes: biomes.clone(),
+                biomes,
                 datum: setting.bottom,
                 floor: (setting.floor() - setting.bottom) as f32,
             })
@@ -60,10 +60,17 @@ impl Params for Landscape {
                 )
             });
         Box::new(LandscapeTerrain {
-            ground: blend(&|keys| Box::new(Ground::new(keys, &setting))),
-            sky: blend(&|keys| Box::new(Sky::new(keys, &setting))),
+            ground: blend(&styles, &|keys| Box::new(Ground::new(keys, &setting))),
+            sky: blend(
+                if styles.iter().all(|keys| keys.has_same_sky(self)) {
+                    &styles[..1]
+                } else {
+                    &styles
+                },
+                &|keys| Box::new(Sky::new(keys, &setting)),
+            ),
             lips,
-            scale: setting.scale,
+            setting,
         })
     }
 
@@ -127,14 +134,14 @@ struct LandscapeTerrain {
     sky: Arc<Styles>,
     /// Their height and their raggedness.
     lips: Option<(f64, Noise)>,
-    scale: crate::grid::Scale,
+    setting: Setting,
 }
 
 impl Terrain for LandscapeTerrain {
     fn patch(&self, region: &Region) -> Box<dyn Patch> {
         Box::new(LandscapePatch {
-            ground: Columns::new(region, Blended::of(&self.ground)),
-            sky: Columns::new(region, Blended::of(&self.sky)),
+            ground: self.setting.columns("ground", region, Blended::of(&self.ground)),
+            sky: self.setting.columns("sky", region, Blended::of(&self.sky)),
             lips: self
                 .lips
                 .as_ref()
@@ -144,7 +151,7 @@ impl Terrain for LandscapeTerrain {
 
     fn footing(&self, near: DVec3) -> DVec3 {
         let [height, _] = Blended::of(&self.ground)
-            .evaluate(&Points::single(self.scale, self.scale.nearest_voxel(near)));
+            .evaluate(&Points::single(self.setting.scale, self.setting.scale.nearest_voxel(near)));
         near.with_z(self.ground.datum + f64::from(height[0].max(self.ground.floor)))
     }
 
@@ -167,7 +174,7 @@ impl Texture for Lips {
 
     fn fill(&mut self, points: &Points) -> Block {
         let ragged = self.ragged.fill(points);
-        let lean = (points.phase(self.height) + ragged * 0.3)
+        let lean = (points.cycle(self.height, std::convert::identity) + ragged * 0.3)
             .cyclic(|phase| smooth_step(phase, 0.2, 0.8) * (1.0 - smooth_step(phase, 0.85, 1.0)));
         lean * ragged.smooth_step(-0.5, 0.3)
     }

@@ -16,11 +16,21 @@ pub(super) const MAX_BULGE: f64 = 0.37 * MAX_CELLS;
 const SLOPE_SHARE: f64 = 0.5;
 /// Whatever else is built, a tree link keeps an arch of this radius over a bed of rock.
 const CORE_RADIUS: f64 = 1.3;
+/// A corridor that roughness leaves this radius needs no core for that reason.
+const LEAST_RADIUS: f64 = 1.0;
 /// That bed lies this far under the floor, so that the floor's own roughness shows.
 const BED_DEPTH: f64 = 0.15;
 /// The length of a straight piece, in metres.
 const PIECE: f64 = 6.0;
 const MAX_PIECES: f64 = 32.0;
+
+/// What may put rock in a tree link's way. A core is cut only there, since it costs time.
+pub(super) struct Hazards {
+    /// Whether there are ops.
+    pub in_rooms: bool,
+    /// The floor heights at which no transition or disturbance reaches a corridor.
+    pub calm: std::ops::Range<f64>,
+}
 
 pub(super) struct Corridor<'a> {
     graph: &'a Graph,
@@ -79,7 +89,7 @@ impl<'a> Corridor<'a> {
         link
     }
 
-    pub fn add_to(&self, air: &mut ShapeSet, beds: &mut ShapeSet, cores: &mut ShapeSet) {
+    pub fn add_to(&self, hazards: &Hazards, [air, beds, cores]: [&mut ShapeSet; 3]) {
         let keys = &self.graph.keys;
         let section = if keys.tunnel_floor { Section::ARCH } else { Section::ROUND };
         let steepest = if self.is_tree { f64::MAX } else { tangent(keys.gentle_slope) };
@@ -95,7 +105,17 @@ impl<'a> Corridor<'a> {
             let radius = self.radius.min(CORE_RADIUS);
             Path::through(path.floors().map(|floor| floor - DVec3::Z * BED_DEPTH), radius)
                 .add_to(beds, Section::BED);
-            Path::through(path.floors(), radius).add_to(cores, Section::ARCH);
+            let core = Path::through(path.floors(), radius);
+            let is_exposed = |floor: DVec3| !hazards.calm.contains(&floor.z);
+            if self.radius - keys.roughness.amplitude.metres() < LEAST_RADIUS
+                || core.floors().any(is_exposed)
+            {
+                core.add_to(cores, Section::ARCH);
+            } else if hazards.in_rooms {
+                for end in [&core.points[..3], &core.points[core.points.len() - 3..]] {
+                    Path { points: end.to_vec() }.add_to(cores, Section::ARCH);
+                }
+            }
         }
     }
 

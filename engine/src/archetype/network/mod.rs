@@ -16,7 +16,7 @@ use crate::noise::{Bend, Roughness};
 use crate::plan::Overlay;
 use crate::shape::{Blending, ShapeSet, subdivide};
 use crate::spec::Faults;
-use corridor::{Corridor, MAX_BULGE};
+use corridor::{Corridor, Hazards, MAX_BULGE};
 pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
@@ -70,6 +70,7 @@ impl Params for Network {
         blendings
             .resize(4 + ops.texture_count(), Blending { roughness: 0.0, reach: FADE.1, ..calm });
 
+        let [low_calm, high_calm] = setting.undisturbed();
         let mut terrain = NetworkTerrain {
             bend: Bend::new(dice, scale, &self.warp, &self.floor_relief, stretch),
             roughness: Roughness::new(
@@ -81,6 +82,10 @@ impl Params for Network {
                 stretch,
             ),
             worms: Worms::new(self, &setting),
+            hazards: Hazards {
+                in_rooms: !setting.def().ops.is_empty(),
+                calm: low_calm + clearance..high_calm - clearance - 3.0,
+            },
             hub: Vec::new(),
             graph,
             ops,
@@ -112,6 +117,7 @@ struct NetworkTerrain {
     setting: Setting,
     graph: Graph,
     ops: Ops,
+    hazards: Hazards,
     /// For the air, the features, the beds and the cores, and then for each texture's rooms.
     blendings: Vec<Blending>,
     /// The hub may be far larger than a cell, so it is in no sector.
@@ -133,7 +139,8 @@ impl NetworkTerrain {
         self.add_room(&node, sets);
         for (other, is_tree) in self.graph.links(&node).into_iter().zip([true, false]) {
             if let (Some(other), [air, _, beds, cores, ..]) = (other, &mut *sets) {
-                Corridor::new(&self.graph, &node, &other, is_tree).add_to(air, beds, cores);
+                Corridor::new(&self.graph, &node, &other, is_tree)
+                    .add_to(&self.hazards, [air, beds, cores]);
             }
         }
     }
@@ -176,7 +183,7 @@ impl Terrain for NetworkTerrain {
     }
 
     fn overlaid(&self, region: &Region, overlay: Overlay) -> Box<dyn Patch> {
-        self.network_patch(region, Some(overlay))
+        self.network_patch(region, Some(overlay).filter(|overlay| !overlay.is_empty()))
     }
 
     fn footing(&self, near: DVec3) -> DVec3 {

@@ -35,59 +35,55 @@ pub(super) struct NetworkPatch {
 impl Density for NetworkPatch {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let has_walkway = at.reaches(&self.beds) || at.reaches(&self.cores);
-        let has_air = at.reaches(&self.air);
-        let has_worms = self.worms.as_ref().is_some_and(|worms| has_air || !worms.fades());
-        let (mut caves, mut probe) = (D::Value::constant(-REACH), None);
-        if has_air || has_worms || has_walkway {
-            let rough = at.texture(&mut self.roughness);
-            if has_walkway || has_air && at.is_open(&self.near_air) {
-                let probe = probe.insert(self.bend.probe(at));
-                caves = self.rooms_and_corridors(at, probe, rough);
-            }
-            if let Some(worms) = self.worms.as_mut().filter(|_| has_worms) {
-                if probe.is_some() {
-                    at.close_below_zero(
-                        &mut self.near_air,
-                        worms.need_for(caves, self.roughness.range().1),
-                    );
-                }
-                caves = worms.carve(at, caves, rough);
-            }
+        let (has_air, has_beds, has_cores) =
+            (at.reaches(&self.air), at.reaches(&self.beds), at.reaches(&self.cores));
+        if !(has_beds || has_cores || has_air && at.is_open(&self.near_air)) {
+            let solid = D::Value::constant(-REACH);
+            let caves = match self.worms.as_mut().filter(|worms| has_air || !worms.fades()) {
+                Some(worms) => worms.carve(at, solid, at.texture(&mut self.roughness)),
+                None => solid,
+            };
+            return self.overlaid(at, caves);
         }
-        caves = caves.clamp(-REACH, REACH);
-        if let Some(overlay) = &mut self.overlay {
-            caves = overlay.apply(at, caves);
+
+        let (rough, mut probe) = (at.texture(&mut self.roughness), self.bend.probe(at));
+        let wall = self.textures.add(at, &probe, rough);
+        at.roughen(&mut probe, wall, rough * self.floor_share);
+        let mut caves = at.shapes(&mut self.air, &probe);
+        let has_features = at.reaches(&self.features);
+        if has_features || has_beds || has_cores {
+            at.roughen(&mut probe, rough * CALM, D::Value::constant(0.0));
         }
-        if let Some(probe) = probe.as_ref().filter(|_| has_walkway) {
-            // True near the surface, and past the clamp at the edge of its reach.
-            let steepened =
-                |depth: D::Value| depth.rising(|depth| depth + (depth + 0.5).min(0.0) * 7.0);
-            caves = caves
-                .min(-steepened(at.shapes(&mut self.beds, probe)))
-                .max(steepened(at.shapes(&mut self.cores, probe)));
+        if has_features {
+            caves = caves.smooth_min(-at.shapes(&mut self.features, &probe), FEATURE_BLEND);
         }
-        caves
+        if let Some(worms) = &mut self.worms {
+            at.close_below_zero(
+                &mut self.near_air,
+                worms.need_for(caves, self.roughness.range().1),
+            );
+            caves = worms.carve(at, caves, rough);
+        }
+        caves = self.overlaid(at, caves);
+        if has_beds {
+            caves = caves.min(-steepened(at.shapes(&mut self.beds, &probe)));
+        }
+        if has_cores { caves.max(steepened(at.shapes(&mut self.cores, &probe))) } else { caves }
     }
 }
 
 impl NetworkPatch {
-    /// Leaves the probe with the roughness of walkways.
     #[inline(always)]
-    fn rooms_and_corridors<D: Domain>(
-        &mut self,
-        at: &D,
-        probe: &mut D::Probe,
-        rough: D::Value,
-    ) -> D::Value {
-        let wall = self.textures.add(at, probe, rough);
-        at.roughen(probe, wall, rough * self.floor_share);
-        let air = at.shapes(&mut self.air, probe);
-        at.roughen(probe, rough * CALM, D::Value::constant(0.0));
-        if at.reaches(&self.features) {
-            air.smooth_min(-at.shapes(&mut self.features, probe), FEATURE_BLEND)
-        } else {
-            air
+    fn overlaid<D: Domain>(&mut self, at: &D, caves: D::Value) -> D::Value {
+        match &mut self.overlay {
+            Some(overlay) => overlay.apply(at, caves.clamp(-REACH, REACH)),
+            None => caves,
         }
     }
+}
+
+/// A walkway's depth: true near its surface, and past the clamp at the edge of its reach.
+#[inline(always)]
+fn steepened<V: Value>(depth: V) -> V {
+    depth.rising(|depth| if depth < -0.5 { 8.0 * depth + 3.5 } else { depth })
 }

@@ -105,14 +105,21 @@ fn plan_one(plan: &Plan, slot: usize, def: &PassageDef, earlier: &[Passage]) -> 
                 + 1e4 * (clashes as f64 + outside),
             ends,
             floor,
+            outward,
         )
     });
-    let (_, ends, floor) = sites.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are sites");
+    let (_, ends, floor, outward) =
+        sites.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are sites");
 
     let mut fixture = Fixture::new(plan.setting(slot), RECESS);
     ends.iter().for_each(|end| fixture.add_landing(end.landing, end.radius));
     if is_switchback {
         fixture.add_path(&floor);
+        let below = plan.setting(slot + 1);
+        if !below.def().archetype.is_tunnelled() {
+            let piers = switchback::piers(&def, dice.of("piers"), &floor, outward, below.floor());
+            piers.iter().for_each(|pier| pier.add_tubes_to(&mut fixture.beds));
+        }
     } else {
         let (points, last) = (&floor.points, floor.points.len() - 1);
         for level in [&points[..2], &points[last - 1..]] {

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::PassageDef;
+use crate::dice::Dice;
 use crate::plan::LANDING_RADIUS;
 use crate::plan::fixture::RECESS;
 use crate::shape::Path;
@@ -52,4 +53,32 @@ pub(super) fn path(def: &PassageDef, landings: [DVec3; 2], outward: DVec2) -> Pa
         }
     }
     path
+}
+
+/// Two pillars between the lanes, which carry the turns where they cross open space. `foot` is the
+/// Z that they stand on.
+pub(super) fn piers(
+    def: &PassageDef,
+    dice: Dice,
+    floor: &Path,
+    outward: DVec2,
+    foot: f64,
+) -> [Path; 2] {
+    let (upper, lower) = (floor.points[0].0, floor.points[floor.points.len() - 1].0);
+    let (center, lane) = (upper.midpoint(lower).xy(), lane_offset(def));
+    let length =
+        floor.floors().map(|point| (point.xy() - center).dot(outward)).fold(0.0, f64::max) - lane;
+    let knots = ((upper.z - foot) / 7.0).ceil().max(1.0) as usize;
+    [1.5 * lane, length].map(|along| {
+        let knot = |index: usize| {
+            let (dice, share) =
+                (dice.with(along.to_bits()).nth(index), index as f64 / knots as f64);
+            let place = center + outward * along + dice.heading() * 0.25 * lane;
+            (
+                place.extend(upper.z - lane + (foot - upper.z + lane) * share),
+                lane * dice.of("girth").between(0.65, 1.0),
+            )
+        };
+        Path { points: (0..=knots).map(knot).collect() }
+    })
 }
