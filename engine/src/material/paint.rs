@@ -27,6 +27,8 @@ pub(crate) fn paint(
         let (rock, stratum) =
             (if ends[0].1 { plan.geology(ends[0].0).bedrock } else { 0 }, ends[0].0 as u8);
         vertices.iter_mut().for_each(|vertex| (vertex.rock, vertex.stratum) = (rock, stratum));
+    } else if ends[0] == ends[1] {
+        by_layer.extend((0..vertices.len()).map(|index| (ends[0], index)));
     } else {
         by_layer.extend(
             vertices

@@ -1,9 +1,9 @@
 //! Sweeps a tile from bottom to top, finding crossings and cells a row of sign bits at a time.
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 
 use super::seam::Seam;
-use super::table::{CASES, MAX_INDICES, edge_of};
+use super::table::{CASES, edge_of};
 use super::vertex::{EDGE_STEPS, crossing};
 use super::{Mesh, Vertex};
 use crate::grid::{TILE_CELLS, TileCoord};
@@ -24,7 +24,8 @@ pub(crate) struct Mesher {
 /// A mesh in the making.
 #[derive(Default)]
 pub(super) struct Buffers {
-    pub vertices: Vec<Vertex>,
+    /// For each vertex, its position and a vector toward the air of any length but zero.
+    pub points: Vec<[Vec3; 2]>,
     pub indices: Vec<u32>,
     /// Metres in one of a cell's [`EDGE_STEPS`].
     pub step_size: f32,
@@ -32,9 +33,9 @@ pub(super) struct Buffers {
 
 impl Buffers {
     #[inline(always)]
-    pub fn push(&mut self, vertex: Vertex) -> u32 {
-        self.vertices.push(vertex);
-        self.vertices.len() as u32 - 1
+    pub fn push(&mut self, position: Vec3, gradient: Vec3) -> u32 {
+        self.points.push([position, gradient]);
+        self.points.len() as u32 - 1
     }
 }
 
@@ -79,7 +80,7 @@ impl Mesher {
         parts: &[SeamPart],
     ) -> Option<Mesh> {
         let scale = snapshot.scale();
-        self.out.vertices.clear();
+        self.out.points.clear();
         self.out.indices.clear();
         self.out.step_size =
             (scale.tile_size(tile.level) / f64::from(TILE_CELLS * EDGE_STEPS)) as f32;
@@ -89,9 +90,10 @@ impl Mesher {
             self.add_vertices(samples, z + 1);
             self.add_cells(samples, z);
         }
-        let Buffers { vertices, indices, .. } = &mut self.out;
+        let Buffers { points, indices, .. } = &mut self.out;
         (!indices.is_empty()).then(|| {
-            let sky = paint(snapshot, tile, vertices, indices);
+            let mut vertices = Vertex::all(snapshot.simd, points);
+            let sky = paint(snapshot, tile, &mut vertices, indices);
             Mesh::new(tile, scale.tile_origin(tile), vertices, indices, sky)
         })
     }
@@ -113,7 +115,7 @@ impl Mesher {
     fn add_row<const AXIS: usize>(&mut self, samples: &Samples, xs: u64, y: i32, z: i32) {
         for from in bits(xs).map(|x| IVec3::new(x, y, z)) {
             let (place, gradient) = crossing::<AXIS>(samples, from);
-            let vertex = self.out.push(Vertex::new(place, self.out.step_size, gradient));
+            let vertex = self.out.push(place.as_vec3() * self.out.step_size, gradient);
             self.edges.0[EdgeVertices::slot(from, AXIS)] = vertex;
         }
     }
@@ -137,8 +139,14 @@ impl Mesher {
                 let vertex = |&edge: &u8| {
                     self.edges.0[(first + offsets[usize::from(edge) % 32]) % EDGE_SLOTS]
                 };
-                let count = usize::from(case.count).min(MAX_INDICES);
-                self.out.indices.extend(case.edges[..count].iter().map(vertex));
+                // Most cells have two triangles, and a fixed count keeps the branch predictable.
+                let (end, (usual, rare)) =
+                    (self.out.indices.len() + usize::from(case.count), case.edges.split_at(6));
+                self.out.indices.extend(usual.iter().map(vertex));
+                if case.count > 6 {
+                    self.out.indices.extend(rare.iter().map(vertex));
+                }
+                self.out.indices.truncate(end);
             }
             for x in bits(split) {
                 self.seam.add_cell(IVec3::new(x, y, z), samples, &self.edges, &mut self.out);

@@ -32,13 +32,13 @@ impl Mesh {
     fn new(
         tile: TileCoord,
         origin: [f64; 3],
-        vertices: &[Vertex],
+        vertices: Vec<Vertex>,
         indices: &[u32],
         sky: usize,
     ) -> Self {
         let parts = [
             bytemuck::bytes_of(&origin),
-            bytemuck::cast_slice(vertices),
+            bytemuck::cast_slice(&vertices),
             bytemuck::cast_slice(indices),
         ];
         let hash = parts.iter().fold((sky as u64) << 8 | u64::from(tile.level), |seed, part| {

@@ -3,7 +3,6 @@
 use ahash::AHashMap;
 use glam::{IVec3, Vec3};
 
-use super::Vertex;
 use super::contour::{self, CELL, Cell, Crossing};
 use super::mesher::{Buffers, EdgeVertices, bits};
 use super::vertex::{EDGE_STEPS, crossing};
@@ -45,9 +44,8 @@ impl Seam {
         let point = part.corner + from;
         self.fine.entry((point, AXIS)).or_insert_with(|| {
             let (place, gradient) = crossing::<AXIS>(&part.samples, from);
-            let vertex =
-                Vertex::new(part.corner * EDGE_STEPS + place, out.step_size / 2.0, gradient);
-            Crossing { vertex: out.push(vertex), starts_in_rock: gradient[AXIS] > 0.0 }
+            let position = (part.corner * EDGE_STEPS + place).as_vec3() * (out.step_size / 2.0);
+            Crossing { vertex: out.push(position, gradient), starts_in_rock: gradient[AXIS] > 0.0 }
         });
         let around = VoxelBox { min: point - 1 + IVec3::AXES[AXIS], max: point }.in_cubes_of(CELL);
         let tile = VoxelBox { min: IVec3::ZERO, max: IVec3::splat(TILE_CELLS - 1) };
@@ -96,8 +94,8 @@ impl Seam {
     ) {
         let mut middles = smallvec::SmallVec::<[IVec3; 4]>::new();
         contour::loops(&SplitCell { seam: self, cell, samples, edges }, |ring| {
-            let corners = || ring.iter().map(|&vertex| out.vertices[vertex as usize]);
-            let mean = corners().map(|v| Vec3::from(v.position)).sum::<Vec3>() / ring.len() as f32;
+            let corners = || ring.iter().map(|&vertex| out.points[vertex as usize]);
+            let mean = corners().map(|[position, _]| position).sum::<Vec3>() / ring.len() as f32;
             let (min, max) =
                 (cell * EDGE_STEPS + FACE_MARGIN, (cell + 1) * EDGE_STEPS - FACE_MARGIN);
             let mut middle = (mean / out.step_size + 0.5).as_ivec3().clamp(min, max);
@@ -108,9 +106,9 @@ impl Seam {
             }
             middles.push(middle);
 
-            let sum = corners().map(|vertex| Vec3::from(vertex.unit_normal())).sum::<Vec3>();
+            let sum = corners().map(|[_, gradient]| gradient.normalize()).sum::<Vec3>();
             let gradient = if sum.length_squared() > 1e-6 { sum } else { Vec3::Z };
-            let hub = out.push(Vertex::new(middle, out.step_size, gradient));
+            let hub = out.push(middle.as_vec3() * out.step_size, gradient);
             for (index, &vertex) in ring.iter().enumerate() {
                 out.indices.extend([hub, vertex, ring[(index + 1) % ring.len()]]);
             }

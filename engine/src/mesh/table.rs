@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::contour::{self, CELL, Cell, Crossing, Loop};
 
 /// No pattern has more triangles than a third of this.
-pub(super) const MAX_INDICES: usize = 15;
+const MAX_INDICES: usize = 15;
 
 /// A pattern has bit `x + 2y + 4z` set where that corner is rock.
 pub(super) static CASES: LazyLock<[Case; 256]> = LazyLock::new(|| std::array::from_fn(Case::new));

@@ -1,7 +1,9 @@
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
 use glam::{IVec3, Vec3};
 
 use crate::field::ROUNDER;
+use crate::simd::{InstructionSet, kernel, load};
 use crate::tile::Samples;
 
 /// Vertices lie on multiples of one over this along their edge, so they are exact in any tile.
@@ -56,20 +58,29 @@ pub(super) fn crossing<const AXIS: usize>(samples: &Samples, from: IVec3) -> (IV
 }
 
 impl Vertex {
-    /// `place` is in steps of `step_size` metres, and `gradient` is not zero.
-    #[inline(always)]
-    pub(super) fn new(place: IVec3, step_size: f32, gradient: Vec3) -> Self {
-        let normal = gradient * (1.0 / gradient.length_squared().sqrt());
-        // The arc cosine to within half a step, as a share of a right angle.
-        let level = normal.z.abs();
-        let tilt = (1.0 - level).abs().sqrt() * (1.0 + level * (0.0328 * level - 0.1295));
-        Self {
-            position: (place.as_vec3() * step_size).into(),
-            normal: [normal.x, normal.y, normal.z]
-                .map(|part| (part * 32767.0 + ROUNDER).to_bits() as i16),
-            slope: (tilt * 255.0 + ROUNDER).to_bits() as u8,
-            ..Self::zeroed()
-        }
+    /// From positions and gradients, sixteen at a time.
+    pub(super) fn all(simd: InstructionSet, points: &[[Vec3; 2]]) -> Vec<Self> {
+        let mut vertices = Vec::with_capacity(points.len());
+        kernel!(simd, simd => for points in points.chunks(16) {
+            let mut gradients = [[1.0; 16]; 3];
+            for (lane, [_, gradient]) in points.iter().enumerate() {
+                [gradients[0][lane], gradients[1][lane], gradients[2][lane]] = gradient.to_array();
+            }
+            let [x, y, z] = [load(simd, &gradients[0]), load(simd, &gradients[1]), load(simd, &gradients[2])];
+            let to_unit = 1.0 / (x * x + y * y + z * z).sqrt();
+            // The arc cosine to within half a step, as a share of a right angle.
+            let level = (z * to_unit).abs();
+            let tilt = (1.0 - level).abs().sqrt() * (1.0 + level * (level * 0.0328 - 0.1295));
+            let (slopes, scale) = ((tilt * 255.0 + ROUNDER).to_array(), to_unit * 32767.0);
+            let [x, y, z] = [(x * scale + ROUNDER).to_array(), (y * scale + ROUNDER).to_array(), (z * scale + ROUNDER).to_array()];
+            vertices.extend(points.iter().zip(0..16).map(|([position, _], lane)| Self {
+                position: position.to_array(),
+                normal: [x[lane].to_bits() as i16, y[lane].to_bits() as i16, z[lane].to_bits() as i16],
+                slope: slopes[lane].to_bits() as u8,
+                ..Self::zeroed()
+            }));
+        });
+        vertices
     }
 
     /// The normal with a length of 1, to within 0.0001.

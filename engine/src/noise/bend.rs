@@ -6,7 +6,11 @@ use super::{Noise, NoiseCursor};
 use crate::dice::Dice;
 use crate::field::Domain;
 use crate::grid::Scale;
-use crate::spec::NoiseDef;
+use crate::spec::{NoiseDef, noise};
+
+/// A warp's noise cell, in wavelengths. With less, the default warp squeezes corridors to half
+/// their width and doubles their slope.
+const WARP_CELL: f64 = 1.5;
 
 /// Moves points sideways by 3D noise, and up and down by noise of X and Y alone, so that floors
 /// stay floors.
@@ -18,6 +22,7 @@ pub(crate) struct Bend {
 
 impl Bend {
     pub fn new(dice: Dice, scale: Scale, warp: &NoiseDef, relief: &NoiseDef, stretch: f64) -> Self {
+        let warp = &noise(warp.amplitude.metres(), warp.wavelength.metres() * WARP_CELL);
         Self {
             warp: [0, 1]
                 .map(|axis| Noise::stretched(dice.of("warp").nth(axis), scale, warp, 1, stretch)),

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::field::{Group, Points};
+use crate::field::{Group, Points, Value};
 use crate::simd::{Block, Bounds, kernel, splat};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
@@ -24,21 +24,16 @@ impl Probe {
     #[inline(always)]
     pub fn positions(points: &Points, offsets: [&Block; 3]) -> [Block; 3] {
         let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
-        let mut position = [Block::ZERO; 3];
-        for sheet in 0..4 {
-            let plain = [&points.x, &points.y, &[points.z[sheet]; 16]];
-            for axis in 0..3 {
-                let lanes = position[axis].0[sheet]
-                    .iter_mut()
-                    .zip(plain[axis])
-                    .zip(&offsets[axis].0[sheet]);
-                for ((position, plain), offset) in lanes {
-                    *position = (plain - points.origin[axis]) as f32
-                        + (offset * to_voxels + ROUNDER - ROUNDER);
-                }
-            }
-        }
-        position
+        let moved = move |plain: f32, offset: f32| plain + (offset * to_voxels + ROUNDER - ROUNDER);
+        let level = |voxels: &[i32; 16], origin: i32| {
+            Block([voxels.map(|voxel| (voxel - origin) as f32); 4])
+        };
+        let upright = Block(points.z.map(|z| [(z - points.origin.z) as f32; 16]));
+        [
+            level(&points.x, points.origin.x).rising_with(*offsets[0], moved),
+            level(&points.y, points.origin.y).rising_with(*offsets[1], moved),
+            upright.rising_with(*offsets[2], moved),
+        ]
     }
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Union {
     candidates: Vec<Candidate>,
     /// Where each of those lists is, by its group's lane.
     spans: [Option<[u32; 2]>; 64],
+    /// The lanes in which each list has any shape.
+    reached: [u64; 64],
     /// Scratch: each candidate's upper bounds.
     highs: Vec<[[f32; 16]; 3]>,
 }
@@ -51,6 +53,7 @@ impl Union {
             shapes: Vec::new(),
             candidates: Vec::new(),
             spans: [None; 64],
+            reached: [0; 64],
             highs: Vec::new(),
         }
     }
@@ -87,29 +90,35 @@ impl Union {
         let start = lists.len();
         match self.spans[OVERVIEW] {
             Some([first, end]) => {
-                for index in first as usize..end as usize {
-                    lists.extend(
-                        Some(lists[index]).filter(|shape| shape.lanes >> group.lane & 1 != 0),
-                    );
+                lists.extend_from_within(first as usize..end as usize);
+                // Moves the keepers to the front without a branch.
+                let mut kept = start;
+                for index in start..lists.len() {
+                    lists[kept] = lists[index];
+                    kept += (lists[index].lanes >> group.lane & 1) as usize;
                 }
+                lists.truncate(kept);
             }
             None => lists
                 .extend((0..self.shapes.len() as u32).map(|shape| Candidate { shape, lanes: 0 })),
         }
         let bounds = self.narrow(&mut lists[start..], balls);
         self.spans[group.lane] = Some([start as u32, lists.len() as u32]);
+        self.reached[group.lane] =
+            lists[start..].iter().fold(0, |lanes, candidate| lanes | candidate.lanes);
         self.candidates = lists;
         bounds
     }
 
     /// Whether the depth may be above its least in a group.
     pub fn reaches_group(&self, group: &Group) -> bool {
-        self.listed((OVERVIEW, group.lane)).next().is_some()
+        self.reaches_lanes((OVERVIEW, group.lane))
     }
 
     /// Whether the depth may be above its least in the block that holds `points`.
+    #[inline]
     pub fn reaches(&self, points: &Points) -> bool {
-        self.listed(points.lanes).next().is_some()
+        self.reaches_lanes(points.lanes)
     }
 
     /// The depth at `probe`, which was made from `points`.
@@ -139,14 +148,25 @@ impl Union {
         })
     }
 
+    /// The bounded group whose list covers a block of a group, and the block's lane in that list.
+    #[inline(always)]
+    fn list_of(&self, (group, block): (usize, usize)) -> Option<(usize, usize)> {
+        let (list, lane) =
+            if self.spans[group].is_some() { (group, block) } else { (OVERVIEW, group) };
+        (self.spans[list].is_some() && lane < 16 * GROUP_EDGE as usize).then_some((list, lane))
+    }
+
+    #[inline(always)]
+    fn reaches_lanes(&self, lanes: (usize, usize)) -> bool {
+        !self.is_empty()
+            && self.list_of(lanes).is_none_or(|(list, lane)| self.reached[list] >> lane & 1 != 0)
+    }
+
     /// The shapes that may matter in a block of a group, as far as bounds have told.
     #[inline(always)]
-    fn listed(&self, (group, block): (usize, usize)) -> impl Iterator<Item = &Local> {
-        let is_tied = |lane: usize| lane < 16 * GROUP_EDGE as usize;
-        let (span, lane) = match self.spans[group] {
-            Some(span) => (Some(span).filter(|_| is_tied(block)), block),
-            None => (self.spans[OVERVIEW].filter(|_| is_tied(group)), group),
-        };
+    fn listed(&self, lanes: (usize, usize)) -> impl Iterator<Item = &Local> {
+        let (span, lane) =
+            self.list_of(lanes).map_or((None, 0), |(list, lane)| (self.spans[list], lane));
         let (narrowed, all) = match span {
             Some([start, end]) => (&self.candidates[start as usize..end as usize], &[][..]),
             None => (&[][..], &self.shapes[..]),

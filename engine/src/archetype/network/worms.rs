@@ -78,6 +78,8 @@ impl WormPatch {
         if let Some(range) = self.range {
             worms = worms.smooth_min(network + range, BLEND);
         }
+        // Falls away fast outside, so that most blocks of the network need no worms.
+        worms = worms.rising(|depth| if depth < -0.75 { 4.0 * depth + 2.25 } else { depth });
         at.close_below_zero(&mut self.gate, worms + BLEND - caves);
         caves.smooth_max(worms, BLEND)
     }
