@@ -9,14 +9,14 @@ use speleo::{InstructionSet, Mesh, Snapshot, TileCoord};
 use speleo_engine::{Lattice, Seams, TileBuilder};
 
 use crate::keys::randomized;
-use crate::worlds::{caves, changed, snapshot};
+use crate::worlds::{changed, furnished, snapshot};
 
 fn random_world(archetype: &str, seed: u64, voxel_size: f64) -> Spec {
-    let base = changed(&caves(), |def| {
+    let base = changed(&furnished(archetype), |def| {
         def.voxel_size = Length::from_metres(voxel_size);
-        def.strata[0].archetype = Archetype::named(archetype).unwrap();
+        def.edge.radius = Length::from_metres(if seed.is_multiple_of(4) { 40.0 } else { 0.0 });
     });
-    randomized(&base, "strata[0]", seed)
+    randomized(&base, &["strata[0]", "ops", "biomes"], seed)
 }
 
 /// The mesh must have a vertex on exactly the edges that brute force finds, where it finds them.

@@ -3,14 +3,17 @@
 use speleo::spec::reflect::{Limits, Slot, walk};
 use speleo::spec::{Length, Spec, WorldDef};
 
-/// Every single value under a definition.
+/// Every single value under a definition, and every optional one that is absent.
 pub fn paths(def: &WorldDef) -> Vec<String> {
     let mut paths = Vec::new();
     walk(&mut def.clone(), &mut |path, _, slot| {
-        let is_empty_option = matches!(slot, Slot::Optional(_));
-        let is_branch =
-            matches!(slot, Slot::Tuple { .. } | Slot::Table(_) | Slot::List(_) | Slot::Map(_));
-        if !is_branch && paths.last().is_none_or(|last| last != path) || is_empty_option {
+        let is_branch = match slot {
+            Slot::Optional(option) => !option.entries().is_empty(),
+            slot => {
+                matches!(slot, Slot::Tuple { .. } | Slot::Table(_) | Slot::List(_) | Slot::Map(_))
+            }
+        };
+        if !is_branch {
             paths.push(path.to_owned());
         }
     });
@@ -53,14 +56,14 @@ fn vary(slot: Slot<'_>, limits: Option<Limits>, attempt: usize) {
         Slot::Flag(flag) => *flag = !*flag,
         Slot::Text(text) => text.push('2'),
         Slot::Choice(choice) => choice.choose(choice.names()[attempt % choice.names().len()]),
-        Slot::Optional(option) => drop(option.insert("")),
+        Slot::Optional(option) => _ = option.insert(""),
         _ => {}
     }
 }
 
-/// Moves about half of the values under `prefix` at random, some of them to their limits. Changes
+/// Moves about half of the values under `prefixes` at random, some of them to their limits. Changes
 /// that are not valid are left out.
-pub fn randomized(spec: &Spec, prefix: &str, seed: u64) -> Spec {
+pub fn randomized(spec: &Spec, prefixes: &[&str], seed: u64) -> Spec {
     let mut state = seed;
     let mut unit = move || {
         state =
@@ -68,7 +71,10 @@ pub fn randomized(spec: &Spec, prefix: &str, seed: u64) -> Spec {
         (state >> 40) as f64 / f64::from(1 << 24)
     };
     let mut spec = spec.with_seed(seed);
-    for path in paths(spec.def()).iter().filter(|path| path.starts_with(prefix)) {
+    for path in paths(spec.def())
+        .iter()
+        .filter(|path| prefixes.iter().any(|prefix| path.starts_with(prefix)))
+    {
         let (kind, amount) = (unit(), unit());
         let mut def = spec.def().clone();
         walk(&mut def, &mut |at, limits, slot| {
@@ -86,7 +92,10 @@ pub fn randomized(spec: &Spec, prefix: &str, seed: u64) -> Spec {
                 Slot::Length(length) => *length = Length::from_metres(number(length.metres())),
                 Slot::Number(value) => *value = number(*value),
                 Slot::Count(count) => *count = number(f64::from(*count)) as u32,
-                slot @ (Slot::Flag(_) | Slot::Choice(_)) if !at.ends_with("archetype") => {
+                slot @ (Slot::Flag(_) | Slot::Choice(_))
+                    if !at.ends_with("archetype") && !at.ends_with("kind")
+                        || at.ends_with("_kind") =>
+                {
                     vary(slot, limits, (amount * 8.0) as usize)
                 }
                 _ => {}

@@ -57,6 +57,18 @@ fn bad_values_are_refused_by_name() {
             "`params.room_spacing` in stratum \"a\" is too small",
         ),
         (stratum("passages.count = 1.5"), "must be a whole number"),
+        (stratum("rock = 'rok'"), "names no rock type: \"rok\"; did you mean `rock`?"),
+        (stratum("biomes = ['fen']"), "`biomes[0]` in stratum \"a\" names no biome"),
+        (format!("ops.x = {{ kind = 'pitt', depth = 2 }}\n{}", stratum("")), "did you mean `pit`?"),
+        (format!("ops.x = {{ depth = 2 }}\n{}", stratum("")), "`ops.x.kind` is required"),
+        (
+            format!("ops.x.kind = 'pit'\n{}", stratum("archetype = 'maze'\nops.op = 'x'")),
+            "`maze` has none",
+        ),
+        (
+            stratum("archetype = 'maze'\nparams = { cell_size = 4, corridor_radius = 60 }"),
+            "at most 1 × `cell_size`",
+        ),
         (stratum("").repeat(2), "repeats \"a\""),
         (stratum("").repeat(257), "has 257 entries; the limit is 256"),
     ];
@@ -89,4 +101,45 @@ fn every_archetype_has_a_preset_of_one_stratum() {
         );
     }
     assert_eq!(speleo::load_world("default").unwrap().def().strata.len(), 10);
+}
+
+#[test]
+fn the_schema_and_the_key_reference_are_current() {
+    for (name, text) in [
+        ("world.schema.json", speleo_formats::world_schema()),
+        ("keys.md", speleo_formats::key_reference()),
+    ] {
+        let path = format!("{}/../docs/{name}", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(&path, &text).unwrap();
+        }
+        let stored = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+        assert!(stored == text, "docs/{name} is out of date; run this test with UPDATE_DOCS=1");
+    }
+}
+
+#[test]
+fn a_starter_file_is_its_preset_and_its_comments_are_the_defaults() {
+    for name in speleo_formats::preset_names() {
+        assert_eq!(
+            parse(&speleo_formats::starter_file(name).unwrap()).hash(),
+            speleo::load_world(name).unwrap().hash()
+        );
+    }
+    for name in speleo::spec::Archetype::NAMES {
+        let text = speleo_formats::starter_file(name).unwrap();
+        let comments = text
+            .split("----\n")
+            .nth(1)
+            .unwrap()
+            .split("#\n")
+            .filter_map(|entry| entry.lines().nth(1));
+        let keys: Vec<_> = comments.map(|line| &line[2..]).collect();
+        let bare = format!("[[strata]]\nname = 'a'\narchetype = '{name}'\n");
+        assert!(keys.len() >= 5);
+        assert_eq!(
+            parse(&format!("{bare}[strata.params]\n{}", keys.join("\n"))).hash(),
+            parse(&bare).hash()
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! The worlds that tests play in.
 
-use speleo::spec::Spec;
+use speleo::spec::{Op, Spec};
 use speleo::{InstructionSet, Snapshot};
 
 /// Inside the first stratum of [`caves`], near its floor.
@@ -59,6 +59,52 @@ pub fn white_noise() -> Spec {
         name = 'noise'
         params = { roughness = { amplitude = 8, wavelength = 0.25 }, floor_bias = 0, worms = false }",
     )
+}
+
+/// An archetype over a hall, with every feature that it can have turned on.
+pub fn furnished(archetype: &str) -> Spec {
+    let has_rooms = matches!(archetype, "tunnel_network" | "underwater");
+    let kinds = if has_rooms { Op::NAMES } else { &[] };
+    let ops: String =
+        kinds.iter().map(|kind| format!("ops.{kind} = {{ kind = '{kind}' }}\n")).collect();
+    let entries: String = kinds
+        .iter()
+        .map(|kind| format!("{{ op = '{kind}', probability = 0.2, weight = 2 }},"))
+        .collect();
+    let params = match archetype {
+        _ if has_rooms => {
+            "mouth_rise = 0.5, roughness_warp.amplitude = 0.5, room_spacing = 20, room_density = 0.6, tunnel_max_length = 50, gentle_slope = 25"
+        }
+        "surface_world" => {
+            "terrace_strength = 0.4, layer_depth = 0.3, cliff_strength = 0.5, overhang_strength = 0.5, \
+            ceiling_undulation.amplitude = 2, ceiling_ridges.amplitude = 3, ceiling_warp.amplitude = 3"
+        }
+        "flat_plain" | "crystal_chamber" => "column_density = 0.5",
+        _ => "",
+    };
+    parse(&format!(
+        "{ops}
+        edge = {{ radius = 110, thickness = 8 }}
+        rocks = {{ ore.hardness = 2, clay.hardness = 0.5 }}
+        biomes.low = {{ relief = [0, 0.5], moisture = [0.1, 0.6], palette = 7 }}
+        biomes.high = {{ relief = [0.5, 0.9], moisture = [0.4, 0.9], palette = 9, terrain.ground_level = 0.35 }}
+        [[strata]]
+        name = 'upper'
+        archetype = '{archetype}'
+        params = {{ {params} }}
+        transition = 'interleaved'
+        ops = [{entries}]
+        rock = 'clay'
+        veins = [{{ rock = 'ore', share = 0.25 }}]
+        biomes = ['low', 'high']
+        biome_map = {{ cell_size = 30, border_blend = 10, warp = {{ amplitude = 8, wavelength = 30 }}, relief_wavelength = 90, moisture_wavelength = 70 }}
+        disturbances = {{ chasm.density = 0.3, bridge.density = 0.3, ridge.density = 0.3 }}
+        passages = [{{}}, {{ style = 'worm', wobble = 1 }}, {{ style = 'spiral' }}, {{ style = 'cascade' }}]
+        [[strata]]
+        name = 'lower'
+        archetype = 'flat_plain'
+        height = 32"
+    ))
 }
 
 pub fn changed(spec: &Spec, change: impl FnOnce(&mut speleo::spec::WorldDef)) -> Spec {

@@ -207,3 +207,43 @@ fn a_violation_exits_with_1_and_writes_a_script_that_replays_the_soak() {
             .unwrap();
     assert!(replay.status.success() && audit["rebuilt"] == report["rebuilt"], "{audit}");
 }
+
+#[test]
+fn a_new_file_can_be_checked_and_drawn() {
+    let folder = tempdir().unwrap();
+    report(&folder, "init maze -o a.toml --json");
+    assert_eq!(report(&folder, "check a.toml --json")["result"], "connected");
+    for (flag, height) in [("", 36), (" --plan", 64), (" --section", 17)] {
+        report(&folder, &format!("render a.toml --width 64 -o a.png --json{flag}"));
+        let file = std::io::BufReader::new(fs::File::open(folder.path().join("a.png")).unwrap());
+        let (mut reader, mut bytes) =
+            (png::Decoder::new(file).read_info().unwrap(), vec![0; 64 * height * 3]);
+        assert_eq!(reader.next_frame(&mut bytes).unwrap().height as usize, height);
+        assert!(
+            bytes.chunks(3).collect::<std::collections::HashSet<_>>().len() > 20,
+            "{flag} is blank"
+        );
+    }
+}
+
+#[test]
+fn check_fails_with_the_place_where_the_route_stops() {
+    let folder = tempdir().unwrap();
+    let two = |top: &str, upper: &str| {
+        format!("{top}\nstrata = [{{ name = 'a'{upper} }}, {{ name = 'b' }}]")
+    };
+    let cases = [
+        (two("edge.radius = 14", ""), "", "blocked"),
+        (two("", ", passages = []"), "", "incomplete"),
+        (two("", ""), " --budget 9", "unknown"),
+    ];
+    for (world, flag, expected) in cases {
+        fs::write(folder.path().join("a.toml"), world).unwrap();
+        let output = speleo(&folder, &format!("check a.toml --json{flag}"));
+        let finding: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(
+            (output.status.code(), &finding["result"], &finding["stratum"]),
+            (Some(1), &json!(expected), &json!("a"))
+        );
+    }
+}

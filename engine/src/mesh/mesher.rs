@@ -3,13 +3,13 @@
 use glam::{IVec3, Vec3};
 
 use super::seam::Seam;
-use super::table::{CASES, edge_of};
+use super::table::CASES;
 use super::vertex::{EDGE_STEPS, crossing};
 use super::{Mesh, Vertex};
 use crate::grid::{TILE_CELLS, TileCoord};
 use crate::material::paint;
 use crate::snapshot::Snapshot;
-use crate::tile::{Samples, SeamPart, Seams};
+use crate::tile::{Samples, SeamPart, Seams, bits};
 
 /// A power of two that holds two layers of samples, with four slots for each.
 const EDGE_SLOTS: usize = 1 << 14;
@@ -51,23 +51,13 @@ impl Default for EdgeVertices {
 impl EdgeVertices {
     /// Slots add like their samples, modulo [`EDGE_SLOTS`].
     #[inline(always)]
-    fn slot(from: IVec3, axis: usize) -> usize {
+    pub fn slot(from: IVec3, axis: usize) -> usize {
         (axis + from.dot(IVec3::new(4, 4 * 34, EDGE_SLOTS as i32 / 2)) as usize) % EDGE_SLOTS
     }
 
     pub fn get(&self, from: IVec3, axis: usize) -> u32 {
         self.0[Self::slot(from, axis)]
     }
-}
-
-/// The positions of a number's set bits.
-#[inline(always)]
-pub(super) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl Mesher {
@@ -100,14 +90,12 @@ impl Mesher {
 
     /// The vertices on the edges that start in a layer of samples.
     fn add_vertices(&mut self, samples: &Samples, z: i32) {
-        for y in 0..=TILE_CELLS {
-            let crossings = samples.crossings(y, z);
-            if crossings != [0; 3] {
-                let [along_x, along_y, along_z] = self.seam.without_split_edges(crossings, y, z);
-                self.add_row::<0>(samples, along_x, y, z);
-                self.add_row::<1>(samples, along_y, y, z);
-                self.add_row::<2>(samples, along_z, y, z);
-            }
+        for y in bits(samples.crossed_rows(z)) {
+            let [along_x, along_y, along_z] =
+                self.seam.without_split_edges(samples.crossings(y, z), y, z);
+            self.add_row::<0>(samples, along_x, y, z);
+            self.add_row::<1>(samples, along_y, y, z);
+            self.add_row::<2>(samples, along_z, y, z);
         }
     }
 
@@ -122,11 +110,8 @@ impl Mesher {
 
     fn add_cells(&mut self, samples: &Samples, z: i32) {
         let cases = &*CASES;
-        let offsets: [usize; 32] = std::array::from_fn(|code| {
-            let (corner, axis) = edge_of(code as u32);
-            EdgeVertices::slot(corner, axis)
-        });
-        for y in 0..TILE_CELLS {
+        let crossed = samples.crossed_rows(z) | samples.crossed_rows(z + 1);
+        for y in bits((crossed | crossed >> 1 | self.seam.rows(z)) & ((1 << TILE_CELLS) - 1)) {
             let rows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dy, dz)| samples.row(y + dy, z + dz));
             let (any, all) =
                 (rows[0] | rows[1] | rows[2] | rows[3], rows[0] & rows[1] & rows[2] & rows[3]);
@@ -136,9 +121,8 @@ impl Mesher {
                 let pattern = (0..4).map(|row| (rows[row] >> x & 3) << (2 * row)).sum::<u64>();
                 let case = &cases[pattern as usize];
                 let first = EdgeVertices::slot(IVec3::new(x, y, z), 0);
-                let vertex = |&edge: &u8| {
-                    self.edges.0[(first + offsets[usize::from(edge) % 32]) % EDGE_SLOTS]
-                };
+                let vertex =
+                    |&offset: &u16| self.edges.0[(first + usize::from(offset)) % EDGE_SLOTS];
                 // Most cells have two triangles, and a fixed count keeps the branch predictable.
                 let (end, (usual, rare)) =
                     (self.out.indices.len() + usize::from(case.count), case.edges.split_at(6));

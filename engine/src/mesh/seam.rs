@@ -4,10 +4,10 @@ use ahash::AHashMap;
 use glam::{IVec3, Vec3};
 
 use super::contour::{self, CELL, Cell, Crossing};
-use super::mesher::{Buffers, EdgeVertices, bits};
+use super::mesher::{Buffers, EdgeVertices};
 use super::vertex::{EDGE_STEPS, crossing};
 use crate::grid::{TILE_CELLS, VoxelBox};
-use crate::tile::{Samples, SeamPart, Seams};
+use crate::tile::{Samples, SeamPart, Seams, bits};
 
 const ROWS: usize = TILE_CELLS as usize;
 /// The steps that keep a fan's middle from its cell's faces, so that no triangle lies in one.
@@ -58,6 +58,16 @@ impl Seam {
     /// since its split edges cross nothing.
     pub fn cells(&self, y: i32, z: i32) -> u64 {
         self.cells.get(z as usize).map_or(0, |layer| layer[y as usize].into())
+    }
+
+    /// A bit for each Y whose row has any such cell.
+    pub fn rows(&self, z: i32) -> u64 {
+        self.cells
+            .get(z as usize)
+            .into_iter()
+            .flatten()
+            .rev()
+            .fold(0, |rows, &cells| rows << 1 | u64::from(cells != 0))
     }
 
     /// Drops the crossings of a row that lie on split edges.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use glam::IVec3;
 
 use super::contour::{self, CELL, Cell, Crossing, Loop};
+use super::mesher::EdgeVertices;
 
 /// No pattern has more triangles than a third of this.
 const MAX_INDICES: usize = 15;
@@ -14,8 +15,8 @@ pub(super) static CASES: LazyLock<[Case; 256]> = LazyLock::new(|| std::array::fr
 
 #[derive(Clone, Copy)]
 pub(super) struct Case {
-    /// Each is an edge's axis, plus 4 times its first corner.
-    pub edges: [u8; MAX_INDICES],
+    /// Each edge's [slot](EdgeVertices::slot), from the cell's first corner.
+    pub edges: [u16; MAX_INDICES],
     pub count: u8,
 }
 
@@ -31,7 +32,8 @@ impl Case {
             });
             let fan = fan.expect("every loop has a fan with no diagonal in a face");
             for edge in fan[1..].windows(2).flat_map(|pair| [fan[0], pair[0], pair[1]]) {
-                case.edges[usize::from(case.count)] = edge as u8;
+                let (corner, axis) = edge_of(edge);
+                case.edges[usize::from(case.count)] = EdgeVertices::slot(corner, axis) as u16;
                 case.count += 1;
             }
         });
@@ -39,8 +41,8 @@ impl Case {
     }
 }
 
-/// The first corner and the axis of an edge in a [`Case`].
-pub(super) fn edge_of(code: u32) -> (IVec3, usize) {
+/// An edge's code is its axis, plus 4 times its first corner.
+fn edge_of(code: u32) -> (IVec3, usize) {
     (IVec3::new(code as i32 >> 2, code as i32 >> 3, code as i32 >> 4) & 1, code as usize & 3)
 }
 

@@ -8,7 +8,7 @@ use glam::IVec3;
 use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::{Mesh, Mesher};
 use crate::snapshot::Snapshot;
-pub(crate) use samples::Samples;
+pub(crate) use samples::{Samples, bits};
 pub use seams::Seams;
 
 /// The blocks that one call of [`TileBuilder::density`] evaluates.

@@ -22,6 +22,8 @@ pub(crate) struct Samples {
     values: Vec<i16>,
     /// For each Y and Z, a bit for each X that is rock. Bit 0 is at X = -1.
     rows: Vec<u64>,
+    /// For each Z, a bit for each Y whose row starts a crossing edge.
+    crossed: Vec<u64>,
     /// For each block, a bit for each lane that is rock, and whether its values are stored.
     signs: Vec<(u64, bool)>,
     /// The blocks to evaluate, the next one last.
@@ -109,6 +111,11 @@ impl Samples {
         self.rows[self.row_index(y, z)] >> 1
     }
 
+    /// A bit for each Y whose row has any [`crossings`](Self::crossings).
+    pub fn crossed_rows(&self, z: i32) -> u64 {
+        self.crossed[z as usize]
+    }
+
     /// For each axis, a bit for each X at which the edge from that sample crosses the surface.
     #[inline(always)]
     pub fn crossings(&self, y: i32, z: i32) -> [u64; 3] {
@@ -172,6 +179,20 @@ impl Samples {
             }
         }
         self.has_rows = true;
+
+        let (width, edges) = (self.cells.y as usize + 1, (1u64 << self.cells.x) - 1);
+        self.crossed.clear();
+        for z in 0..=self.cells.z {
+            let layer = |z: i32| &self.rows[self.row_index(0, z.min(self.cells.z))..][..width];
+            let (here, above, mut crossed) = (layer(z), layer(z + 1), 0);
+            for y in 0..width {
+                let across = (here[y] ^ above[y]) | (here[y] ^ here[(y + 1).min(width - 1)]);
+                crossed |= u64::from(
+                    (here[y] ^ here[y] >> 1) >> 1 & edges | across >> 1 & (edges << 1 | 1) != 0,
+                ) << y;
+            }
+            self.crossed.push(crossed);
+        }
     }
 
     /// Queues the proved blocks that hold an end of a crossing edge, or a neighbour of one.
@@ -180,16 +201,14 @@ impl Samples {
         let mut needed = [[0u64; EDGE]; EDGE];
         let block = |sample: i32| (sample + 1) as usize / 4;
         for z in 0..=self.cells.z {
-            for y in 0..=self.cells.y {
+            for y in bits(self.crossed_rows(z)) {
                 // Bit 0 is at X = -1 here, as in the blocks.
                 let [along_x, along_y, along_z] = self.crossings(y, z).map(|xs| xs << 1);
                 let ends = along_x | along_x << 1 | along_y | along_z;
-                if ends != 0 {
-                    // All that an edge reads lies from one sample before its start to two after.
-                    for z in [z - 1, z + 1 + i32::from(along_z != 0)] {
-                        for y in [y - 1, y + 1 + i32::from(along_y != 0)] {
-                            needed[block(z)][block(y)] |= ends >> 1 | ends | ends << 1;
-                        }
+                // All that an edge reads lies from one sample before its start to two after.
+                for z in [z - 1, z + 1 + i32::from(along_z != 0)] {
+                    for y in [y - 1, y + 1 + i32::from(along_y != 0)] {
+                        needed[block(z)][block(y)] |= ends >> 1 | ends | ends << 1;
                     }
                 }
             }
@@ -200,4 +219,14 @@ impl Samples {
             }
         }
     }
+}
+
+/// The positions of a number's set bits.
+#[inline(always)]
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
 }

@@ -119,6 +119,15 @@ impl<'a> Corridor<'a> {
         }
     }
 
+    /// A rough line along it.
+    pub fn outline(&self) -> impl Iterator<Item = DVec3> {
+        let bends = if self.angle == 0.0 { &[][..] } else { &[0.25, 0.75] };
+        let bends = bends
+            .iter()
+            .map(|&share| self.between(share).extend(self.ends[0].z + self.rise() * share));
+        [self.ends[0]].into_iter().chain(bends).chain([self.ends[1]])
+    }
+
     /// Its floor, starting at the end that is nearer to `from`.
     pub fn floors_from(&self, from: DVec3) -> Vec<DVec3> {
         let path = self.ramp();

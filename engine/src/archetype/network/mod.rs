@@ -10,7 +10,7 @@ mod worms;
 use glam::{DVec3, IVec3};
 
 use super::{Params, Setting, Terrain};
-use crate::field::{Gate, Patch, REACH, Region};
+use crate::field::{Patch, REACH, Region};
 use crate::grid::VoxelBox;
 use crate::noise::{Bend, Roughness};
 use crate::plan::Overlay;
@@ -21,8 +21,11 @@ pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
 use patch::{CALM, FEATURE_BLEND, NetworkPatch, WALKWAY_REACH};
-use worms::Worms;
+use worms::{RANGE_REACH, Worms};
 
+/// A sector has sets for the air, the features, the beds, the cores and the worms' range, and then
+/// one for each texture's rooms.
+const FIXED_SETS: usize = 5;
 /// The most grid cells whose shapes may reach one point.
 const MAX_CELLS_IN_REACH: f64 = 40_000.0;
 
@@ -33,7 +36,7 @@ impl Network {
             blend: self.blend.metres() as f32,
             roughness: self.roughness.amplitude.metres() as f32,
             warp: DVec3::new(sideways, sideways, self.floor_relief.amplitude.metres()),
-            reach: Worms::reach(self),
+            reach: REACH,
         }
     }
 
@@ -43,6 +46,7 @@ impl Network {
         let widest =
             (1.5 * self.room_radius.max.metres()).max(5.0 * self.tunnel_radius.max.metres());
         let sway = self.tunnel_wander.metres().min(1.5 * spacing);
+        let widest = widest + if self.worms { self.worm_range.metres() } else { 0.0 };
         let level = (LINK_CELLS + MAX_BULGE) * spacing + sway + widest;
         // A layer is at most one and a half cells tall.
         DVec3::new(level, level, LINK_CELLS * 1.5 * spacing + sway + 1.5 * widest)
@@ -65,10 +69,17 @@ impl Params for Network {
             ..plain
         };
         let air = Blending { roughness: plain.roughness + ops.amplitude, ..plain };
-        let mut blendings =
-            vec![air, Blending { reach: REACH + FEATURE_BLEND + 0.1, ..calm }, calm, calm];
-        blendings
-            .resize(4 + ops.texture_count(), Blending { roughness: 0.0, reach: FADE.1, ..calm });
+        let mut blendings = vec![
+            air,
+            Blending { reach: REACH + FEATURE_BLEND + 0.1, ..calm },
+            calm,
+            calm,
+            Blending::plain(0.0, RANGE_REACH),
+        ];
+        blendings.resize(
+            FIXED_SETS + ops.texture_count(),
+            Blending { roughness: 0.0, reach: FADE.1, ..calm },
+        );
 
         let [low_calm, high_calm] = setting.undisturbed();
         let mut terrain = NetworkTerrain {
@@ -118,7 +129,7 @@ struct NetworkTerrain {
     graph: Graph,
     ops: Ops,
     hazards: Hazards,
-    /// For the air, the features, the beds and the cores, and then for each texture's rooms.
+    /// One for each set of a sector.
     blendings: Vec<Blending>,
     /// The hub may be far larger than a cell, so it is in no sector.
     hub: Vec<ShapeSet>,
@@ -129,8 +140,12 @@ struct NetworkTerrain {
 
 impl NetworkTerrain {
     fn add_room(&self, node: &Node, sets: &mut [ShapeSet]) {
-        if let (Some(room), [air, features, _, _, masks @ ..]) = (self.graph.room(node), sets) {
+        if let (Some(room), [air, features, _, _, range, masks @ ..]) =
+            (self.graph.room(node), sets)
+        {
             self.ops.add_room(node, room, [air, features], masks);
+            let middle = node.floor + DVec3::Z * room.height() / 2.0;
+            self.worms.iter().for_each(|worms| worms.add_range([middle; 2], node.radius, range));
         }
     }
 
@@ -138,9 +153,10 @@ impl NetworkTerrain {
         let Some(node) = self.graph.node(cell) else { return };
         self.add_room(&node, sets);
         for (other, is_tree) in self.graph.links(&node).into_iter().zip([true, false]) {
-            if let (Some(other), [air, _, beds, cores, ..]) = (other, &mut *sets) {
-                Corridor::new(&self.graph, &node, &other, is_tree)
-                    .add_to(&self.hazards, [air, beds, cores]);
+            if let (Some(other), [air, _, beds, cores, range, ..]) = (other, &mut *sets) {
+                let corridor = Corridor::new(&self.graph, &node, &other, is_tree);
+                corridor.add_to(&self.hazards, [air, beds, cores]);
+                self.worms.iter().for_each(|worms| worms.add_range(corridor.outline(), 0.0, range));
             }
         }
     }
@@ -157,9 +173,9 @@ impl NetworkTerrain {
                 self.add_cell(cell, sets)
             });
         unions.iter_mut().zip(&self.hub).for_each(|(union, set)| union.gather(set));
-        let textures = self.ops.textures(unions.split_off(4));
-        let Ok([air, features, beds, cores]) = <[_; 4]>::try_from(unions) else {
-            unreachable!("four are left")
+        let textures = self.ops.textures(unions.split_off(FIXED_SETS));
+        let Ok([air, features, beds, cores, range]) = <[_; FIXED_SETS]>::try_from(unions) else {
+            unreachable!("the rest are split off")
         };
         Box::new(NetworkPatch {
             air,
@@ -170,8 +186,8 @@ impl NetworkTerrain {
             bend: self.bend.cursor(),
             roughness: self.roughness.cursor(),
             floor_share: (1.0 / (1.0 + 3.0 * keys.floor_bias)) as f32,
-            worms: self.worms.as_ref().map(Worms::patch),
-            near_air: Gate::default(),
+            worms: self.worms.as_ref().and_then(|worms| worms.patch(range)),
+
             overlay,
         })
     }
@@ -201,3 +217,6 @@ impl Terrain for NetworkTerrain {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use super::ops::Textures;
 use super::worms::WormPatch;
-use crate::field::{Density, Domain, Gate, REACH, Texture, Value};
+use crate::field::{Density, Domain, REACH, Value};
 use crate::noise::{BendCursor, RoughnessCursor};
 use crate::plan::Overlay;
 use crate::shape::Union;
@@ -27,8 +27,6 @@ pub(super) struct NetworkPatch {
     /// The share of the walls' roughness that floors have.
     pub floor_share: f32,
     pub worms: Option<WormPatch>,
-    /// Closed where there can only be worms.
-    pub near_air: Gate,
     pub overlay: Option<Overlay>,
 }
 
@@ -37,9 +35,10 @@ impl Density for NetworkPatch {
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
         let (has_air, has_beds, has_cores) =
             (at.reaches(&self.air), at.reaches(&self.beds), at.reaches(&self.cores));
-        if !(has_beds || has_cores || has_air && at.is_open(&self.near_air)) {
+        let has_worms = self.worms.as_ref().is_some_and(|worms| worms.reaches(at));
+        if !(has_air || has_beds || has_cores) {
             let solid = D::Value::constant(-REACH);
-            let caves = match self.worms.as_mut().filter(|worms| has_air || !worms.fades()) {
+            let caves = match self.worms.as_mut().filter(|_| has_worms) {
                 Some(worms) => worms.carve(at, solid, at.texture(&mut self.roughness)),
                 None => solid,
             };
@@ -57,11 +56,7 @@ impl Density for NetworkPatch {
         if has_features {
             caves = caves.smooth_min(-at.shapes(&mut self.features, &probe), FEATURE_BLEND);
         }
-        if let Some(worms) = &mut self.worms {
-            at.close_below_zero(
-                &mut self.near_air,
-                worms.need_for(caves, self.roughness.range().1),
-            );
+        if let Some(worms) = self.worms.as_mut().filter(|_| has_worms) {
             caves = worms.carve(at, caves, rough);
         }
         caves = self.overlaid(at, caves);

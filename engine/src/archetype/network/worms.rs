@@ -1,19 +1,25 @@
 //! Narrow tubes along the lines where two noises are both zero.
 
+use glam::DVec3;
+
 use super::Network;
 use crate::archetype::Setting;
 use crate::field::{Domain, Gate, REACH, Value};
 use crate::noise::{Noise, NoiseCursor};
+use crate::shape::{Path, ShapeSet, Union};
 use crate::spec::noise;
 
 /// The rounding where a worm meets the network, and where it ends, in metres.
 const BLEND: f32 = 1.0;
+/// This many metres outside their range, worms have fallen past the clamp and its rounding.
+pub(super) const RANGE_REACH: f32 = 1.9;
 
 pub(super) struct Worms {
     /// Zero on nearly level sheets, and on nearly upright ones. Both change by about 1 a metre.
     noises: [Noise; 2],
     radius: f32,
-    range: Option<f32>,
+    /// From the network, in metres.
+    range: Option<f64>,
 }
 
 impl Worms {
@@ -29,58 +35,66 @@ impl Worms {
         // Capped below the flat noise's amplitude, past which its sheets would fill all space.
         let opening = 5.0 * keys.worm_threshold * (1.0 - keys.rock_density / keys.worm_strength);
         let radius = (size * opening / (1.0 + opening * flatten)) as f32;
-        Some(Self { noises, radius, range: Self::range(keys) })
+        Some(Self {
+            noises,
+            radius,
+            range: Some(keys.worm_range.metres()).filter(|&range| range > 0.0),
+        })
     }
 
-    fn range(keys: &Network) -> Option<f32> {
-        Some(keys.worm_range.metres() as f32).filter(|&range| keys.worms && range > 0.0)
+    /// Adds the space around a rough line, of some radius, to where worms may be.
+    pub fn add_range(
+        &self,
+        line: impl IntoIterator<Item = DVec3>,
+        radius: f64,
+        set: &mut ShapeSet,
+    ) {
+        if let Some(range) = self.range {
+            Path::through(line, radius + range).add_tubes_to(set);
+        }
     }
 
-    /// How deep into rock the network's density must be exact.
-    pub fn reach(keys: &Network) -> f32 {
-        REACH + BLEND + 0.1 + Self::range(keys).unwrap_or(0.0)
-    }
-
-    pub fn patch(&self) -> WormPatch {
-        let noises = self.noises.each_ref().map(Noise::cursor);
-        WormPatch { noises, radius: self.radius, range: self.range, gate: Gate::default() }
+    /// `None` if no worm reaches the region of `range`.
+    pub fn patch(&self, range: Union) -> Option<WormPatch> {
+        let range = self.range.map(|_| range);
+        range.as_ref().is_none_or(|range| !range.is_empty()).then(|| WormPatch {
+            noises: self.noises.each_ref().map(Noise::cursor),
+            radius: self.radius,
+            range,
+            near: Gate::default(),
+            fading: Gate::default(),
+        })
     }
 }
 
 pub(super) struct WormPatch {
     noises: [NoiseCursor; 2],
     radius: f32,
-    range: Option<f32>,
-    gate: Gate,
+    range: Option<Union>,
+    /// Closed where no worm is near, and where none is near the end of its range.
+    near: Gate,
+    fading: Gate,
 }
 
 impl WormPatch {
-    pub fn fades(&self) -> bool {
-        self.range.is_some()
-    }
-
-    /// Negative where the network is too far to be seen, and too near to fade the worms.
     #[inline(always)]
-    pub fn need_for<V: Value>(&self, network: V, roughness: f32) -> V {
-        let widest = self.radius + roughness * 0.5;
-        (network + REACH)
-            .max(self.range.map_or(V::constant(-1.0), |range| -network + (widest + BLEND - range)))
+    pub fn reaches<D: Domain>(&self, at: &D) -> bool {
+        at.is_open(&self.near) && self.range.as_ref().is_none_or(|range| at.reaches(range))
     }
 
+    /// Call it only where they [reach](Self::reaches).
     #[inline(always)]
     pub fn carve<D: Domain>(&mut self, at: &D, network: D::Value, wall: D::Value) -> D::Value {
-        let caves = network.clamp(-REACH, REACH);
-        if !at.is_open(&self.gate) {
-            return caves;
-        }
-        let [level, upright] = &mut self.noises;
+        let ([level, upright], caves) = (&mut self.noises, network.clamp(-REACH, REACH));
         let mut worms = wall * 0.5 + self.radius - at.noise(level).hypot(at.noise(upright));
-        if let Some(range) = self.range {
-            worms = worms.smooth_min(network + range, BLEND);
+        if let Some(range) = self.range.as_mut().filter(|_| at.is_open(&self.fading)) {
+            let inside = at.shapes(range, &at.plain_probe(D::Value::constant(0.0)));
+            at.close_below_zero(&mut self.fading, worms + BLEND - inside);
+            worms = worms.smooth_min(inside, BLEND);
         }
         // Falls away fast outside, so that most blocks of the network need no worms.
         worms = worms.rising(|depth| if depth < -0.75 { 4.0 * depth + 2.25 } else { depth });
-        at.close_below_zero(&mut self.gate, worms + BLEND - caves);
+        at.close_below_zero(&mut self.near, worms + BLEND - caves);
         caves.smooth_max(worms, BLEND)
     }
 }
