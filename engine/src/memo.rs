@@ -23,6 +23,13 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Copy + Eq + Hash, V> Memo<K, V> {
+    /// `make` gives a missing value and its bytes.
+    pub fn get(&self, key: K, make: impl FnMut(K) -> (V, usize)) -> Arc<V> {
+        let mut found = None;
+        self.visit([key], make, |value| found = Some(Arc::clone(value)));
+        found.expect("every key is visited")
+    }
+
     /// Visits the value of each key, in no set order. `make` gives a missing one and its bytes.
     pub fn visit(
         &self,

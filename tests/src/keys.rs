@@ -44,7 +44,7 @@ fn vary(slot: Slot<'_>, limits: Option<Limits>, attempt: usize) {
             value * 0.8,
             value + 0.3,
             value - 1.0,
-            value * 0.1,
+            value + 12.0,
         ][attempt]
             .clamp(min, max)
     };
@@ -71,13 +71,21 @@ pub fn randomized(spec: &Spec, prefixes: &[&str], seed: u64) -> Spec {
         (state >> 40) as f64 / f64::from(1 << 24)
     };
     let mut spec = spec.with_seed(seed);
-    for path in paths(spec.def())
-        .iter()
+    let all: Vec<String> = paths(spec.def())
+        .into_iter()
         .filter(|path| prefixes.iter().any(|prefix| path.starts_with(prefix)))
-    {
-        let (kind, amount) = (unit(), unit());
+        .collect();
+    // Each round changes unrelated keys, so that one invalid change costs few others.
+    const ROUNDS: usize = 24;
+    for round in 0..ROUNDS {
+        let chosen: Vec<&str> =
+            all.iter().skip(round).step_by(ROUNDS).map(String::as_str).collect();
         let mut def = spec.def().clone();
         walk(&mut def, &mut |at, limits, slot| {
+            if !chosen.contains(&at) {
+                return;
+            }
+            let (kind, amount) = (unit(), unit());
             let number = |value: f64| {
                 let Limits { min, max } = limits.unwrap();
                 match kind {
@@ -88,7 +96,7 @@ pub fn randomized(spec: &Spec, prefixes: &[&str], seed: u64) -> Spec {
                 }
             };
             match slot {
-                _ if at != path || kind > 0.5 => {}
+                _ if kind > 0.5 => {}
                 Slot::Length(length) => *length = Length::from_metres(number(length.metres())),
                 Slot::Number(value) => *value = number(*value),
                 Slot::Count(count) => *count = number(f64::from(*count)) as u32,

@@ -57,8 +57,8 @@ fn veins_take_their_share_of_samples_and_of_a_dig() {
 fn vertices_carry_what_queries_say() {
     let snapshot = snapshot(&furnished("surface_world"));
     let (mut rocks, mut blended) = (std::collections::BTreeSet::new(), 0);
-    for mesh in meshes(&snapshot, [-40.0, -8.0, -88.0], [40.0, 8.0, -2.0]) {
-        for vertex in mesh.vertices().iter().step_by(23) {
+    for mesh in meshes(&snapshot, [-40.0, -40.0, -88.0], [40.0, 40.0, -2.0]) {
+        for vertex in mesh.vertices().iter().step_by(31) {
             let at =
                 (DVec3::from(mesh.origin()) + Vec3::from(vertex.position).as_dvec3()) * 4.0 + 0.5;
             let at = (at.floor() / 4.0).into();
@@ -84,7 +84,7 @@ fn vertices_carry_what_queries_say() {
             assert!((f32::from(vertex.slope) - tilt).abs() < 1.5, "{} is not {tilt}", vertex.slope);
         }
     }
-    assert!(rocks.len() == 3 && blended > 100);
+    assert!(rocks.len() == 3 && blended > 100, "{rocks:?} {blended}");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! What the keys do to the field.
 
+use std::cell::OnceCell;
+
 use glam::{DVec3, IVec3};
 use speleo::spec::{Archetype, Length, Op, PassageStyle, Spec, Transition};
 use speleo::{Snapshot, TileCoord};
-use speleo_engine::Lattice;
+use speleo_engine::{Lattice, Seams, TileBuilder};
 
 use crate::keys::{paths, variations};
 use crate::worlds::{caves, changed, furnished, parse, snapshot};
@@ -29,12 +31,19 @@ fn same(a: &Lattice, b: &Lattice) -> bool {
 
 /// The paths among `keys` that no change of their value shows in the field.
 fn idle_keys(base: &Spec, keys: impl Fn(&str) -> bool) -> Vec<String> {
+    // The surface's own points, at the level of 1 m cells.
+    let surface = |snapshot: &Snapshot, tile: TileCoord| {
+        let mesh = TileBuilder::default().build(snapshot, tile, Seams::NONE);
+        mesh.map(|mesh| mesh.vertices().iter().map(|vertex| vertex.position).collect::<Vec<_>>())
+    };
     let before = snapshot(base);
-    let lattices: Vec<_> =
-        tiles(&before, 110.0, 2).into_iter().map(|tile| (tile, before.lattice(tile))).collect();
+    let surfaces: Vec<_> =
+        tiles(&before, 110.0, 2).into_iter().map(|tile| (tile, OnceCell::new())).collect();
     let shows = |spec: Spec| {
         let after = snapshot(&spec);
-        lattices.iter().any(|(tile, lattice)| !same(lattice, &after.lattice(*tile)))
+        surfaces.iter().any(|(tile, known)| {
+            *known.get_or_init(|| surface(&before, *tile)) != surface(&after, *tile)
+        })
     };
     let paths: Vec<_> = paths(base.def()).into_iter().filter(|path| keys(path)).collect();
     assert!(paths.len() > 1);
@@ -89,7 +98,16 @@ fn every_other_key_changes_the_field_or_is_known_not_to() {
         "passages",
         "walker.step",
     ];
-    let base = furnished("surface_world");
+    // A biome that likes everything contests each cell, so every end of every climate box counts.
+    let base = changed(&furnished("surface_world"), |def| {
+        def.biomes
+            .entry("wild".to_owned())
+            .or_default()
+            .terrain
+            .get_or_insert_default()
+            .ground_level = 0.2;
+        def.strata[0].biomes.push("wild".to_owned());
+    });
     assert_eq!(idle_keys(&base, |path| !elsewhere.iter().any(|part| path.contains(part))), [""; 0]);
 
     let own = [
@@ -101,7 +119,7 @@ fn every_other_key_changes_the_field_or_is_known_not_to() {
     for (style, keys) in own {
         let base = changed(&furnished("tunnel_network"), |def| {
             def.strata[0].passages.truncate(1);
-            def.strata[0].passages[0].style = style;
+            (def.strata[0].passages[0].style, def.strata[0].passages[0].count) = (style, 3);
         });
         let is_own = |path: &str| {
             ["count", "style", "mouth", "mid", "reach", "distance"]

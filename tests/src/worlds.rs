@@ -41,6 +41,7 @@ pub fn slab() -> Spec {
         scatter = {{ near_radius = 12, far_radius = 12 }}
         [[strata]]
         name = 'slab'
+        transition = 'hard'
         archetype = 'flat_plain'
         height = 32
         {PROPS}

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
+use super::network::Link;
 use crate::dice::Dice;
 use crate::field::{ColumnMemo, Columns, Region, Surface};
 use crate::grid::{Scale, VoxelBox};
@@ -10,7 +11,7 @@ use crate::shape::{Blending, ShapeSet, Union};
 use crate::spec::{BiomeDef, Spec, StratumDef};
 
 /// Grid cells along a sector's edge.
-const SECTOR_CELLS: i32 = 4;
+pub(super) const SECTOR_CELLS: i32 = 4;
 
 /// The place that a terrain fills. Heights are in world metres.
 #[derive(Clone)]
@@ -30,6 +31,8 @@ pub(crate) struct Memos {
     /// By their grid and their index in it.
     sectors: Memo<(u64, IVec3), Vec<ShapeSet>>,
     columns: Arc<ColumnMemo>,
+    /// By their network and their sector.
+    pub(super) links: Memo<(u64, IVec3), Vec<Link>>,
 }
 
 impl Setting {

@@ -142,7 +142,7 @@ impl Columns {
 
     fn squares(&mut self) -> Arc<Vec<Square>> {
         if self.squares.is_none() {
-            let ((memo, surface), size, mut found) = (self.memo.clone(), self.size, None);
+            let ((memo, surface), size) = (self.memo.clone(), self.size);
             let key = (surface, self.region.origin.xy(), self.region.stride, size);
             let mut square = |index: i32| {
                 let sheets =
@@ -162,8 +162,7 @@ impl Columns {
                     size.element_product() as usize * size_of::<Square>(),
                 )
             };
-            memo.visit([key], make, |squares| found = Some(Arc::clone(squares)));
-            self.squares = found;
+            self.squares = Some(memo.get(key, make));
         }
         self.squares.clone().unwrap_or_default()
     }

@@ -41,11 +41,17 @@ impl Bend {
 
     /// Where a point of a shape ends up.
     pub fn place(&self, point: DVec3) -> DVec3 {
-        (0..8).fold(point, |guess, _| {
+        let mut guess = point;
+        for _ in 0..64 {
             let [x, y] = self.warp.each_ref().map(|axis| axis.at(guess));
+            let error = point - DVec3::new(x, y, self.relief.level_at(guess.xy())) - guess;
             // Damped, so that it also settles where the warp is steep.
-            guess.lerp(point - DVec3::new(x, y, self.relief.level_at(guess.xy())), 0.75)
-        })
+            guess += error * 0.75;
+            if error.length() < 0.05 {
+                break;
+            }
+        }
+        guess
     }
 
     pub fn cursor(&self) -> BendCursor {

@@ -20,8 +20,8 @@ pub(crate) use roughness::{Roughness, RoughnessCursor};
 
 /// Scales the sum of octaves so that about one sample in a hundred reaches the limit.
 const GAIN: f64 = 1.45;
-/// The standard deviation of one octave, as a share of the amplitude.
-pub(crate) const DEVIATION: f64 = 0.44;
+/// The standard deviation of the sum, as a share of the amplitude.
+pub(crate) const DEVIATION: f64 = 0.375;
 /// Not a whole number, so that the octaves' lattices never line up.
 const LACUNARITY: f64 = 2.13;
 const PERSISTENCE: f64 = 0.45;

@@ -11,6 +11,7 @@ mod room;
 mod set;
 mod tube;
 mod union;
+mod walkway;
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
@@ -23,6 +24,7 @@ pub(crate) use room::Room;
 pub(crate) use set::{Blending, ShapeSet};
 pub(crate) use tube::Tube;
 pub(crate) use union::Union;
+pub(crate) use walkway::Walkway;
 
 /// 16 points in metres from a shape's anchor, and the roughness at each.
 struct Offsets<S: Simd> {

@@ -13,7 +13,7 @@ pub(crate) struct Ramp {
     /// The rise per metre of run.
     grade: f32,
     /// How the floor climbs under the round cap before the start, and after the end. A level cap
-    /// would cut a step into a neighbour that climbs away.
+    /// would cut a step into a neighbour that climbs away. A bed's caps fall likewise.
     cap_grades: [f32; 2],
     radius: f32,
     /// The radius gained per metre of run.
@@ -29,7 +29,7 @@ impl Ramp {
             heading: span.truncate().normalize_or(glam::DVec2::X).as_vec2(),
             run: run as f32,
             grade: Self::grade_of(span) as f32,
-            cap_grades: neighbor_grades.map(|grade| grade.max(0.0) as f32),
+            cap_grades: neighbor_grades.map(|grade| (grade as f32 * section.side).max(0.0)),
             radius: radii[0] as f32,
             taper: ((radii[1] - radii[0]) / run.max(1.0)) as f32,
             section,
@@ -47,7 +47,7 @@ impl Ramp {
         let along = clamp(ahead, 0.0, self.run);
         let past = ahead - along;
         let cap_rise = (past * -self.cap_grades[0]).max(past * self.cap_grades[1]);
-        let height = (at.z - (along * self.grade + cap_rise)) * self.section.side;
+        let height = (at.z - along * self.grade) * self.section.side - cap_rise;
         let radius = along * self.taper + self.radius;
         let up = height - radius * self.section.lift;
         let wall = radius - (past * past + across * across + up * up).sqrt();

@@ -3,8 +3,7 @@
 use ahash::AHashMap;
 use glam::{DVec3, IVec2, IVec3};
 
-use crate::field::lane_of;
-use crate::field::{Field, Region};
+use crate::field::{Field, Region, lane_of};
 use crate::grid::{TILE_CELLS, VoxelBox};
 use crate::snapshot::Snapshot;
 
@@ -22,13 +21,13 @@ pub(super) struct Spot {
 
 pub(super) struct Footing<'a> {
     snapshot: &'a Snapshot,
-    /// The capsule's height and highest step, in metres.
-    height: f64,
+    /// The capsule's straight length and highest step, in metres.
+    shaft: f64,
     step: f64,
     /// The least Z of a normal that it can stand on.
     least_up: f64,
-    /// The columns under the capsule.
-    columns: Vec<IVec2>,
+    /// The columns under the capsule, each with how far its round ends bulge there, in metres.
+    columns: Vec<(IVec2, f64)>,
     fields: AHashMap<IVec3, Field>,
     blocks: AHashMap<IVec3, [i16; 64]>,
     verdicts: AHashMap<IVec3, bool>,
@@ -43,17 +42,22 @@ impl<'a> Footing<'a> {
             min: IVec3::new(-1, -1, 0) * reach as i32,
             max: IVec3::new(1, 1, 0) * reach as i32,
         };
+        let columns = square.points().map(IVec3::truncate);
+        let bulge = |column: IVec2| {
+            let (radius, out) =
+                (walker.radius.metres(), (column.as_dvec2().length() - 0.5).max(0.0) * size);
+            (radius * radius - out * out).max(0.0).sqrt()
+        };
         let (sin, cos) = libm::sincos(walker.slope.to_radians());
         Self {
             snapshot,
-            height: walker.height.metres(),
+            shaft: walker.height.metres() - 2.0 * walker.radius.metres(),
             // On a coarse lattice, a slope that it can stand on rises more than a step per column.
             step: walker.step.metres().max(size * (sin / cos).min(2.0)),
             least_up: cos,
-            columns: square
-                .points()
-                .map(IVec3::truncate)
+            columns: columns
                 .filter(|column| column.as_dvec2().length() <= reach)
+                .map(|column| (column, bulge(column)))
                 .collect(),
             fields: AHashMap::new(),
             blocks: AHashMap::new(),
@@ -85,27 +89,43 @@ impl<'a> Footing<'a> {
         })
     }
 
-    /// The capsule rests on the highest ground under it, some of which must be gentle, and all of
-    /// it must be in air from there up.
+    /// The capsule rests on the ground under it, some of which must be gentle, and must be in air
+    /// from there to its top.
     fn is_standable(&mut self, spot: Spot) -> bool {
         if let Some(&known) = self.verdicts.get(&spot.voxel) {
             return known;
         }
-        let columns: Vec<IVec2> =
-            self.columns.iter().map(|&offset| spot.voxel.truncate() + offset).collect();
-        let grounds: Vec<Spot> = columns
+        let columns = self
+            .columns
+            .clone()
+            .into_iter()
+            .map(|(offset, bulge)| (spot.voxel.truncate() + offset, bulge));
+        let grounds = columns.clone().filter_map(|(column, bulge)| {
+            Some((self.ground(column, spot.position.z, self.step)?, bulge))
+        });
+        let grounds: Vec<_> = grounds.collect();
+        // The centres of its two round ends.
+        let lower = grounds
             .iter()
-            .filter_map(|&column| self.ground(column, spot.position.z, self.step))
-            .collect();
-        let rest = grounds.iter().map(|ground| ground.position.z).fold(spot.position.z, f64::max);
-        let size = self.snapshot.scale().voxel_size();
-        let body = (rest / size).floor() as i32 + 1..=((rest + self.height) / size).ceil() as i32;
-        let is_standable = grounds.iter().any(|&ground| self.is_gentle(ground))
+            .map(|(ground, bulge)| ground.position.z + bulge)
+            .fold(f64::MIN, f64::max);
+        let upper = lower + self.shaft;
+        let is_standable = grounds.iter().any(|&(ground, _)| self.is_gentle(ground))
             && columns
-                .iter()
-                .all(|&column| body.clone().all(|z| self.density(column.extend(z)) >= 0.0));
+                .into_iter()
+                .all(|(column, bulge)| self.is_air(column, lower - bulge, upper + bulge));
         self.verdicts.insert(spot.voxel, is_standable);
         is_standable
+    }
+
+    /// From just above one Z up to another, in metres.
+    fn is_air(&mut self, column: IVec2, low: f64, high: f64) -> bool {
+        let [low, high] = [low, high].map(|z| z / self.snapshot.scale().voxel_size());
+        let [under, over] =
+            [0, 1].map(|step| self.density(column.extend(high.floor() as i32 + step)));
+        let mut between = (low + 1e-6).ceil() as i32..=high.floor() as i32;
+        under + (over - under) * (high - high.floor()) >= 0.0
+            && between.all(|z| self.density(column.extend(z)) >= 0.0)
     }
 
     fn is_gentle(&mut self, ground: Spot) -> bool {

@@ -6,20 +6,20 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::graph::{Graph, Node};
 use crate::dice::Dice;
-use crate::shape::{Path, Room, Section, ShapeSet, Tube};
+use crate::shape::{Path, Room, Section, ShapeSet, Tube, Walkway};
 
 /// A winding link is at most this many grid cells long, and so strays at most [`MAX_BULGE`].
 const MAX_CELLS: f64 = 5.0;
 /// In grid cells: no arc is further from its chord than 0.37 of its length.
 pub(super) const MAX_BULGE: f64 = 0.37 * MAX_CELLS;
 /// Ramps are planned at this share of `gentle_slope`, since warp and relief steepen them.
-const SLOPE_SHARE: f64 = 0.5;
+const SLOPE_SHARE: f64 = 0.46;
 /// Whatever else is built, a tree link keeps an arch of this radius over a bed of rock.
-const CORE_RADIUS: f64 = 1.3;
+const CORE_RADIUS: f64 = 1.5;
 /// A corridor that roughness leaves this radius needs no core for that reason.
 const LEAST_RADIUS: f64 = 1.0;
-/// That bed lies this far under the floor, so that the floor's own roughness shows.
-const BED_DEPTH: f64 = 0.15;
+/// The courses that a tree link can choose from.
+pub(super) const DETOURS: usize = 48;
 /// The length of a straight piece, in metres.
 const PIECE: f64 = 6.0;
 const MAX_PIECES: f64 = 32.0;
@@ -49,11 +49,22 @@ pub(super) struct Corridor<'a> {
 }
 
 impl<'a> Corridor<'a> {
-    /// A tree link takes the long way round rather than be steep.
-    pub fn new(graph: &'a Graph, a: &Node, b: &Node, is_tree: bool) -> Self {
+    /// It takes the long way round rather than be steep. Each `detour` below [`DETOURS`] is another
+    /// course, and 0 is the most direct.
+    pub fn tree_link(graph: &'a Graph, ends: &[Node; 2], detour: usize) -> Self {
+        Self::new(graph, ends, true, detour)
+    }
+
+    pub fn loop_link(graph: &'a Graph, ends: &[Node; 2]) -> Self {
+        Self::new(graph, ends, false, 0)
+    }
+
+    fn new(graph: &'a Graph, [a, b]: &[Node; 2], is_tree: bool, detour: usize) -> Self {
         let keys = &graph.keys;
         let nodes = if a.floor.z <= b.floor.z { [a, b] } else { [b, a] };
-        let dice = nodes[0].dice.with(nodes[1].dice.bits());
+        let dice = nodes[0].dice.with(nodes[1].dice.bits()).nth(detour);
+        // Later detours stray further, and keep level for longer.
+        let boldness = (detour as f64 / 12.0).min(1.0);
         let ends = nodes.map(|node| node.floor);
         let chord = ends[0].xy().distance(ends[1].xy());
         let radius = dice.of("radius").metres(keys.tunnel_radius);
@@ -77,10 +88,16 @@ impl<'a> Corridor<'a> {
             let reach =
                 [0, 1].map(|end| rooms[end].map_or(0.0, |room| room.floor_reach(leaving[end])));
             link.bank = (keys.mouth_rise * keys.mouth_blend.metres()).min(reach[0] / 2.0);
-            link.level = [reach[0] - link.bank + radius / 2.0, reach[1] + radius];
-            if is_tree && link.rise() > 0.0 {
+            let extra = [0, 1].map(|end| {
+                graph.spacing * boldness * dice.of("level").nth(end).between(-0.3, 0.7).max(0.0)
+            });
+            link.level =
+                [reach[0] - link.bank + radius / 2.0 + extra[0], reach[1] + radius + extra[1]];
+            if is_tree && (link.rise() > 0.0 || detour > 0) {
                 let needed = link.level[0] + link.level[1] + link.rise() / link.planned_grade();
-                link.length = needed.min(MAX_CELLS * graph.spacing).max(chord);
+                let least =
+                    chord * (1.0 + boldness * dice.of("bulge").unit() * dice.of("bulge").unit());
+                link.length = needed.max(least).min(MAX_CELLS * graph.spacing).max(chord);
                 link.angle = half_angle(chord / link.length) * side;
             }
         }
@@ -97,15 +114,20 @@ impl<'a> Corridor<'a> {
             return self.add_steep(air, section);
         }
         let path = self.ramp();
-        path.add_to(air, section);
+        // A tree link's bed is its floor, so the rough floor under it must not break through.
+        let has_bed = self.is_tree && keys.tunnel_floor;
+        let sunk =
+            if has_bed { keys.roughness.amplitude.metres() * keys.floor_share() } else { 0.0 };
+        let points =
+            path.points.iter().map(|&(floor, radius)| (floor - DVec3::Z * sunk, radius + sunk));
+        Path { points: points.collect() }.add_to(air, section);
         if self.bank > 0.0 && self.rise() > 0.0 {
             Path { points: path.points[1..3].to_vec() }.add_to(beds, Section::BED);
         }
-        if self.is_tree && keys.tunnel_floor {
+        if has_bed {
             let radius = self.radius.min(CORE_RADIUS);
-            Path::through(path.floors().map(|floor| floor - DVec3::Z * BED_DEPTH), radius)
-                .add_to(beds, Section::BED);
             let core = Path::through(path.floors(), radius);
+            core.add_to(beds, Section::BED);
             let is_exposed = |floor: DVec3| !hazards.calm.contains(&floor.z);
             if self.radius - keys.roughness.amplitude.metres() < LEAST_RADIUS
                 || core.floors().any(is_exposed)
@@ -117,6 +139,10 @@ impl<'a> Corridor<'a> {
                 }
             }
         }
+    }
+
+    pub fn walkway(&self) -> Walkway {
+        Walkway::new(&Path::through(self.ramp().floors(), self.radius.min(CORE_RADIUS)), 0.0)
     }
 
     /// A rough line along it.

@@ -5,6 +5,7 @@ mod graph;
 mod keys;
 mod ops;
 mod patch;
+mod tree;
 mod worms;
 
 use glam::{DVec3, IVec3};
@@ -21,6 +22,8 @@ pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
 use patch::{CALM, FEATURE_BLEND, NetworkPatch, WALKWAY_REACH};
+pub(super) use tree::Link;
+use tree::Tree;
 use worms::{RANGE_REACH, Worms};
 
 /// A sector has sets for the air, the features, the beds, the cores and the worms' range, and then
@@ -30,6 +33,11 @@ const FIXED_SETS: usize = 5;
 const MAX_CELLS_IN_REACH: f64 = 40_000.0;
 
 impl Network {
+    /// The share of the walls' roughness that floors have.
+    fn floor_share(&self) -> f64 {
+        1.0 / (1.0 + 3.0 * self.floor_bias)
+    }
+
     fn air_blending(&self) -> Blending {
         let sideways = self.warp.amplitude.metres();
         Blending {
@@ -46,7 +54,9 @@ impl Network {
         let widest =
             (1.5 * self.room_radius.max.metres()).max(5.0 * self.tunnel_radius.max.metres());
         let sway = self.tunnel_wander.metres().min(1.5 * spacing);
-        let widest = widest + if self.worms { self.worm_range.metres() } else { 0.0 };
+        let widest = widest
+            + 2.0 * self.roughness.amplitude.metres()
+            + if self.worms { self.worm_range.metres() } else { 0.0 };
         let level = (LINK_CELLS + MAX_BULGE) * spacing + sway + widest;
         // A layer is at most one and a half cells tall.
         DVec3::new(level, level, LINK_CELLS * 1.5 * spacing + sway + 1.5 * widest)
@@ -152,13 +162,17 @@ impl NetworkTerrain {
     fn add_cell(&self, cell: IVec3, sets: &mut [ShapeSet]) {
         let Some(node) = self.graph.node(cell) else { return };
         self.add_room(&node, sets);
-        for (other, is_tree) in self.graph.links(&node).into_iter().zip([true, false]) {
-            if let (Some(other), [air, _, beds, cores, range, ..]) = (other, &mut *sets) {
-                let corridor = Corridor::new(&self.graph, &node, &other, is_tree);
-                corridor.add_to(&self.hazards, [air, beds, cores]);
-                self.worms.iter().for_each(|worms| worms.add_range(corridor.outline(), 0.0, range));
-            }
+        let [air, _, beds, cores, range, ..] = sets else { return };
+        let second = self.graph.links(&node)[1]
+            .map(|other| Corridor::loop_link(&self.graph, &[node, other]));
+        for corridor in self.tree().corridor(&node).into_iter().chain(second) {
+            corridor.add_to(&self.hazards, [air, beds, cores]);
+            self.worms.iter().for_each(|worms| worms.add_range(corridor.outline(), 0.0, range));
         }
+    }
+
+    fn tree(&self) -> Tree<'_> {
+        Tree { graph: &self.graph, setting: &self.setting }
     }
 
     fn network_patch(&self, region: &Region, overlay: Option<Overlay>) -> Box<dyn Patch> {
@@ -185,7 +199,7 @@ impl NetworkTerrain {
             textures,
             bend: self.bend.cursor(),
             roughness: self.roughness.cursor(),
-            floor_share: (1.0 / (1.0 + 3.0 * keys.floor_bias)) as f32,
+            floor_share: keys.floor_share() as f32,
             worms: self.worms.as_ref().and_then(|worms| worms.patch(range)),
 
             overlay,
@@ -208,9 +222,10 @@ impl Terrain for NetworkTerrain {
 
     fn way_home(&self, near: DVec3) -> Vec<DVec3> {
         let nodes = self.graph.line_home(self.graph.nearest(near));
-        let links = nodes.windows(2).flat_map(|ends| {
-            Corridor::new(&self.graph, &ends[0], &ends[1], true).floors_from(ends[0].floor)
-        });
+        let links = nodes
+            .iter()
+            .filter_map(|node| Some(self.tree().corridor(node)?.floors_from(node.floor)))
+            .flatten();
         subdivide(&links.collect::<Vec<_>>(), 2.0)
             .into_iter()
             .map(|floor| self.bend.place(floor))

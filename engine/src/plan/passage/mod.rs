@@ -10,9 +10,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Plan;
 use super::fixture::{Fixture, RECESS};
-use super::route::{Gait, Walkway};
+use super::route::Gait;
 use crate::dice::Dice;
-use crate::shape::{Path, Section};
+use crate::shape::{Path, Section, Walkway};
 use crate::spec::m;
 pub use keys::{PassageDef, PassageStyle};
 
@@ -89,13 +89,24 @@ fn plan_one(plan: &Plan, slot: usize, def: &PassageDef, earlier: &[Passage]) -> 
             (def.mouth_radius.max(least), def.mid_radius.max(least));
     }
     let dice = plan.setting(slot).dice.of("passage").nth(earlier.len());
-    let others: Vec<Walkway> = earlier.iter().map(Passage::walkway).collect();
+    let mut others: Vec<Walkway> = earlier.iter().map(Passage::walkway).collect();
+    // The main route may run straight from its landings to the spine.
+    for (end, slot) in earlier
+        .iter()
+        .filter(|passage| passage.is_main)
+        .flat_map(|passage| passage.ends)
+        .zip(slot..)
+    {
+        others.push(Walkway::new(
+            &Path::through([end.landing, plan.spine_floor(slot)], end.radius),
+            RECESS.into(),
+        ));
+    }
     let sites = (0..SITES).map(|site| {
         let (outward, ends) = choose_ends(plan, slot, &def, dice.nth(site), is_main);
         let floor = floor_of(&def, dice, ends, outward);
         let own = Walkway::new(&floor, RECESS.into());
-        let clashes =
-            others.iter().filter(|other| own.undermines(other) || other.undermines(&own)).count();
+        let clashes = others.iter().filter(|other| own.clashes_with(other)).count();
         let outside = floor
             .floors()
             .map(|floor| floor.xy().length() - plan.open_radius())

@@ -5,15 +5,13 @@
 //! always fits: the landings are on opposite sides, and no further above the spine than it climbs.
 
 mod leg;
-mod walkway;
 
 use glam::{DVec3, Vec3Swizzles};
 
 use super::fixture::Fixture;
 use super::{LANDING_RADIUS, Passage, Plan};
-use crate::shape::Path;
+use crate::shape::{Path, Walkway};
 use crate::spec::Spec;
-pub(super) use walkway::Walkway;
 
 /// The route's walls recede by up to this many metres.
 const RECESS: f32 = 0.5;
@@ -33,7 +31,7 @@ impl Gait {
         // A coarse lattice rounds off a narrow arch.
         let coarseness = 1.2 * (spec.scale().voxel_size() - 0.25).max(0.0);
         let radius =
-            (0.75 * walker.height.metres()).max(2.5 * walker.radius.metres()).max(1.0) + coarseness;
+            (0.82 * walker.height.metres()).max(2.5 * walker.radius.metres()).max(1.0) + coarseness;
         Self { radius, grade: libm::tan((0.64 * walker.slope.min(50.0)).to_radians()) }
     }
 
@@ -60,10 +58,7 @@ impl Legs {
             plan.main_passage(slot).map(|p| p.ends[0]),
         ];
 
-        let passages = above
-            .iter()
-            .chain(plan.passages_from(slot))
-            .filter(|passage| passage.style == super::PassageStyle::Switchback);
+        let passages = above.iter().chain(plan.passages_from(slot));
         let mut protected: Vec<Walkway> = passages.map(Passage::walkway).collect();
         let rooms = ends
             .iter()
@@ -101,9 +96,7 @@ impl Legs {
         let pairs = choices[0]
             .iter()
             .flat_map(|arrival| choices[1].iter().map(move |departure| [arrival, departure]));
-        let agree = |[a, b]: &[&Vec<DVec3>; 2]| {
-            !walkway(a).undermines(&walkway(b)) && !walkway(b).undermines(&walkway(a))
-        };
+        let agree = |[a, b]: &[&Vec<DVec3>; 2]| !walkway(a).clashes_with(&walkway(b));
         let lines = pairs
             .clone()
             .find(agree)

@@ -2,25 +2,49 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::shape::{Path, subdivide};
+use super::{Path, subdivide};
 
 /// A floor may be lowered by this many metres and still be walked.
 const TOLERANCE: f64 = 0.25;
 /// A walker's width and height, with room to spare, in metres.
 const BODY: (f64, f64) = (0.45, 2.2);
 
-pub(in crate::plan) struct Walkway {
+pub(crate) struct Walkway {
     floors: Vec<DVec3>,
     /// The cut's greatest radius, its recess included.
     radius: f64,
+    /// Places along the floors where a walker must be able to stand.
+    feet: Vec<DVec3>,
+    /// The corners of a box around all that it cuts and fills.
+    bounds: [DVec3; 2],
 }
 
 impl Walkway {
     pub fn new(path: &Path, recess: f64) -> Self {
-        Self {
-            floors: path.floors().collect(),
-            radius: path.points.iter().map(|point| point.1).fold(0.0, f64::max) + recess,
-        }
+        let floors: Vec<DVec3> = path.floors().collect();
+        let radius = path.points.iter().map(|point| point.1).fold(0.0, f64::max) + recess;
+        let (min, max) = floors
+            .iter()
+            .fold((DVec3::MAX, DVec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
+        let pad = DVec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
+        Self { feet: subdivide(&floors, 0.75), floors, radius, bounds: [min - pad, max + pad] }
+    }
+
+    pub fn feet(&self) -> &[DVec3] {
+        &self.feet
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.floors) + size_of_val(&*self.feet)
+    }
+
+    /// False only if the two cannot clash.
+    fn is_near(&self, other: &Self) -> bool {
+        (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()
+    }
+
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.is_near(other) && (self.undermines(other) || other.undermines(self))
     }
 
     /// Whether this one's cut takes the floor from under the other, or its bed fills the other's
@@ -28,7 +52,6 @@ impl Walkway {
     pub fn undermines(&self, other: &Self) -> bool {
         let (reach, arch, bed) =
             (self.radius + BODY.0, 1.7 * self.radius + 0.6, 1.1 * self.radius + BODY.1);
-        let feet = subdivide(&other.floors, 0.75);
         self.floors.windows(2).enumerate().any(|(index, ends)| {
             let (span, middle) = (ends[1] - ends[0], ends[0].midpoint(ends[1]).xy());
             let (run, heading) = (span.xy().length().max(1e-3), span.xy().normalize_or(DVec2::X));
@@ -42,7 +65,7 @@ impl Walkway {
                 cap(ends[1], self.floors.get(index + 2)),
             ];
             let near = (run / 2.0 + reach) * (run / 2.0 + reach);
-            feet.iter().filter(|foot| foot.xy().distance_squared(middle) < near).any(|foot| {
+            other.feet.iter().filter(|foot| foot.xy().distance_squared(middle) < near).any(|foot| {
                 let ahead = (foot.xy() - ends[0].xy()).dot(heading);
                 let (along, past) = (ahead.clamp(0.0, run), ahead - ahead.clamp(0.0, run));
                 let above = foot.z

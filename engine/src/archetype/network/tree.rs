@@ -1,0 +1,92 @@
+//! Keeps tree links out of each other's way.
+//!
+//! Each link takes the first of its courses that clashes with no link settled before it. Sectors
+//! are coloured like a chequerboard and settle in the order of their colours, so a link depends on
+//! only a few sectors, and never on the order in which they are asked for.
+
+use std::sync::Arc;
+
+use glam::{IVec3, Vec3Swizzles};
+
+use super::corridor::{Corridor, DETOURS};
+use super::graph::{Graph, Node};
+use crate::archetype::Setting;
+use crate::archetype::setting::SECTOR_CELLS;
+use crate::grid::VoxelBox;
+use crate::shape::Walkway;
+
+/// Off the hub's level, links keep this many metres from the spine and its entry.
+const SPINE_CLEARANCE: f64 = 6.5;
+
+/// The link from one node toward the hub.
+pub(crate) struct Link {
+    ends: [Node; 2],
+    detour: usize,
+    walkway: Walkway,
+}
+
+pub(super) struct Tree<'a> {
+    pub graph: &'a Graph,
+    pub setting: &'a Setting,
+}
+
+impl<'a> Tree<'a> {
+    /// The corridor of a node's link.
+    pub fn corridor(&self, node: &Node) -> Option<Corridor<'a>> {
+        let links = self.links(node.cell.div_euclid(IVec3::splat(SECTOR_CELLS)));
+        let link = links.iter().find(|link| link.ends[0].cell == node.cell)?;
+        Some(Corridor::tree_link(self.graph, &link.ends, link.detour))
+    }
+
+    fn links(&self, sector: IVec3) -> Arc<Vec<Link>> {
+        self.setting.memos.links.get((self.setting.dice.bits(), sector), |_| {
+            let links = self.settle(sector);
+            let bytes = links.iter().map(|link| size_of::<Link>() + link.walkway.bytes()).sum();
+            (links, bytes)
+        })
+    }
+
+    fn settle(&self, sector: IVec3) -> Vec<Link> {
+        let color = |sector: IVec3| (sector & 1).dot(IVec3::new(1, 2, 4));
+        let exists = |sector: IVec3| (0..self.graph.layers).contains(&(sector.z * SECTOR_CELLS));
+        let earlier = VoxelBox::around(sector, 1)
+            .points()
+            .filter(|&other| exists(other) && color(other) < color(sector));
+        let earlier: Vec<_> = earlier.map(|other| self.links(other)).collect();
+
+        let (min, mut links) = (sector * SECTOR_CELLS, Vec::<Link>::new());
+        for node in (VoxelBox { min, max: min + (SECTOR_CELLS - 1) })
+            .points()
+            .filter_map(|cell| self.graph.node(cell))
+        {
+            let Some(ends) = self.graph.links(&node)[0].map(|other| [node, other]) else {
+                continue;
+            };
+            let mut best: Option<(usize, Link)> = None;
+            for detour in 0..DETOURS {
+                let walkway = Corridor::tree_link(self.graph, &ends, detour).walkway();
+                let settled = earlier.iter().flat_map(|links| links.iter()).chain(&links);
+                let clashes = settled.filter(|other| walkway.clashes_with(&other.walkway)).count()
+                    + usize::from(walkway.undermines(&walkway))
+                    + usize::from(self.crosses_the_spine(&walkway));
+                if best.as_ref().is_none_or(|&(least, _)| clashes < least) {
+                    best = Some((clashes, Link { ends, detour, walkway }));
+                }
+                if clashes == 0 {
+                    break;
+                }
+            }
+            links.extend(best.map(|(_, link)| link));
+        }
+        links
+    }
+
+    fn crosses_the_spine(&self, walkway: &Walkway) -> bool {
+        walkway.feet().iter().any(|foot| {
+            let above_hub = foot.z - self.graph.hub.floor.z;
+            foot.xy().length_squared() < SPINE_CLEARANCE * SPINE_CLEARANCE
+                && above_hub > -6.0
+                && above_hub.abs() > 0.25
+        })
+    }
+}
