@@ -6,7 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use ahash::AHashMap;
 
 /// Past this many bytes a memo starts afresh.
-const MAX_BYTES: usize = 12 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
 /// Owned by one plan. A value depends only on its key, so what is kept changes no result.
 pub(crate) struct Memo<K, V>(RwLock<Store<K, V>>);

@@ -132,11 +132,7 @@ impl BiomeMap {
     }
 
     pub fn patch(self: &Arc<Self>) -> BiomePatch {
-        BiomePatch {
-            map: Arc::clone(self),
-            sites: ahash::AHashMap::new(),
-            window: (IVec2::MAX, Vec::new()),
-        }
+        BiomePatch { map: Arc::clone(self), sites: ahash::AHashMap::new(), parts: Vec::new() }
     }
 
     fn site(&self, cell: IVec2) -> Site {
@@ -161,8 +157,8 @@ impl BiomeMap {
 pub(crate) struct BiomePatch {
     map: Arc<BiomeMap>,
     sites: ahash::AHashMap<IVec2, Site>,
-    /// The last part asked about, and its sites.
-    window: (IVec2, Vec<Site>),
+    /// The last few parts asked about, each with its sites.
+    parts: Vec<(IVec2, Vec<Site>)>,
 }
 
 impl BiomePatch {
@@ -201,17 +197,19 @@ impl BiomePatch {
         let fine = place * f64::from(PARTS);
         let part = fine.as_ivec2() - IVec2::new((fine.x < 0.0).into(), (fine.y < 0.0).into());
         let cell = part.div_euclid(IVec2::splat(PARTS));
-        if self.window.0 != part {
-            self.window = (
-                part,
-                self.contenders(cell, ((part - cell * PARTS).as_vec2() + 0.5) / PARTS as f32),
-            );
-        }
+        let known = self.parts.iter().position(|(known, _)| *known == part).unwrap_or_else(|| {
+            let sites =
+                self.contenders(cell, ((part - cell * PARTS).as_vec2() + 0.5) / PARTS as f32);
+            self.parts.truncate(7);
+            self.parts.insert(0, (part, sites));
+            0
+        });
 
+        let sites = &self.parts[known].1;
         let local = (place - cell.as_dvec2()).as_vec2();
         let (mut squares, mut nearest) =
-            ([f32::INFINITY; MAX_FEATURES], (f32::INFINITY, &self.window.1[0]));
-        for site in &self.window.1 {
+            ([f32::INFINITY; MAX_FEATURES], (f32::INFINITY, &sites[0]));
+        for site in sites {
             let (square, least) = (
                 site.place.distance_squared(local),
                 &mut squares[usize::from(site.biome) % MAX_FEATURES],

@@ -46,6 +46,9 @@ pub fn choose(
             .map(|turn| DVec2::from_angle(TAU * (f64::from(turn) + 0.2) / f64::from(HEADINGS)));
         headings.map(move |heading| Camera { eye, forward: heading.extend(pitch).normalize() })
     });
+    // In an open stratum, the passages near the spine would fill the view.
+    let cameras =
+        cameras.filter(|camera| from.is_some() || camera.forward.dot(camera.eye.with_z(0.0)) > 0.0);
     let best = cameras
         .map(|camera| (interest(snapshot, &camera), camera))
         .max_by(|a, b| a.0.total_cmp(&b.0));
@@ -76,9 +79,8 @@ fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
     };
     let lowered =
         |point: DVec3| point - DVec3::Z * (distance(snapshot, point, DVec3::NEG_Z) - most).max(0.0);
-    // Near the spine, the passages would fill an open stratum's view.
     let eyes = points
-        .filter(|point| point.truncate().length() > 80.0)
+        .filter(|point| point.truncate().length() > 70.0)
         .filter(is_roomy)
         .map(lowered)
         .filter(|eye| eye.z < stratum.top - 1.0 && eye.z > stratum.bottom);

@@ -48,7 +48,7 @@ pub fn draw(snapshot: &Snapshot, stratum: Stratum<'_>, width: usize) -> anyhow::
             return SOLID;
         }
         let light = 0.25 + floor.normal.dot(Vec3::new(-0.5, 0.5, 0.707)).max(0.0);
-        let color = floor.color * light * (0.35 + 1.9 * floor.nearness / height);
+        let color = floor.color * light * (0.25 + 1.25 * floor.nearness / height);
         let depth = water.map_or(0.0, |water| water - floor.nearness);
         if depth > 0.0 {
             color.lerp(rgb(stratum.def.water.color) * 2.5, 0.45 + 0.3 * (depth / height).sqrt())

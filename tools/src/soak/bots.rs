@@ -9,6 +9,8 @@ use crate::run::{Point, Request, Sphere, Stroke};
 
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
+/// How far a bot sees, in metres.
+const VIEW_DISTANCE: f64 = 128.0;
 /// Frames between a bot's digs, between jumps to the world's rim, reconfigures and audits.
 const DIG_INTERVAL: u64 = 20;
 const JUMP_INTERVAL: u64 = 1500;
@@ -57,7 +59,7 @@ impl Bots {
                 id,
                 at: at.into(),
                 detail_radius: None,
-                distance: None,
+                distance: Some(VIEW_DISTANCE),
                 vertical_distance: None,
                 collision_only,
             });

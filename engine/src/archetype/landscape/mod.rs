@@ -14,7 +14,7 @@ use crate::field::{
 };
 use crate::material::{BiomeMap, BiomePatch};
 use crate::noise::{Noise, NoiseCursor};
-use crate::simd::Block;
+use crate::simd::{Block, kernel};
 use crate::spec::{Faults, noise};
 use ground::Ground;
 pub use keys::Landscape;
@@ -173,10 +173,11 @@ impl Texture for Lips {
     }
 
     fn fill(&mut self, points: &Points) -> Block {
-        let ragged = self.ragged.fill(points);
-        let lean = (points.cycle(self.height, std::convert::identity) + ragged * 0.3)
-            .cyclic(|phase| smooth_step(phase, 0.2, 0.8) * (1.0 - smooth_step(phase, 0.85, 1.0)));
-        lean * ragged.smooth_step(-0.5, 0.3)
+        let (ragged, phase) =
+            (self.ragged.fill(points), points.cycle(self.height, std::convert::identity));
+        let lean =
+            |phase: f32| smooth_step(phase, 0.2, 0.8) * (1.0 - smooth_step(phase, 0.85, 1.0));
+        kernel!(points.simd, _simd => (phase + ragged * 0.3).cyclic(lean) * ragged.smooth_step(-0.5, 0.3))
     }
 }
 

@@ -120,7 +120,13 @@ impl<'a> Corridor<'a> {
             if has_bed { keys.roughness.amplitude.metres() * keys.floor_share() } else { 0.0 };
         let points =
             path.points.iter().map(|&(floor, radius)| (floor - DVec3::Z * sunk, radius + sunk));
-        Path { points: points.collect() }.add_to(air, section);
+        let mut cut = Path { points: points.collect() };
+        // Lifted inside a room, or the two floors would blend into a rut.
+        for (end, run) in [0, cut.points.len() - 1].into_iter().zip(self.level) {
+            cut.points[end].0.z +=
+                if run > 2.0 * self.radius { (0.15 * run).min(1.5) } else { 0.0 };
+        }
+        cut.add_to(air, section);
         if self.bank > 0.0 && self.rise() > 0.0 {
             Path { points: path.points[1..3].to_vec() }.add_to(beds, Section::BED);
         }

@@ -9,8 +9,10 @@ use crate::shape::Union;
 
 /// The rounding where a feature meets its room, in metres.
 pub(super) const FEATURE_BLEND: f32 = 1.0;
+/// The rounding where a bed meets the floor beside it, in metres.
+const BED_BLEND: f32 = 0.4;
 /// Features and walkways have this share of the walls' roughness, so that thin ones stay whole.
-pub(super) const CALM: f32 = 0.4;
+pub(super) const CALM: f32 = 0.5;
 /// Walkways change nothing further than this from them, in metres.
 pub(super) const WALKWAY_REACH: f32 = 1.0;
 
@@ -61,7 +63,7 @@ impl Density for NetworkPatch {
         }
         caves = self.overlaid(at, caves);
         if has_beds {
-            caves = caves.min(-steepened(at.shapes(&mut self.beds, &probe)));
+            caves = caves.smooth_min(-steepened(at.shapes(&mut self.beds, &probe)), BED_BLEND);
         }
         if has_cores { caves.max(steepened(at.shapes(&mut self.cores, &probe))) } else { caves }
     }

@@ -68,15 +68,15 @@ pub(super) fn piers(
     let (center, lane) = (upper.midpoint(lower).xy(), lane_offset(def));
     let length =
         floor.floors().map(|point| (point.xy() - center).dot(outward)).fold(0.0, f64::max) - lane;
-    let knots = ((upper.z - foot) / 7.0).ceil().max(1.0) as usize;
+    let knots = ((upper.z - foot) / 5.0).ceil().max(1.0) as usize;
     [1.5 * lane, length].map(|along| {
         let knot = |index: usize| {
             let (dice, share) =
                 (dice.with(along.to_bits()).nth(index), index as f64 / knots as f64);
-            let place = center + outward * along + dice.heading() * 0.25 * lane;
+            let place = center + outward * along + dice.heading() * 0.35 * lane;
             (
                 place.extend(upper.z - lane + (foot - upper.z + lane) * share),
-                lane * dice.of("girth").between(0.65, 1.0),
+                lane * dice.of("girth").between(0.55, 1.15),
             )
         };
         Path { points: (0..=knots).map(knot).collect() }
