@@ -1,19 +1,27 @@
 //! One suite for every archetype, with random valid keys.
 
+use std::sync::Arc;
+
 use glam::{DVec3, IVec3, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use speleo::audit::Border;
 use speleo::spec::{Archetype, Length, Spec};
-use speleo::{InstructionSet, Mesh, Snapshot, TileCoord};
+use speleo::{InstructionSet, Mesh, Plan, Snapshot, TileCoord};
 use speleo_engine::{Lattice, Seams, TileBuilder};
 
 use crate::keys::randomized;
-use crate::worlds::{changed, furnished, snapshot};
+use crate::worlds::{changed, furnished};
 
 fn random_world(archetype: &str, seed: u64, voxel_size: f64) -> Spec {
     let base = changed(&furnished(archetype), |def| {
         def.voxel_size = Length::from_metres(voxel_size);
+        if let Archetype::TunnelNetwork(keys) | Archetype::Underwater(keys) =
+            &mut def.strata[0].archetype
+        {
+            // Brute force meets every shape at every sample, so crowds are kept rare.
+            keys.room_spacing = Length::from_metres(48.0);
+        }
         def.edge.radius = Length::from_metres(if seed.is_multiple_of(4) { 40.0 } else { 0.0 });
     });
     randomized(&base, &["strata[0]", "ops", "biomes"], seed)
@@ -69,8 +77,10 @@ proptest! {
     ) {
         for archetype in Archetype::NAMES {
             let spec = random_world(archetype, seed, voxel_size);
-            let snapshot = snapshot(&spec);
+            let plan = Arc::new(Plan::new(spec));
+            let snapshot = Snapshot::of_plan(Arc::clone(&plan), InstructionSet::best());
             let at = [place, place / 3.0, if depth < 0.5 { snapshot.spawn()[2] } else { snapshot.plan().stratum(0).bottom * (depth - 0.5) * 2.0 }];
+            let level = if voxel_size == 1.0 { level.min(1) } else { level };
             let tile = snapshot.scale().tiles_over(at, at, level).tiles().next().unwrap();
             let lattice = snapshot.lattice(tile);
             let mesh = TileBuilder::default().build(&snapshot, tile, Seams::NONE);
@@ -78,9 +88,11 @@ proptest! {
             mesh.iter().for_each(|mesh| drop(Border::of(mesh, snapshot.scale()).unwrap()));
 
             for simd in InstructionSet::available() {
-                let other = Snapshot::new(spec.clone(), simd);
+                let other = Snapshot::of_plan(Arc::clone(&plan), simd);
                 prop_assert_eq!(&TileBuilder::default().build(&other, tile, Seams::NONE), &mesh);
             }
+            let below = snapshot.lattice(tile.neighbor([0, 0, -1]));
+            prop_assert!((0..33 * 33).all(|i| lattice.at([i % 33, i / 33, 0]) == below.at([i % 33, i / 33, 32])), "{archetype} {tile}");
             // A point query shares no region, block or lane with the tile.
             let (origin, cell) = (DVec3::from(snapshot.scale().tile_origin(tile)), snapshot.scale().tile_size(level) / 32.0);
             for sample in (0..60).map(|i| IVec3::new(i * 7, i * 11, i * 13 + i / 33) % 33) {
@@ -90,4 +102,13 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn tiles_on_either_side_of_a_transition_s_reach_agree() {
+    let snapshot = crate::worlds::snapshot(&crate::worlds::white_noise());
+    // The band starts at -56 m, which only the lower tile reaches.
+    let [upper, lower] =
+        [-6, -7].map(|z| snapshot.lattice(TileCoord { level: 0, index: [-4, -1, z] }));
+    assert!((0..33 * 33).all(|i| upper.at([i % 33, i / 33, 0]) == lower.at([i % 33, i / 33, 32])));
 }

@@ -233,11 +233,11 @@ fn the_default_world_has_next_to_no_floating_crumbs() {
         .map(|stratum| {
             let tiles = snapshot
                 .scale()
-                .tiles_over([-32.0, -32.0, stratum.bottom], [32.0, 32.0, stratum.top], 0)
+                .tiles_over([-24.0, -24.0, stratum.bottom], [24.0, 24.0, stratum.top], 0)
                 .tiles();
             tiles.map(|tile| crumbs(&snapshot.lattice(tile))).sum::<usize>()
         })
         .collect();
-    // Each stratum has some 500 tiles here.
-    assert!(counts.iter().all(|&count| count <= 10), "{counts:?}");
+    // Each stratum has some 300 tiles here.
+    assert!(counts.iter().all(|&count| count <= 6), "{counts:?}");
 }

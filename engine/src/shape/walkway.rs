@@ -39,7 +39,7 @@ impl Walkway {
     }
 
     /// False only if the two cannot clash.
-    fn is_near(&self, other: &Self) -> bool {
+    pub fn is_near(&self, other: &Self) -> bool {
         (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()
     }
 

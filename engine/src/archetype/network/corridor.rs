@@ -18,6 +18,8 @@ const SLOPE_SHARE: f64 = 0.46;
 const CORE_RADIUS: f64 = 1.5;
 /// A corridor that roughness leaves this radius needs no core for that reason.
 const LEAST_RADIUS: f64 = 1.0;
+/// Added to the radius over a bed, whose rounding lifts the floor.
+const SPARE_HEADROOM: f64 = 0.15;
 /// The courses that a tree link can choose from.
 pub(super) const DETOURS: usize = 48;
 /// The length of a straight piece, in metres.
@@ -42,6 +44,8 @@ pub(super) struct Corridor<'a> {
     /// Its plan is a circular arc of this length, which leaves the chord at this angle.
     length: f64,
     angle: f64,
+    /// From each end to the edge of its room's floor.
+    reach: [f64; 2],
     /// The level run at each end.
     level: [f64; 2],
     /// How much of the lower room's floor the ramp covers.
@@ -76,6 +80,7 @@ impl<'a> Corridor<'a> {
             radius,
             length: chord,
             angle: 0.0,
+            reach: [0.0; 2],
             level: [0.0; 2],
             bank: 0.0,
         };
@@ -87,6 +92,7 @@ impl<'a> Corridor<'a> {
             let leaving = [link.toward(link.angle), -link.toward(-link.angle)];
             let reach =
                 [0, 1].map(|end| rooms[end].map_or(0.0, |room| room.floor_reach(leaving[end])));
+            link.reach = reach;
             link.bank = (keys.mouth_rise * keys.mouth_blend.metres()).min(reach[0] / 2.0);
             let extra = [0, 1].map(|end| {
                 graph.spacing * boldness * dice.of("level").nth(end).between(-0.3, 0.7).max(0.0)
@@ -118,13 +124,17 @@ impl<'a> Corridor<'a> {
         let has_bed = self.is_tree && keys.tunnel_floor;
         let sunk =
             if has_bed { keys.roughness.amplitude.metres() * keys.floor_share() } else { 0.0 };
-        let points =
-            path.points.iter().map(|&(floor, radius)| (floor - DVec3::Z * sunk, radius + sunk));
+        let spare = if has_bed { SPARE_HEADROOM } else { 0.0 };
+        let points = path
+            .points
+            .iter()
+            .map(|&(floor, radius)| (floor - DVec3::Z * sunk, radius + sunk + spare));
         let mut cut = Path { points: points.collect() };
         // Lifted inside a room, or the two floors would blend into a rut.
-        for (end, run) in [0, cut.points.len() - 1].into_iter().zip(self.level) {
+        for (end, side) in [(0, 0), (cut.points.len() - 1, 1)] {
+            let ends_at_the_wall = self.level[side] <= self.reach[side] + self.radius + 0.01;
             cut.points[end].0.z +=
-                if run > 2.0 * self.radius { (0.15 * run).min(1.5) } else { 0.0 };
+                if ends_at_the_wall { (0.15 * self.reach[side]).min(1.5) } else { 0.0 };
         }
         cut.add_to(air, section);
         if self.bank > 0.0 && self.rise() > 0.0 {

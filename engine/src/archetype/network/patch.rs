@@ -72,8 +72,9 @@ impl Density for NetworkPatch {
 impl NetworkPatch {
     #[inline(always)]
     fn overlaid<D: Domain>(&mut self, at: &D, caves: D::Value) -> D::Value {
+        let caves = caves.clamp(-REACH, REACH);
         match &mut self.overlay {
-            Some(overlay) => overlay.apply(at, caves.clamp(-REACH, REACH)),
+            Some(overlay) => overlay.apply(at, caves),
             None => caves,
         }
     }

@@ -1,6 +1,6 @@
 //! Keeps tree links out of each other's way.
 //!
-//! Each link takes the first of its courses that clashes with no link settled before it. Sectors
+//! Each link takes the first of its courses that clashes with the fewest links settled before it. Sectors
 //! are coloured like a chequerboard and settle in the order of their colours, so a link depends on
 //! only a few sectors, and never on the order in which they are asked for.
 
@@ -17,6 +17,11 @@ use crate::shape::Walkway;
 
 /// Off the hub's level, links keep this many metres from the spine and its entry.
 const SPINE_CLEARANCE: f64 = 6.5;
+
+/// The pairs of courses that one sector may compare, and the pairs that making a course counts as.
+/// Only a network too crowded to untangle runs out, and its later links take their first course.
+const MAX_EFFORT: usize = 1200;
+const COURSE_EFFORT: usize = 3;
 
 /// The link from one node toward the hub.
 pub(crate) struct Link {
@@ -54,6 +59,7 @@ impl<'a> Tree<'a> {
             .filter(|&other| exists(other) && color(other) < color(sector));
         let earlier: Vec<_> = earlier.map(|other| self.links(other)).collect();
 
+        let mut effort = MAX_EFFORT;
         let (min, mut links) = (sector * SECTOR_CELLS, Vec::<Link>::new());
         for node in (VoxelBox { min, max: min + (SECTOR_CELLS - 1) })
             .points()
@@ -62,21 +68,32 @@ impl<'a> Tree<'a> {
             let Some(ends) = self.graph.links(&node)[0].map(|other| [node, other]) else {
                 continue;
             };
-            let mut best: Option<(usize, Link)> = None;
+            let course = |detour: usize| Link {
+                ends,
+                detour,
+                walkway: Corridor::tree_link(self.graph, &ends, detour).walkway(),
+            };
+            let mut best = (usize::MAX, course(0));
             for detour in 0..DETOURS {
-                let walkway = Corridor::tree_link(self.graph, &ends, detour).walkway();
-                let settled = earlier.iter().flat_map(|links| links.iter()).chain(&links);
-                let clashes = settled.filter(|other| walkway.clashes_with(&other.walkway)).count()
-                    + usize::from(walkway.undermines(&walkway))
-                    + usize::from(self.crosses_the_spine(&walkway));
-                if best.as_ref().is_none_or(|&(least, _)| clashes < least) {
-                    best = Some((clashes, Link { ends, detour, walkway }));
-                }
-                if clashes == 0 {
+                if best.0 == 0 || effort == 0 {
                     break;
                 }
+                let link = course(detour);
+                let settled = earlier.iter().flat_map(|links| links.iter()).chain(&links);
+                let rivals =
+                    settled.filter(|other| link.walkway.is_near(&other.walkway)).take(effort);
+                let (compared, clashes) = rivals.fold((0, 0), |(compared, clashes), other| {
+                    (compared + 1, clashes + usize::from(link.walkway.clashes_with(&other.walkway)))
+                });
+                effort = effort.saturating_sub(compared + COURSE_EFFORT);
+                let clashes = clashes
+                    + usize::from(link.walkway.undermines(&link.walkway))
+                    + usize::from(self.crosses_the_spine(&link.walkway));
+                if clashes < best.0 {
+                    best = (clashes, link);
+                }
             }
-            links.extend(best.map(|(_, link)| link));
+            links.push(best.1);
         }
         links
     }
