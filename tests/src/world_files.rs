@@ -69,6 +69,7 @@ fn bad_values_are_refused_by_name() {
             stratum("archetype = 'maze'\nparams = { cell_size = 4, corridor_radius = 60 }"),
             "at most 1 × `cell_size`",
         ),
+        (stratum("height =\u{A0}8"), "U+00A0, which is not a plain space"),
         (stratum("").repeat(2), "repeats \"a\""),
         (stratum("").repeat(257), "has 257 entries; the limit is 256"),
     ];

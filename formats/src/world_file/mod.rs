@@ -48,11 +48,19 @@ pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
         return Err(report(name, text, vec![(0, problem)]));
     }
     let document = DeTable::parse(text).map_err(|error| {
-        report(
-            name,
-            text,
-            vec![(error.span().map_or(0, |span| span.start), error.message().to_owned())],
-        )
+        let offset = error.span().map_or(0, |span| span.start);
+        let start =
+            text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+        let odd = text[start..]
+            .lines()
+            .next()
+            .unwrap_or("")
+            .chars()
+            .find(|c| c.is_whitespace() && !c.is_ascii());
+        let hint = odd.map_or(String::new(), |space| {
+            format!("; the line has U+{:04X}, which is not a plain space", u32::from(space))
+        });
+        report(name, text, vec![(offset, format!("{}{hint}", error.message()))])
     })?;
     let mut def = WorldDef::default();
     let mut reader = Reader::default();

@@ -36,7 +36,7 @@ pub fn choose(
         return Camera { eye, forward: (target - eye).normalize_or(DVec3::X) };
     }
     let pitch = match stratum.def.archetype {
-        Archetype::VerticalShafts(_) => -0.9,
+        Archetype::VerticalShafts(_) => -1.7,
         Archetype::SurfaceWorld(_) => -0.16,
         _ => -0.03,
     };

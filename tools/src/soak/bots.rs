@@ -10,7 +10,7 @@ use crate::run::{Point, Request, Sphere, Stroke};
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
 /// How far a bot sees, in metres.
-const VIEW_DISTANCE: f64 = 128.0;
+const VIEW_DISTANCE: f64 = 96.0;
 /// Frames between a bot's digs, between jumps to the world's rim, reconfigures and audits.
 const DIG_INTERVAL: u64 = 20;
 const JUMP_INTERVAL: u64 = 1500;

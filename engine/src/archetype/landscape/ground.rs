@@ -152,11 +152,12 @@ impl Heights for Ground {
         let mut slopes = [0.0; 16];
         if keys.cliff_strength > 0.0 || keys.overhang_strength > 0.0 {
             let run = keys.cliff_sample.metres() as f32;
-            let [east, north] =
-                [[run, 0.0], [0.0, run]].map(|shift| self.raw(points, shift).height);
+            // Three ways, so that a crest counts as steep; with two it would be left as a groove.
+            let around = [[1.0, 0.0], [-0.5, 0.866], [-0.5, -0.866]]
+                .map(|[x, y]| self.raw(points, [x * run, y * run]).height);
             slopes = from_fn(|lane| {
-                glam::Vec2::new(east[lane] - raw.height[lane], north[lane] - raw.height[lane])
-                    .length()
+                (glam::Vec3::from(around.map(|heights| heights[lane])) - raw.height[lane]).length()
+                    * 0.816
                     / run
             });
         }
