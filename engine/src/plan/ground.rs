@@ -101,7 +101,7 @@ impl Density for Ground {
 
 impl Layer {
     fn new(plan: &Plan, slot: usize, region: &Region) -> Self {
-        let setting = &plan.slots[slot].setting;
+        let setting = plan.setting(slot);
         let meets = |other: Option<&super::Slot>| {
             let no_gap = plan.spec.def().layout.gap.micrometres() == 0;
             no_gap && other.is_some_and(|other| other.setting.floor() == other.setting.bottom)

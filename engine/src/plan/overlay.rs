@@ -48,11 +48,9 @@ impl Overlay {
     #[inline(always)]
     pub fn apply<D: Domain>(&mut self, at: &D, mut density: D::Value) -> D::Value {
         for fade in &mut self.fades {
-            if if fade.side > 0.0 {
-                at.spans(fade.start, f64::MAX)
-            } else {
-                at.spans(f64::MIN, fade.start)
-            } {
+            let (low, high) =
+                if fade.side > 0.0 { (fade.start, f64::MAX) } else { (f64::MIN, fade.start) };
+            if at.spans(low, high) {
                 density = fade.apply(at, density);
             }
         }

@@ -1,8 +1,8 @@
 //! Keeps tree links out of each other's way.
 //!
-//! Each link takes the first of its courses that clashes with the fewest links settled before it. Sectors
-//! are coloured like a chequerboard and settle in the order of their colours, so a link depends on
-//! only a few sectors, and never on the order in which they are asked for.
+//! Each link takes the first of its courses that clashes with the fewest links settled before it.
+//! Sectors are coloured like a chequerboard and settle in the order of their colours, so a link
+//! depends on only a few sectors, and never on the order in which they are asked for.
 
 use std::sync::Arc;
 
@@ -73,7 +73,7 @@ impl<'a> Tree<'a> {
                 detour,
                 walkway: Corridor::tree_link(self.graph, &ends, detour).walkway(),
             };
-            let mut best = (usize::MAX, course(0));
+            let mut best = (usize::MAX, None);
             for detour in 0..DETOURS {
                 if best.0 == 0 || effort == 0 {
                     break;
@@ -90,10 +90,10 @@ impl<'a> Tree<'a> {
                     + usize::from(link.walkway.undermines(&link.walkway))
                     + usize::from(self.crosses_the_spine(&link.walkway));
                 if clashes < best.0 {
-                    best = (clashes, link);
+                    best = (clashes, Some(link));
                 }
             }
-            links.push(best.1);
+            links.push(best.1.unwrap_or_else(|| course(0)));
         }
         links
     }
