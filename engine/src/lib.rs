@@ -22,6 +22,7 @@
 //! ```
 
 mod archetype;
+pub mod compose;
 mod deco;
 mod dice;
 mod edit;

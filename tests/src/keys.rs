@@ -52,6 +52,7 @@ fn vary(slot: Slot<'_>, limits: Option<Limits>, attempt: usize) {
         Slot::Length(length) => *length = Length::from_metres(number(length.metres())),
         Slot::Number(value) => *value = number(*value),
         Slot::Count(count) => *count = number(f64::from(*count)) as u32,
+        Slot::Integer(integer) => *integer += 1,
         Slot::Seed(seed) => *seed += 1,
         Slot::Flag(flag) => *flag = !*flag,
         Slot::Text(text) => text.push('2'),

@@ -81,6 +81,8 @@ fn every_other_key_changes_the_field_or_is_known_not_to() {
     let elsewhere = [
         "format",
         "scatter",
+        "density_volume",
+        "edits.",
         "rock",
         ".name",
         ".title",

@@ -21,6 +21,7 @@ pub fn parse(text: &str) -> Spec {
 pub fn caves() -> Spec {
     parse(&format!(
         "seed = 5
+        density_volume = {{ resolution = 32, levels = 2 }}
         scatter = {{ near_radius = 8, far_radius = 12 }}
         [[strata]]
         name = 'upper'
@@ -38,6 +39,7 @@ pub fn caves() -> Spec {
 pub fn slab() -> Spec {
     parse(&format!(
         "spine = {{ radius = 0 }}
+        density_volume.enabled = false
         scatter = {{ near_radius = 12, far_radius = 12 }}
         [[strata]]
         name = 'slab'

@@ -29,7 +29,7 @@ pub struct Finding {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let finding = walk_route(&Snapshot::new(args.world.spec()?, args.world.simd), args.budget)?;
+    let finding = walk_route(&args.world.snapshot()?, args.budget)?;
     args.format.print(&finding.json, &finding.text)?;
     Ok(if finding.passed { Status::Done } else { Status::CheckFailed })
 }

@@ -48,7 +48,7 @@ fn parse_box(text: &str) -> Result<Corners, String> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let snapshot = Snapshot::new(args.world.spec()?, args.world.simd);
+    let snapshot = args.world.snapshot()?;
     let ([min, max], top_level) = (args.corners, snapshot.scale().top_level());
     ensure!(
         args.level <= top_level,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use speleo::spec::Spec;
-use speleo::{Config, InstructionSet, MAX_THREADS};
+use speleo::{Config, InstructionSet, MAX_THREADS, Snapshot};
 
 #[derive(clap::Args)]
 pub struct WorldFlags {
@@ -26,6 +26,11 @@ impl WorldFlags {
     pub fn spec(&self) -> anyhow::Result<Spec> {
         let spec = speleo::load_world(&self.world)?;
         Ok(self.seed.map_or(spec.clone(), |seed| spec.with_seed(seed)))
+    }
+
+    /// The world, with its edits if it is a save.
+    pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
+        Ok(Snapshot::new(self.spec()?, self.simd))
     }
 
     pub fn config(&self) -> Config {

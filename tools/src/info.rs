@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use speleo::spec::reflect::Choice;
-use speleo::{Passage, Snapshot, Stratum};
+use speleo::{Passage, Stratum};
 
 use crate::Status;
 use crate::console::{Format, hex, point};
@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let snapshot = Snapshot::new(args.world.spec()?, args.world.simd);
+    let snapshot = args.world.snapshot()?;
     let (plan, spawn) = (snapshot.plan(), snapshot.spawn());
     let (seed, voxel_size, hash) =
         (plan.spec().def().seed, snapshot.scale().voxel_size(), hex(snapshot.hash()));

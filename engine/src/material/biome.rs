@@ -105,29 +105,25 @@ impl Mix {
 }
 
 impl BiomeMap {
-    /// `None` if the stratum has no biomes.
-    pub fn new(setting: &Setting) -> Option<Arc<Self>> {
+    pub fn new(setting: &Setting) -> Arc<Self> {
         let (keys, dice, scale) =
             (&setting.def().biome_map, setting.dice.of("biomes"), setting.scale);
         let slow = |name: &str, size: Length| {
             Noise::new(dice.of(name), scale, &noise(1, size.metres()), 1)
         };
         let likes: Vec<_> = setting.biomes().map(|biome| [biome.relief, biome.moisture]).collect();
-        (!likes.is_empty()).then(|| {
-            Arc::new(Self {
-                dice,
-                cell_size: keys.cell_size.metres(),
-                blend: (keys.border_blend.metres() / keys.cell_size.metres()).clamp(1e-6, 1.0)
-                    as f32,
-                contrast: keys.relief_contrast,
-                warp: [0, 1]
-                    .map(|axis| Noise::new(dice.of("warp").nth(axis), scale, &keys.warp, 2)),
-                climate: [
-                    slow("relief", keys.relief_wavelength),
-                    slow("moisture", keys.moisture_wavelength),
-                ],
-                likes,
-            })
+
+        Arc::new(Self {
+            dice,
+            cell_size: keys.cell_size.metres(),
+            blend: (keys.border_blend.metres() / keys.cell_size.metres()).clamp(1e-6, 1.0) as f32,
+            contrast: keys.relief_contrast,
+            warp: [0, 1].map(|axis| Noise::new(dice.of("warp").nth(axis), scale, &keys.warp, 2)),
+            climate: [
+                slow("relief", keys.relief_wavelength),
+                slow("moisture", keys.moisture_wavelength),
+            ],
+            likes,
         })
     }
 

@@ -9,7 +9,7 @@ use crate::spec::{Color, Length, WorldDef, m, noise};
 table! {
     /// What a digger gets.
     pub struct RockDef {
-        /// Its resistance to digging.
+        /// A carve with less `power` leaves it.
         hardness: f64 = 1.0, in 0..=1_000_000;
         /// Linear RGBA, for previews.
         color: Color = [0.4, 0.4, 0.4, 1.0], in 0..=100;

@@ -54,7 +54,7 @@ struct Parts {
     access: OnceLock<Fixture>,
     legs: OnceLock<Legs>,
     geology: OnceLock<Geology>,
-    biomes: OnceLock<Option<Arc<BiomeMap>>>,
+    climate: OnceLock<Arc<BiomeMap>>,
 }
 
 impl Plan {
@@ -135,7 +135,12 @@ impl Plan {
     }
 
     pub(crate) fn biome_map(&self, slot: usize) -> Option<&Arc<BiomeMap>> {
-        self.slots[slot].parts.biomes.get_or_init(|| BiomeMap::new(self.setting(slot))).as_ref()
+        (!self.spec.slot(slot).biomes.is_empty()).then(|| self.climate(slot))
+    }
+
+    /// The same map, whose relief and moisture are there with or without biomes.
+    pub(crate) fn climate(&self, slot: usize) -> &Arc<BiomeMap> {
+        self.slots[slot].parts.climate.get_or_init(|| BiomeMap::new(self.setting(slot)))
     }
 
     /// Whether all of a slot's vertices have the same material.
@@ -190,7 +195,8 @@ impl Plan {
         &**parts.terrain.get_or_init(|| self.spec.slot(slot).archetype.terrain(setting.clone()))
     }
 
-    fn passages_from(&self, slot: usize) -> &[Passage] {
+    /// The passages that lead down from a slot.
+    pub(crate) fn passages_from(&self, slot: usize) -> &[Passage] {
         let is_last = slot + 1 == self.slots.len();
         self.slots[slot]
             .parts

@@ -1,7 +1,7 @@
 //! The keys that place props.
 
 use super::reflect::{choice, table};
-use super::{Length, Range, m, range};
+use super::{Faults, Length, Range, WorldDef, m, range};
 
 table! {
     /// The columns that are marched down through each stratum to find surfaces.
@@ -58,6 +58,8 @@ table! {
         density: f64 = 0.05, in 0..=1;
         /// The most in one 8 m square of a stratum.
         max_per_tile: u32 = 40, in 1..=16384;
+        /// What grows around each one; at most 256 props in all.
+        companions: Vec<CompanionDef> = Vec::new();
     }
 }
 
@@ -72,6 +74,12 @@ table! {
         slope: Range<f64> = range(0.0, 90.0), in 0..=90;
         /// Skips walls that face down.
         no_overhang: bool = false;
+        /// Its side of the water line. A dry stratum ignores it.
+        water: WaterSide = WaterSide::Any;
+        /// The name of the only biome that it grows in.
+        biome: Option<String> = None;
+        /// All must hold.
+        conditions: Vec<Condition> = Vec::new();
         /// Turns the prop's up to the surface's normal.
         align: bool = true;
         /// A shift along the normal.
@@ -88,5 +96,110 @@ table! {
         cull_distance: Length = m(0), in 0..=100000;
         /// A hint to give it a shadow.
         cast_shadow: bool = true;
+    }
+}
+
+choice! {
+    /// A side of a stratum's water line.
+    pub enum WaterSide {
+        /// Either.
+        Any = "any",
+        /// On it or above.
+        Above = "above",
+        /// Submerged.
+        Below = "below",
+    }
+}
+
+choice! {
+    /// A value of the biome map.
+    pub enum ConditionField {
+        /// The relief of the point's cell.
+        Relief = "relief",
+        /// The moisture of the point's cell.
+        Moisture = "moisture",
+        /// The nearest other biome's weight: 0 inside, and 0.5 on the border.
+        BiomeBorder = "biome_border",
+    }
+}
+
+table! {
+    /// A range that a value of the biome map must be in.
+    pub struct Condition {
+        /// The value.
+        field: ConditionField = ConditionField::Relief;
+        /// The least.
+        min: f64 = 0.0, in 0..=1;
+        /// The greatest.
+        max: f64 = 1.0, in 0..=1;
+        /// Wants it outside the range instead.
+        invert: bool = false;
+    }
+}
+
+table! {
+    /// Props in a ring around a decoration. Each stands or falls with its own ground.
+    pub struct CompanionDef {
+        /// What stands where.
+        profile: Profile = Profile::default();
+        /// The chance that a parent has any.
+        probability: f64 = 1.0, in 0..=1;
+        /// Their level distance from the parent.
+        radius: Range<Length> = range(m(0.5), m(1.5)), in 0..=32;
+        /// How many.
+        count: Range<u32> = range(1, 3), in 0..=256;
+        /// Each finds its own surface, or is skipped. Otherwise it keeps the parent's height and
+        /// normal.
+        snap: bool = true;
+        /// What grows around each of them.
+        companions: Vec<SubCompanionDef> = Vec::new();
+    }
+}
+
+table! {
+    /// Props in a ring around a companion, with its height and normal.
+    pub struct SubCompanionDef {
+        /// What stands where.
+        profile: Profile = Profile::default();
+        /// The chance that a companion has any.
+        probability: f64 = 1.0, in 0..=1;
+        /// Their level distance from it.
+        radius: Range<Length> = range(m(0.5), m(1.5)), in 0..=32;
+        /// How many.
+        count: Range<u32> = range(1, 3), in 0..=256;
+    }
+}
+
+impl DecorationDef {
+    pub(super) fn check(&self, world: &WorldDef, faults: &mut Faults) {
+        self.profile.check(world, faults);
+        faults.each("companions", &self.companions, |companion, faults| {
+            companion.profile.check(world, faults);
+            faults.each("companions", &companion.companions, |sub, faults| {
+                sub.profile.check(world, faults);
+            });
+        });
+    }
+}
+
+impl Profile {
+    /// `faults` are those of the table that holds it.
+    pub(super) fn check(&self, world: &WorldDef, faults: &mut Faults) {
+        if self.asset.is_empty() {
+            faults.add("profile.asset", "is required");
+        }
+        if let Some(name) = &self.biome {
+            let known = world.biomes.keys().map(String::as_str);
+            faults.require_name("profile.biome".to_owned(), name, "biome", known);
+        }
+        faults.each(
+            "profile.conditions",
+            &self.conditions,
+            |&Condition { min, max, .. }, faults| {
+                if min > max {
+                    faults.add("min", format!("must be at most `max`, {max}, not {min}"));
+                }
+            },
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 mod decoration;
 mod environment;
+mod landmark;
 mod layout;
 pub mod reflect;
 mod validate;
@@ -17,15 +18,21 @@ pub use crate::material::{BiomeDef, BiomeMapDef, RockDef, VeinDef};
 pub use crate::noise::RoughnessKind;
 pub use crate::op::{Op, OpEntry, kinds as ops};
 pub use crate::plan::{Bridges, Chasms, Disturbances, PassageDef, PassageStyle, Ridges};
-pub use decoration::{DecorationDef, Profile, Scatter, Surface, Tier};
+pub use decoration::{
+    CompanionDef, Condition, ConditionField, DecorationDef, Profile, Scatter, SubCompanionDef,
+    Surface, Tier, WaterSide,
+};
 pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
+pub use landmark::{Anchor, LandmarkDef, Orb};
 pub use layout::Layout;
 use reflect::Slot;
 pub use validate::{Fault, MAX_ENTRIES, SpecError, suggestion};
 pub(crate) use validate::{Faults, MAX_FEATURES};
 pub use value::{Length, NoiseDef, Range};
 pub(crate) use value::{m, noise, range};
-pub use world::{Edge, Spine, StratumDef, Transition, Walker, WorldDef};
+pub use world::{
+    DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker, WorldDef,
+};
 
 use crate::grid::Scale;
 
@@ -80,6 +87,8 @@ impl Spec {
     }
 }
 
+/// Saves and records are checked against it, so a key added after a release must leave it as it was
+/// while that key has its default.
 fn hash_keys(def: &mut WorldDef) -> u64 {
     let mut hasher = Xxh3::new();
     reflect::walk(def, &mut |path, _, slot| {
@@ -88,6 +97,7 @@ fn hash_keys(def: &mut WorldDef) -> u64 {
             // Adding zero turns -0 into 0.
             Slot::Number(number) => ((*number + 0.0).to_bits(), ""),
             Slot::Count(count) => (u64::from(*count), ""),
+            Slot::Integer(integer) => (*integer as u64, ""),
             Slot::Seed(seed) => (*seed, ""),
             Slot::Flag(flag) => (u64::from(*flag), ""),
             Slot::Text(text) => (0, text.as_str()),

@@ -30,6 +30,8 @@ pub enum Slot<'a> {
     Number(&'a mut f64),
     /// A whole number.
     Count(&'a mut u32),
+    /// A whole number of either sign.
+    Integer(&'a mut i32),
     /// Any 64 bits.
     Seed(&'a mut u64),
     /// On or off.
@@ -147,7 +149,7 @@ macro_rules! leaves {
         }
     )*};
 }
-leaves!(Length => Length, f64 => Number, u32 => Count, u64 => Seed, bool => Flag, String => Text);
+leaves!(Length => Length, f64 => Number, u32 => Count, i32 => Integer, u64 => Seed, bool => Flag, String => Text);
 
 impl<T: Node, const N: usize> Node for [T; N] {
     fn slot(&mut self) -> Slot<'_> {

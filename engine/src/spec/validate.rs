@@ -3,14 +3,18 @@
 use std::fmt;
 
 use super::reflect::{self, Limits, Slot};
-use super::{DecorationDef, Length, Op, StratumDef, WorldDef, layout};
+use super::{Length, Op, StratumDef, WorldDef, layout};
 use crate::material::rock_names;
 
 /// The most entries in any list or map, and so the most strata.
 pub const MAX_ENTRIES: usize = 256;
-/// The most ops, biomes or veins in one stratum.
+/// The most ops, biomes, veins or landmarks in one stratum.
 pub(crate) const MAX_FEATURES: usize = 16;
 const MAX_PASSAGES: u64 = 12;
+/// The longest name of an op, a biome or a rock type.
+const MAX_NAME_BYTES: usize = 255;
+/// The most values in a world, and the most bytes of text. They bound the spec that a save holds.
+const MAX_CONTENT: (usize, usize) = (1 << 20, 16 << 20);
 
 /// One thing that is wrong with a definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +84,13 @@ impl Faults {
         }
     }
 
+    /// Checks each entry of a list.
+    pub fn each<T>(&mut self, key: &str, list: &[T], mut check: impl FnMut(&T, &mut Self)) {
+        for (index, entry) in list.iter().enumerate() {
+            self.under(&format!("{key}[{index}]"), |faults| check(entry, faults));
+        }
+    }
+
     fn under(&mut self, key: &str, check: impl FnOnce(&mut Self)) {
         let inner = reflect::key_path(&self.prefix, key);
         let outer = std::mem::replace(&mut self.prefix, inner);
@@ -104,17 +115,34 @@ pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -
 /// Returns each slot's index in `def.strata`.
 pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
     let mut faults = Faults::default();
-    let mut oversized = false;
-    reflect::walk(def, &mut |path, limits, slot| match slot {
-        Slot::List(entries) | Slot::Map(entries) => {
-            let count = entries.entries().len();
-            if count > MAX_ENTRIES {
-                faults.add(path, format!("has {count} entries; the limit is {MAX_ENTRIES}"));
-                oversized = true;
+    let (mut oversized, mut values, mut bytes) = (false, 0, 0);
+    reflect::walk(def, &mut |path, limits, slot| {
+        values += 1;
+        match slot {
+            Slot::List(entries) | Slot::Map(entries) => {
+                let entries = entries.entries();
+                if entries.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
+                    faults.add(path, format!("has a name of more than {MAX_NAME_BYTES} bytes"));
+                }
+                if entries.len() > MAX_ENTRIES {
+                    faults.add(
+                        path,
+                        format!("has {} entries; the limit is {MAX_ENTRIES}", entries.len()),
+                    );
+                    oversized = true;
+                }
+            }
+            Slot::Text(text) => bytes += text.len(),
+            slot => {
+                check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem))
             }
         }
-        slot => check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem)),
     });
+    if values > MAX_CONTENT.0 || bytes > MAX_CONTENT.1 {
+        let (values, mib) = (MAX_CONTENT.0, MAX_CONTENT.1 >> 20);
+        faults
+            .add("strata", format!("pass a world's limit of {values} values or {mib} MiB of text"));
+    }
     if oversized {
         return Err(SpecError { faults: faults.found });
     }
@@ -169,16 +197,8 @@ fn check_stratum(stratum: &StratumDef, earlier: &[StratumDef], faults: &mut Faul
     if stratum.passages.len() > 1 && passages > MAX_PASSAGES {
         faults.add("passages", format!("add up to {passages}; the limit is {MAX_PASSAGES}"));
     }
-    check_decorations(&stratum.decorations, faults);
-    faults.under("params", |faults| stratum.archetype.check(stratum.height.metres(), faults));
-}
 
-fn check_decorations(decorations: &[DecorationDef], faults: &mut Faults) {
-    for (index, _) in
-        decorations.iter().enumerate().filter(|(_, entry)| entry.profile.asset.is_empty())
-    {
-        faults.add(format!("decorations[{index}].profile.asset"), "is required");
-    }
+    faults.under("params", |faults| stratum.archetype.check(stratum.height.metres(), faults));
 }
 
 fn check_world(def: &WorldDef, faults: &mut Faults) {
@@ -197,7 +217,8 @@ fn check_world(def: &WorldDef, faults: &mut Faults) {
     }
     for (name, biome) in &def.biomes {
         faults.under(&format!("biomes.{name}"), |faults| {
-            check_decorations(biome.decorations.as_deref().unwrap_or_default(), faults);
+            let decorations = biome.decorations.as_deref().unwrap_or_default();
+            faults.each("decorations", decorations, |entry, faults| entry.check(def, faults));
             biome
                 .terrain
                 .iter()
@@ -212,6 +233,7 @@ fn check_features(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
         ("ops", stratum.ops.len()),
         ("biomes", stratum.biomes.len()),
         ("veins", stratum.veins.len()),
+        ("landmarks", stratum.landmarks.len()),
     ] {
         if count > MAX_FEATURES {
             return faults.add(key, format!("has {count} entries; the limit is {MAX_FEATURES}"));
@@ -245,5 +267,7 @@ fn check_features(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
             rock_names(def),
         );
     }
+    faults.each("decorations", &stratum.decorations, |entry, faults| entry.check(def, faults));
+    faults.each("landmarks", &stratum.landmarks, |entry, faults| entry.check(def, faults));
     faults.under("disturbances", |faults| stratum.disturbances.check(faults));
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::reflect::{choice, table};
 use super::{
-    Archetype, Atmosphere, BiomeDef, BiomeMapDef, DecorationDef, Disturbances, Layout, Length, Op,
-    OpEntry, PassageDef, RockDef, Scatter, VeinDef, Water, m,
+    Archetype, Atmosphere, BiomeDef, BiomeMapDef, DecorationDef, Disturbances, LandmarkDef, Layout,
+    Length, Op, OpEntry, PassageDef, RockDef, Scatter, VeinDef, Water, m,
 };
 
 table! {
@@ -33,6 +33,10 @@ table! {
         rocks: BTreeMap<String, RockDef> = BTreeMap::new();
         /// Where decorations are looked for.
         scatter: Scatter = Scatter::default();
+        /// The byte copy of the field that shaders read.
+        density_volume: DensityVolumeDef = DensityVolumeDef::default();
+        /// What players may dig.
+        edits: EditLimits = EditLimits::default();
         /// The cave layers. At least one is required.
         strata: Vec<StratumDef> = Vec::new();
     }
@@ -69,6 +73,32 @@ table! {
         step: Length = m(0.45), in 0.01..=4;
         /// The steepest ground that it stands on, in degrees.
         slope: f64 = 45.0, in 0..=90;
+    }
+}
+
+table! {
+    /// Nested cubes of bytes around one viewer, for shadow rays.
+    pub struct DensityVolumeDef {
+        /// Keeps it.
+        enabled: bool = true;
+        /// Cells along each cube's edge.
+        resolution: u32 = 128, in 32..=256;
+        /// The cubes. Each has cells twice as wide as the one before.
+        levels: u32 = 3, in 1..=5;
+    }
+}
+
+table! {
+    /// Budgets for edits. One that is undone is given back.
+    pub struct EditLimits {
+        /// The greatest radius of a sphere or a capsule, or half-extent of a box; 0 for any.
+        max_radius: Length = m(0), in 0..=20_000_000;
+        /// The most edits over the world's life; 0 for any.
+        max_count: u32 = 0, in 0..=4_294_967_295u32;
+        /// The most cubic metres of brush over the world's life; 0 for any.
+        max_volume: f64 = 0.0, in 0..=1e12;
+        /// The edits that can be undone.
+        undo_depth: u32 = 64, in 0..=1_000_000;
     }
 }
 
@@ -127,6 +157,8 @@ table! {
         atmosphere: Atmosphere = Atmosphere::default();
         /// The props that grow on its surfaces.
         decorations: Vec<DecorationDef> = Vec::new();
+        /// Rare things to steer by; at most 16 kinds.
+        landmarks: Vec<LandmarkDef> = Vec::new();
     }
 }
 

@@ -109,6 +109,9 @@ fn kind_of(node: &mut dyn Node, limits: Option<Limits>) -> Kind {
         Slot::Length(_) => Kind::Length(limits),
         Slot::Number(_) => Kind::Number(limits),
         Slot::Count(_) => Kind::Count(limits),
+        Slot::Integer(_) => {
+            Kind::Count(Some(Limits { min: i32::MIN.into(), max: i32::MAX.into() }))
+        }
         Slot::Seed(_) => Kind::Seed,
         Slot::Flag(_) => Kind::Flag,
         Slot::Text(_) => Kind::Text,
@@ -130,6 +133,7 @@ fn value_of(node: &mut dyn Node) -> Value {
         Slot::Length(length) => number(length.metres()),
         Slot::Number(value) => number(*value),
         Slot::Count(count) => json!(count),
+        Slot::Integer(integer) => json!(integer),
         Slot::Seed(seed) => json!(seed),
         Slot::Flag(flag) => json!(flag),
         Slot::Text(text) => json!((!text.is_empty()).then_some(text)),

@@ -1,6 +1,7 @@
 //! World files: TOML in, and a valid spec or every fault out.
 
 mod reader;
+mod writer;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -10,6 +11,7 @@ use toml::de::DeTable;
 
 use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
 use reader::Reader;
+pub use writer::resolved_text;
 
 /// More faults than this are counted but not listed.
 const MAX_LISTED: usize = 100;
@@ -47,6 +49,11 @@ pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
         let problem = format!("is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         return Err(report(name, text, vec![(0, problem)]));
     }
+    parse_unlimited(name, text)
+}
+
+/// The same for text of any size, since a resolved spec can be longer than its source.
+pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileError> {
     let document = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let start =

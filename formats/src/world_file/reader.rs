@@ -82,6 +82,9 @@ impl Reader {
             Slot::Length(length) => *length = Length::from_metres(number(value)?),
             Slot::Number(target) => *target = number(value)?,
             Slot::Count(count) => *count = whole(value, 0, u32::MAX.into())? as u32,
+            Slot::Integer(integer) => {
+                *integer = whole(value, i32::MIN.into(), i32::MAX.into())? as i32
+            }
             Slot::Seed(seed) => *seed = whole(value, i64::MIN.into(), u64::MAX.into())? as u64,
             Slot::Flag(flag) => {
                 *flag = value.as_bool().ok_or_else(|| mismatch("true or false", value))?

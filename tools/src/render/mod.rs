@@ -56,7 +56,7 @@ fn parse_point(text: &str) -> Result<DVec3, String> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let snapshot = Snapshot::new(args.world.spec()?, args.world.simd);
+    let snapshot = args.world.snapshot()?;
     let (slot, last, width) =
         (args.stratum.unwrap_or(0), snapshot.plan().strata().len() - 1, usize::from(args.width));
     ensure!(slot <= last, "--stratum must be from 0 to {last} in this world, not {slot}");

@@ -35,7 +35,7 @@ impl Params for Landscape {
         });
         let style_of: Vec<usize> = style_of.collect();
         let blend = |styles: &[&Landscape], make: &dyn Fn(&Landscape) -> Box<dyn Heights>| {
-            let biomes = BiomeMap::new(&setting).filter(|_| styles.len() > 1);
+            let biomes = (styles.len() > 1).then(|| BiomeMap::new(&setting));
             let styles = styles.iter().map(|keys| make(keys)).collect();
             Arc::new(Styles {
                 styles,

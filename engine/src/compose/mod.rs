@@ -1,0 +1,1 @@
+//! Invents strata, measures them and chooses a season.

@@ -1,0 +1,1 @@
+//! A world as bytes: records, snapshots and save folders.
