@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use criterion::Criterion;
 use speleo::spec::Tier;
 use speleo::{
-    Brush, Budget, CellCoord, Config, Edit, InstructionSet, Plan, Snapshot, TileCoord, Viewer,
-    World,
+    Budget, CellCoord, Config, InstructionSet, Layer, Plan, Snapshot, TileCoord, Viewer, World,
 };
-use speleo_engine::{CellBuilder, ChunkEditor, Seams, TileBuilder};
+use speleo_engine::{CellBuilder, Seams, TileBuilder};
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
@@ -39,20 +38,12 @@ fn main() {
     }
 
     let corners = [-16.0, 16.0].map(|side| spawn.map(|at| at + side));
-    let cells: Vec<_> =
-        CellCoord::over(snapshot.plan(), Tier::Near, corners[0], corners[1]).collect();
+    let cells: Vec<_> = CellCoord::over(snapshot.plan(), corners[0], corners[1])
+        .filter(|cell| cell.layer == Layer::Decorations(Tier::Near))
+        .collect();
     let mut cells = cells.iter().cycle();
     criterion.bench_function("deco", |bencher| {
         bencher.iter(|| CellBuilder::new(&snapshot, *cells.next().unwrap()).finish())
-    });
-
-    let dig = Edit::carve(Brush::Sphere { center: spawn, radius: 2.0 });
-    criterion.bench_function("edit", |bencher| {
-        bencher.iter(|| {
-            dig.chunks(snapshot.scale())
-                .map(|chunk| ChunkEditor::new(&snapshot, chunk).apply(&dig).len())
-                .sum::<usize>()
-        });
     });
 
     let default = speleo::load_world("default").unwrap();

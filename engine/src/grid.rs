@@ -14,6 +14,10 @@ pub const TILE_CELLS: i32 = 32;
 /// No coordinate may be further from zero, in metres.
 pub const MAX_COORDINATE: f64 = 1e7;
 
+/// The steps along a lattice point's six edges.
+pub(crate) const NEIGHBORS: [IVec3; 6] =
+    [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
+
 /// The longest tile edge in metres. It bounds the number of shapes that one job can meet.
 const MAX_TILE_EDGE: f64 = 256.0;
 
@@ -70,6 +74,11 @@ impl Scale {
         let min = (DVec3::from(min) / size).floor().as_ivec3();
         let max = ((DVec3::from(max) / size).ceil() - 1.0).as_ivec3().max(min);
         TileBox { level, min: min.into(), max: max.into() }
+    }
+
+    /// A voxel in steps of density.
+    pub(crate) fn voxel_steps(self) -> i16 {
+        (self.voxel_size * f64::from(crate::field::STEPS_PER_METRE)).round() as i16
     }
 
     pub(crate) fn metres(self, voxel: IVec3) -> DVec3 {

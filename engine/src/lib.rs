@@ -1,7 +1,7 @@
 //! Speleo's terrain as pure functions. Nothing here uses a thread, a file or a clock.
 //!
 //! A [`spec::Spec`] gives a [`Plan`], and a plan with its edits is a [`Snapshot`]. From a snapshot,
-//! a [`TileBuilder`] makes meshes, a [`CellBuilder`] places props, a [`ChunkEditor`] digs, and
+//! a [`TileBuilder`] makes meshes, a [`CellBuilder`] places props, an [`Editor`] digs, and
 //! queries read the field.
 //!
 //! ```
@@ -27,8 +27,10 @@ mod deco;
 mod dice;
 mod edit;
 mod error;
+mod fall;
 mod field;
 mod grid;
+mod ledger;
 mod material;
 mod memo;
 mod mesh;
@@ -41,12 +43,21 @@ mod simd;
 mod snapshot;
 pub mod spec;
 mod tile;
+mod volume;
 mod walk;
 
-pub use deco::{CELL_EDGE, CellBuilder, CellCoord, Prop, PropId};
-pub use edit::{Action, Brush, ChunkCoord, ChunkEditor, ChunkUpdate, Edit, Footprint};
+pub use deco::{CELL_EDGE, CellBuilder, CellCoord, Layer, Prop, PropId};
+pub use edit::{
+    Action, Brick, BrickContent, Brush, ChunkCoord, Edit, Footprint, MAX_PIECE_WIDTH, Mask,
+    STRENGTH_STEPS,
+};
 pub use error::InputError;
+pub use fall::Piece;
 pub use grid::{MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position};
+pub use ledger::{
+    Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
+    UndoStep,
+};
 pub use mesh::{Mesh, Vertex};
 #[doc(hidden)]
 pub use noise::bench_noise;
@@ -55,4 +66,5 @@ pub use query::{Biome, Hit, Lattice, MAX_RAY_LENGTH, Place, Sample, WaterPlane};
 pub use simd::{InstructionSet, UnavailableInstructions};
 pub use snapshot::Snapshot;
 pub use tile::{Seams, TileBuilder};
+pub use volume::{CellBox, VolumeFiller};
 pub use walk::{Route, Verdict};

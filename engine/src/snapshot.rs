@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::edit::{ChunkUpdate, Edits};
+use crate::deco::Harvested;
+use crate::edit::Edits;
 use crate::grid::Scale;
 use crate::plan::Plan;
 use crate::simd::InstructionSet;
@@ -13,6 +14,7 @@ use crate::spec::Spec;
 pub struct Snapshot {
     pub(crate) plan: Arc<Plan>,
     pub(crate) edits: Edits,
+    pub(crate) harvested: Harvested,
     pub(crate) simd: InstructionSet,
 }
 
@@ -24,7 +26,7 @@ impl Snapshot {
 
     /// A world with no edits that shares a plan.
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        Self { plan, edits: Edits::default(), simd }
+        Self { plan, edits: Edits::default(), harvested: Harvested::default(), simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -32,25 +34,13 @@ impl Snapshot {
         self.edits.is_empty() || spec.scale() == self.scale()
     }
 
-    /// The same edits in another plan, if it [accepts](Self::accepts) that plan's spec.
-    pub fn with_plan(&self, plan: Arc<Plan>) -> Option<Self> {
-        self.accepts(plan.spec()).then(|| Self { plan, ..self.clone() })
-    }
-
     /// The same world, sharing nothing that was derived from its spec.
     pub fn replanned(&self, simd: InstructionSet) -> Self {
-        Self { edits: self.edits.clone(), ..Self::new(self.plan.spec().clone(), simd) }
-    }
-
-    /// This world with some chunks replaced. The updates must have been made from its edits.
-    pub fn with_chunks<'a>(&self, updates: impl IntoIterator<Item = &'a ChunkUpdate>) -> Self {
-        let mut next = self.clone();
-        updates.into_iter().for_each(|update| next.edits.insert(update));
-        next
+        Self { plan: Arc::new(Plan::new(self.plan.spec().clone())), simd, ..self.clone() }
     }
 
     /// The layout of the generated world.
-    pub fn plan(&self) -> &Plan {
+    pub fn plan(&self) -> &Arc<Plan> {
         &self.plan
     }
 
@@ -64,8 +54,10 @@ impl Snapshot {
         self.simd
     }
 
-    /// A hash of the spec and the edits. It is the same on every platform.
+    /// A hash of the spec, the edits and the harvested props. It is the same on every platform,
+    /// and is kept up to date, so it costs nothing.
     pub fn hash(&self) -> u64 {
-        xxh3_64([self.plan.spec().hash(), self.edits.hash()].map(u64::to_le_bytes).as_flattened())
+        let parts = [self.plan.spec().hash(), self.edits.hash(), self.harvested.hash()];
+        xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
     }
 }

@@ -1,25 +1,27 @@
-use std::sync::Arc;
+use speleo_engine::{Effect, InputError, PropId, RecordError};
+use speleo_formats::save::{FormatError, Misfit, SaveError};
 
-use speleo_engine::spec::Spec;
-use speleo_engine::{Edit, InputError};
-
+use crate::records::Request;
 use crate::{MAX_VIEWERS, Viewer};
 
 /// Names a queued command. Its [`Outcome`] comes with a later frame's events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(crate) u64);
 
+impl Ticket {
+    /// Counts a world's commands from 1.
+    pub fn number(self) -> u64 {
+        self.0
+    }
+}
+
 pub(crate) enum Command {
     /// `None` drops it.
     Viewer(u64, Option<Viewer>),
     DropHysteresis,
-    Record(Record),
-}
-
-/// A command that changes the terrain. Records take effect in the order queued.
-pub(crate) enum Record {
-    Edit(Edit),
-    Reconfigure(Spec),
+    VolumeViewer(Option<u64>),
+    /// It takes effect after those before it. With an id, only if the host holds that prop.
+    Request(Request, Option<PropId>),
 }
 
 /// What became of a command.
@@ -37,20 +39,28 @@ pub struct Outcome {
 pub enum Applied {
     /// The viewers changed.
     Viewers,
-    /// Queries now see an edit. Its meshes follow.
+    /// Queries now see an edit, an undo, a harvest or a new spec. Its meshes and props follow, all
+    /// in one frame.
+    Record(Effect),
+    /// The same for a peer's records.
     #[non_exhaustive]
-    Edit {
-        /// Counts edits and reconfigures from 1.
+    Records {
+        /// The world's sequence number now.
         sequence: u64,
-        /// The cubic metres that changed between rock and air, by rock type.
-        volume: Vec<(Arc<str>, f64)>,
+        /// What each did, but for repeats and whole states.
+        effects: Vec<Effect>,
     },
-    /// Queries now see a new spec. Its meshes follow, all in one frame.
-    #[non_exhaustive]
-    Reconfigure {
-        /// Counts edits and reconfigures from 1.
-        sequence: u64,
-    },
+}
+
+impl Applied {
+    /// What its records did.
+    pub fn effects(&self) -> &[Effect] {
+        match self {
+            Self::Viewers => &[],
+            Self::Record(effect) => std::slice::from_ref(effect),
+            Self::Records { effects, .. } => effects,
+        }
+    }
 }
 
 /// Why a command was not carried out.
@@ -66,9 +76,24 @@ pub enum Refusal {
     /// No viewer has this id.
     #[error("there is no viewer {0}")]
     NoSuchViewer(u64),
-    /// Edits are stored on the lattice.
-    #[error("`voxel_size` cannot change once a world has edits")]
-    VoxelSizeChange,
+    /// The host does not hold this prop.
+    #[error("prop {0} is not among those handed out")]
+    NoSuchProp(PropId),
+    /// The world's state or its budgets do not allow it.
+    #[error(transparent)]
+    Record(#[from] RecordError),
+    /// A peer's record is damaged or too new.
+    #[error("a record {0}")]
+    Unreadable(#[from] FormatError),
+    /// A peer's record does not follow from this world.
+    #[error(transparent)]
+    Misfit(#[from] Misfit),
+    /// There is nothing to flush to.
+    #[error("the world has no save folder")]
+    NoSave,
+    /// The save could not be written. The world goes on in memory, and a later flush tries again.
+    #[error(transparent)]
+    Save(#[from] SaveError),
     /// The handle outlived its world.
     #[error("the world has been dropped")]
     WorldDropped,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use speleo_engine::{Mesh, Prop, PropId, TileCoord};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Outcome;
+use crate::{DirtyBox, Outcome, SaveError};
 
 /// What changed in a frame. The host applies all of it before it draws or simulates again.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,11 @@ pub struct Events {
     pub props_added: Vec<Prop>,
     /// The commands that ended.
     pub outcomes: Vec<Outcome>,
+    /// The parts of the [density volume](crate::World::density_volume) to upload again.
+    pub volume_boxes: Vec<DirtyBox>,
+    /// The save has begun to fail. The world goes on in memory, and writing is tried again every
+    /// second.
+    pub save_error: Option<SaveError>,
 }
 
 /// A change to one tile's mesh. Tiles with no surface have no mesh and no events.
@@ -65,6 +70,8 @@ impl Events {
         self.props_removed.clear();
         self.props_added.clear();
         self.outcomes.clear();
+        self.volume_boxes.clear();
+        self.save_error = None;
     }
 }
 

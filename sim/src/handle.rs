@@ -1,21 +1,27 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use speleo_engine::Edit;
 use speleo_engine::spec::Spec;
+use speleo_engine::{Edit, Editor, PropId, Record};
+use speleo_formats::save::{Assembler, Message};
 
-use crate::command::{Command, Record};
+use crate::command::Command;
+use crate::records::Request;
+use crate::saver::Tray;
 use crate::{MAX_VIEWERS, Refusal, Ticket, View, Viewer};
 
 /// Commands and queries for one world, from any thread, during a frame too. Cheap to clone.
 ///
-/// A command that is wrong in itself is refused at once. The others wait for the next barrier.
+/// A command is refused at once if it is sure to fail. The others wait for the next barrier, and
+/// may still be refused by their [`Outcome`](crate::Outcome), since earlier ones come first.
 #[derive(Clone)]
 pub struct Handle(Arc<Mailbox>);
 
 struct Mailbox {
     queue: Mutex<Queue>,
     view: Mutex<View>,
+    assembler: Mutex<Assembler>,
+    save: Option<Arc<Tray>>,
 }
 
 #[derive(Default)]
@@ -24,6 +30,9 @@ struct Queue {
     tickets: u64,
     /// The viewers that there will be once the commands are applied.
     viewers: BTreeSet<u64>,
+    /// The requests that have no outcome yet, and the highest sequence number that they can reach.
+    in_flight: usize,
+    promised: u64,
     is_closed: bool,
 }
 
@@ -33,8 +42,9 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Handle {
-    pub(crate) fn new(view: View) -> Self {
-        Self(Arc::new(Mailbox { queue: Mutex::default(), view: Mutex::new(view) }))
+    pub(crate) fn new(view: View, save: Option<Arc<Tray>>) -> Self {
+        let (queue, assembler) = Default::default();
+        Self(Arc::new(Mailbox { queue, view: Mutex::new(view), assembler, save }))
     }
 
     /// The world as the last barrier left it.
@@ -66,15 +76,83 @@ impl Handle {
         lock(&self.0.queue).push(Command::DropHysteresis)
     }
 
+    /// Chooses the viewer that the density volume follows. With `None`, or while there is no such
+    /// viewer, it is the one with the lowest id that is not collision-only.
+    pub fn set_volume_viewer(&self, id: Option<u64>) -> Result<Ticket, Refusal> {
+        let mut queue = lock(&self.0.queue);
+        id.filter(|id| !queue.viewers.contains(id))
+            .map_or(Ok(()), |id| Err(Refusal::NoSuchViewer(id)))?;
+        queue.push(Command::VolumeViewer(id))
+    }
+
     /// Carves or fills, whether or not the place is loaded.
     pub fn edit(&self, edit: Edit) -> Result<Ticket, Refusal> {
-        edit.check()?;
-        lock(&self.0.queue).push(Command::Record(Record::Edit(edit)))
+        self.record(Record::Edit(edit.rounded()?), None)
+    }
+
+    /// Takes back the latest edit exactly: its rock, its props and its charge on the budgets.
+    pub fn undo(&self) -> Result<Ticket, Refusal> {
+        self.record(Record::Undo, None)
+    }
+
+    /// Removes a prop for good. It must be among those handed out.
+    pub fn harvest(&self, id: PropId) -> Result<Ticket, Refusal> {
+        self.record(Record::Harvest(id), Some(id))
+    }
+
+    /// The same for any id that has not been harvested, as a server with no props of its own needs.
+    pub fn harvest_unseen(&self, id: PropId) -> Result<Ticket, Refusal> {
+        self.record(Record::Harvest(id), None)
     }
 
     /// Changes the spec and keeps the edits.
     pub fn reconfigure(&self, spec: Spec) -> Result<Ticket, Refusal> {
-        lock(&self.0.queue).push(Command::Record(Record::Reconfigure(spec)))
+        self.record(Record::Reconfigure(spec), None)
+    }
+
+    /// Applies the next of a host's [records](View::records), in order: all of them or none.
+    /// Repeats are ignored. It decodes them on the calling thread, which takes a while for a large
+    /// world's whole state.
+    pub fn apply(&self, records: &[impl AsRef<[u8]>]) -> Result<Ticket, Refusal> {
+        let mut committed = lock(&self.0.assembler);
+        let (mut assembler, mut messages, view) = (committed.clone(), Vec::new(), self.view());
+        for record in records {
+            if let Some(bytes) = assembler.push::<Refusal>(record.as_ref(), &view.book.ledger)? {
+                messages.push((Message::decode(&bytes)?, bytes));
+            }
+        }
+        let (mut queue, view) = (lock(&self.0.queue), self.view());
+        let mut promised = queue.promised(&view);
+        for (message, bytes) in &messages {
+            if promised == view.sequence() {
+                view.book.is_next(message, bytes)?;
+            }
+            message.check_gap(promised)?;
+            promised = promised.max(message.sequence);
+        }
+        *committed = assembler;
+        queue.request(Request::Peer(messages), None, promised)
+    }
+
+    /// Waits until every record that has been published is on the disk, and returns the sequence
+    /// number of the last. Without it, that happens about a second after each.
+    pub fn flush(&self) -> Result<u64, Refusal> {
+        Ok(self.0.save.as_ref().ok_or(Refusal::NoSave)?.flush()?)
+    }
+
+    /// The sequence number up to which the world is on the disk, or why the last write failed. It
+    /// does not wait.
+    pub fn flushed(&self) -> Result<u64, Refusal> {
+        Ok(self.0.save.as_ref().ok_or(Refusal::NoSave)?.status()?)
+    }
+
+    fn record(&self, record: Record, held: Option<PropId>) -> Result<Ticket, Refusal> {
+        let (mut queue, view) = (lock(&self.0.queue), self.view());
+        if queue.in_flight == 0 {
+            Editor::new(view.book.ledger.clone()).begin(&record)?;
+        }
+        let promised = queue.promised(&view) + 1;
+        queue.request(Request::Own(record), held, promised)
     }
 
     /// Swaps the queue with an empty vector, so that neither side allocates again.
@@ -86,9 +164,13 @@ impl Handle {
         !lock(&self.0.queue).commands.is_empty()
     }
 
-    pub(crate) fn publish(&self, view: &View) {
+    /// `ended` counts the requests that got their outcomes.
+    pub(crate) fn publish(&self, view: &View, ended: usize) {
         // The old view is freed after the lock is released.
         let _old = std::mem::replace(&mut *lock(&self.0.view), view.clone());
+        if ended > 0 {
+            lock(&self.0.queue).in_flight -= ended;
+        }
     }
 
     pub(crate) fn close(&self) {
@@ -97,6 +179,21 @@ impl Handle {
 }
 
 impl Queue {
+    fn promised(&self, view: &View) -> u64 {
+        if self.in_flight == 0 { view.sequence() } else { self.promised }
+    }
+
+    fn request(
+        &mut self,
+        request: Request,
+        held: Option<PropId>,
+        promised: u64,
+    ) -> Result<Ticket, Refusal> {
+        let ticket = self.push(Command::Request(request, held))?;
+        (self.in_flight, self.promised) = (self.in_flight + 1, promised);
+        Ok(ticket)
+    }
+
     fn push(&mut self, command: Command) -> Result<Ticket, Refusal> {
         if self.is_closed {
             return Err(Refusal::WorldDropped);

@@ -32,9 +32,12 @@ mod handle;
 mod records;
 mod report;
 mod resident;
+mod saver;
+mod source;
 mod stream;
 mod view;
 mod viewer;
+mod volume;
 mod work;
 mod world;
 
@@ -43,13 +46,18 @@ pub use config::{Budget, Config, JobHook, MAX_THREADS};
 pub use events::{Events, MeshEvent};
 pub use handle::Handle;
 pub use report::{FrameReport, Stage, Subject, Zone};
+pub use source::Source;
 pub use speleo_engine::{
-    Action, Biome, Brush, CellCoord, ChunkCoord, Edit, Hit, InputError, InstructionSet,
-    MAX_COORDINATE, Mesh, Passage, Place, Plan, Prop, PropId, Route, Sample, Scale, Snapshot,
-    Stratum, TileCoord, Verdict, Vertex, WaterPlane, spec,
+    Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Hit, InputError, InstructionSet, Layer,
+    MAX_COORDINATE, MAX_PIECE_WIDTH, Mesh, Passage, Piece, Place, Plan, Prop, PropId, RecordError,
+    Route, Sample, Scale, Snapshot, Spent, Stratum, TileCoord, Verdict, Vertex, WaterPlane, spec,
+};
+pub use speleo_formats::save::{
+    FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };
 pub use speleo_formats::{WorldFileError, load_world, parse_world};
 pub use speleo_jobs::Pool;
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};
+pub use volume::{DensityCube, DirtyBox};
 pub use world::{FrameError, World};

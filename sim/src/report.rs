@@ -1,15 +1,14 @@
 use std::fmt;
 use std::time::Duration;
 
-use speleo_engine::{CellCoord, ChunkCoord, TileCoord};
+use speleo_engine::spec::reflect::Choice;
+use speleo_engine::{CellBox, CellCoord, Layer, TileCoord};
 
 /// A kind of work in a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Stage {
-    /// Prepares a new spec.
-    Plan,
-    /// Computes a chunk's new bricks.
+    /// Applies records: edits, undos, harvests and new specs.
     Edit,
     /// Proves which blocks of a tile have no surface.
     Classify,
@@ -19,6 +18,8 @@ pub enum Stage {
     Mesh,
     /// Places a cell's props.
     Deco,
+    /// Fills a box of the density volume.
+    Volume,
     /// Changes the world, between jobs.
     Barrier,
 }
@@ -26,18 +27,18 @@ pub enum Stage {
 impl Stage {
     /// Every stage, in the order of a frame's jobs.
     pub const ALL: &[Self] = &[
-        Self::Plan,
         Self::Edit,
         Self::Classify,
         Self::Density,
         Self::Mesh,
         Self::Deco,
+        Self::Volume,
         Self::Barrier,
     ];
 
     /// Its name in traces and reports.
     pub fn name(self) -> &'static str {
-        ["plan", "edit", "classify", "density", "mesh", "deco", "barrier"][self as usize]
+        ["edit", "classify", "density", "mesh", "deco", "volume", "barrier"][self as usize]
     }
 }
 
@@ -49,18 +50,21 @@ pub enum Subject {
     Tile(TileCoord),
     /// A cell of props.
     Cell(CellCoord),
-    /// A chunk of edits.
-    Chunk(ChunkCoord),
+    /// A box of the density volume.
+    Volume(CellBox),
 }
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tile(tile) => tile.fmt(f),
-            Self::Cell(CellCoord { tier, slot, square: [x, y] }) => {
-                write!(f, "cell {tier:?} {slot} {x} {y}")
+            Self::Cell(CellCoord { layer, slot, square: [x, y] }) => match layer {
+                Layer::Decorations(tier) => write!(f, "cell {} {slot} {x} {y}", tier.name()),
+                Layer::Landmarks(entry) => write!(f, "cell landmarks-{entry} {slot} {x} {y}"),
+            },
+            Self::Volume(CellBox { level, min: [x, y, z], .. }) => {
+                write!(f, "volume {level} {x} {y} {z}")
             }
-            Self::Chunk(ChunkCoord([x, y, z])) => write!(f, "chunk {x} {y} {z}"),
         }
     }
 }

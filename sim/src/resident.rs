@@ -1,30 +1,33 @@
 //! What the host holds, as entities: tiles, cells, chunks and viewers. Only barriers change it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ahash::AHashMap;
 use hecs::Entity;
-use speleo_engine::{CellCoord, ChunkCoord, ChunkUpdate, Footprint, Mesh, Prop, Seams, TileCoord};
+use speleo_engine::{CellCoord, Footprint, Mesh, Prop, PropId, Seams, Snapshot, TileCoord};
 
+use crate::records::Entries;
 use crate::stream::{Cause, Item, Reach, Step, Stream};
 use crate::work::Output;
 use crate::{Events, MeshEvent, View, Viewer};
 
 /// Beside a [`TileCoord`] and its [`Seams`], if the tile has a surface.
 struct Surface(Arc<Mesh>);
-/// Beside a [`CellCoord`]. Sorted by id.
+/// Beside a [`CellCoord`]: the props that stand, by id.
 struct Props(Vec<Prop>);
-/// Beside a [`ChunkCoord`].
-struct Bytes(usize);
-/// On a chunk whose latest edits the host's meshes and props do not show yet.
+/// Beside those, unless the cell is bare: all that it grew, since an undo can bring any back, and
+/// the ground under them.
+struct Grown(Vec<Prop>, Footprint);
+/// Beside a chunk's coordinate: its latest edits, which the host's props do not show yet.
 struct Unshown(Footprint);
 
 #[derive(Default)]
 pub(crate) struct Resident {
     entities: hecs::World,
     items: AHashMap<Item, Entity>,
-    chunks: AHashMap<ChunkCoord, Entity>,
+    /// The props harvested since the host's were last filtered.
+    harvested: Vec<PropId>,
     viewers: BTreeMap<u64, Entity>,
     pub mesh_bytes: usize,
     /// What the host had when the frame began, for everything that has changed since.
@@ -49,8 +52,8 @@ impl Resident {
         query.iter().map(|(&cell, props)| (cell, props.0.clone())).collect()
     }
 
-    pub fn edit_bytes(&self) -> usize {
-        self.entities.query::<&Bytes>().iter().map(|bytes| bytes.0).sum()
+    pub fn holds(&self, id: PropId) -> bool {
+        self.entities.query::<&Props>().iter().any(|props| contains(&props.0, id))
     }
 
     pub fn viewers(&self) -> Vec<(u64, Viewer)> {
@@ -80,7 +83,7 @@ impl Resident {
     pub fn publish(&mut self, step: Step, view: &mut View) {
         match step.cause {
             Cause::Viewers => {}
-            Cause::Edits => self.drop_fallen_props(view),
+            Cause::Edits => self.filter_props(view.snapshot()),
             Cause::Spec => {
                 (view.tiles, view.outdated) = Default::default();
                 self.items
@@ -90,6 +93,7 @@ impl Resident {
                     .into_iter()
                     .for_each(|item| self.remove(item, view));
                 self.take_unshown();
+                self.harvested.clear();
             }
         }
         for (item, output) in step.into_outputs() {
@@ -105,10 +109,13 @@ impl Resident {
                     self.meshes_before.entry(tile).or_default();
                     self.entities.spawn((tile, seams, Surface(mesh)))
                 }
-                (Item::Cell(cell), Some(Output::Cell(mut props))) => {
-                    props.retain(|prop| prop.stands_in(&view.snapshot));
+                (Item::Cell(cell), Some(Output::Cell(grown))) => {
                     self.props_before.entry(cell).or_default();
-                    self.entities.spawn((cell, Props(props)))
+                    let props = Props(standing(&grown, view.snapshot()).cloned().collect());
+                    match grown.iter().map(Prop::footprint).reduce(Footprint::union) {
+                        Some(ground) => self.entities.spawn((cell, props, Grown(grown, ground))),
+                        None => self.entities.spawn((cell, props)),
+                    }
                 }
                 _ => continue,
             };
@@ -119,19 +126,12 @@ impl Resident {
     /// Notes edited chunks. Returns every tile that they touch, with its seams if the host has it.
     pub fn mark_edited(
         &mut self,
-        updates: &[ChunkUpdate],
+        entries: &Entries,
         view: &mut View,
     ) -> Vec<(TileCoord, Option<Seams>)> {
-        let mut touched = BTreeSet::new();
-        for update in updates {
-            let entity = *self
-                .chunks
-                .entry(update.coord())
-                .or_insert_with(|| self.entities.spawn((update.coord(),)));
-            let components = (Bytes(update.bytes()), Unshown(update.footprint()));
-            self.entities.insert(entity, components).expect("the index holds live entities");
-            let levels = 0..=view.snapshot.scale().top_level();
-            touched.extend(levels.flat_map(|level| update.footprint().tiles(level).tiles()));
+        self.harvested.extend(&entries.harvested);
+        for &footprint in &entries.footprints {
+            self.entities.spawn((footprint.chunk(), Unshown(footprint)));
         }
         let mark = |tile: TileCoord| {
             let seams = self
@@ -143,7 +143,7 @@ impl Resident {
             }
             (tile, seams.map(|seams| *seams))
         };
-        touched.into_iter().map(mark).collect()
+        entries.tiles.iter().copied().map(mark).collect()
     }
 
     /// Gives up the furthest tiles until the meshes fit in `limit` bytes.
@@ -206,29 +206,41 @@ impl Resident {
         self.entities.despawn(entity).expect("the index holds live entities");
     }
 
-    fn drop_fallen_props(&mut self, view: &View) {
-        let Some(footprint) = self.take_unshown() else { return };
-        for (&cell, Props(props)) in self.entities.query_mut::<(&CellCoord, &mut Props)>() {
-            let stands = |prop: &Prop| prop.stands_in(&view.snapshot);
-            if !props.is_empty()
-                && cell.is_touched(view.snapshot.plan(), footprint)
-                && !props.iter().all(stands)
-            {
-                self.props_before.entry(cell).or_insert_with(|| props.clone());
-                props.retain(stands);
+    fn filter_props(&mut self, snapshot: &Snapshot) {
+        let (edited, harvested) = (self.take_unshown(), std::mem::take(&mut self.harvested));
+        let hull = edited.iter().copied().reduce(Footprint::union);
+        for (&cell, Props(props), Grown(grown, ground)) in
+            self.entities.query_mut::<(&CellCoord, &mut Props, &Grown)>()
+        {
+            let is_edited = hull.is_some_and(|hull| hull.overlaps(*ground))
+                && edited.iter().any(|chunk| chunk.overlaps(*ground));
+            let is_touched = is_edited || harvested.iter().any(|&id| contains(props, id));
+            if is_touched && !standing(grown, snapshot).eq(&*props) {
+                let before = std::mem::replace(props, standing(grown, snapshot).cloned().collect());
+                self.props_before.entry(cell).or_insert(before);
             }
         }
     }
 
-    /// Clears the chunks' marks, and returns all that they covered.
-    fn take_unshown(&mut self) -> Option<Footprint> {
-        let marked: Vec<Entity> =
-            self.entities.query_mut::<Entity>().with::<&Unshown>().into_iter().collect();
-        let marks = marked
+    /// Removes the chunks, and returns what their edits covered.
+    fn take_unshown(&mut self) -> Vec<Footprint> {
+        let chunks = self.entities.query_mut::<(Entity, &Unshown)>().into_iter();
+        let (chunks, footprints): (Vec<_>, _) =
+            chunks.map(|(entity, unshown)| (entity, unshown.0)).unzip();
+        chunks
             .into_iter()
-            .filter_map(|entity| self.entities.remove_one::<Unshown>(entity).ok());
-        marks.map(|mark| mark.0).reduce(Footprint::union)
+            .for_each(|chunk| self.entities.despawn(chunk).expect("the query found it"));
+        footprints
     }
+}
+
+fn standing<'a>(grown: &'a [Prop], snapshot: &Snapshot) -> impl Iterator<Item = &'a Prop> {
+    grown.iter().filter(|prop| prop.stands_in(snapshot))
+}
+
+/// `props` are sorted by id.
+fn contains(props: &[Prop], id: PropId) -> bool {
+    props.binary_search_by_key(&id, |prop| prop.id).is_ok()
 }
 
 /// The props of `all` that `others` does not have just so. Both are sorted by id.

@@ -1,11 +1,15 @@
+use std::sync::Arc;
+
 use rpds::RedBlackTreeMapSync;
-use speleo_engine::{InputError, Scale, Snapshot, TileBox, TileCoord};
+use speleo_engine::{InputError, Ledger, Scale, Snapshot, Spent, TileBox, TileCoord};
+use speleo_formats::save::encode_state;
+
+use crate::records::Book;
 
 /// A world at one barrier. It never changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct View {
-    pub(crate) snapshot: Snapshot,
-    pub(crate) sequence: u64,
+    pub(crate) book: Book,
     /// The tiles handed out, empty ones included, and whether each shows every edit.
     pub(crate) tiles: RedBlackTreeMapSync<TileCoord, bool>,
     /// The lattice of `tiles`, while they are from an earlier spec.
@@ -13,18 +17,42 @@ pub struct View {
 }
 
 impl View {
-    pub(crate) fn new(snapshot: Snapshot) -> Self {
-        Self { snapshot, sequence: 0, tiles: RedBlackTreeMapSync::default(), outdated: None }
+    pub(crate) fn new(ledger: Ledger) -> Self {
+        Self { book: Book::new(ledger), tiles: RedBlackTreeMapSync::default(), outdated: None }
     }
 
     /// The plan and the edited field, for samples and rays.
     pub fn snapshot(&self) -> &Snapshot {
-        &self.snapshot
+        self.book.ledger.snapshot()
     }
 
-    /// The number of edits and reconfigures so far.
+    /// The number of records so far: edits, undos, harvests and reconfigures.
     pub fn sequence(&self) -> u64 {
-        self.sequence
+        self.book.ledger.sequence()
+    }
+
+    /// What the budgets have been charged.
+    pub fn spent(&self) -> Spent {
+        self.book.ledger.spent()
+    }
+
+    /// The number of edits that can be undone.
+    pub fn undoable(&self) -> usize {
+        self.book.ledger.undoable()
+    }
+
+    /// What a peer at sequence number `since` must [apply](crate::Handle::apply) to equal this.
+    ///
+    /// For one more than 4,096 records behind, or behind the start of this run, it is the whole
+    /// state. That is compressed on the calling thread.
+    pub fn records(&self, since: u64) -> Result<Vec<Arc<[u8]>>, InputError> {
+        self.book.since(since)
+    }
+
+    /// All that a save folder would hold, for [`Source::from_bytes`](crate::Source::from_bytes). It
+    /// is compressed on the calling thread.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        encode_state(&self.book.ledger)
     }
 
     /// Whether up-to-date level-0 meshes for all of a box in metres have been handed out.
@@ -48,7 +76,7 @@ impl View {
     }
 
     pub(crate) fn tile_scale(&self) -> Scale {
-        self.outdated.unwrap_or(self.snapshot.scale())
+        self.outdated.unwrap_or(self.snapshot().scale())
     }
 
     fn covers_within(&self, tile: TileCoord, wanted: TileBox) -> bool {

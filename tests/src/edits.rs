@@ -1,20 +1,26 @@
 //! From an edit to its meshes.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
+use std::time::Duration;
 
-use speleo::{Applied, Edit, Stage, Viewer};
+use glam::{DVec3, Vec3};
+use speleo::{Applied, Brush, Budget, Edit, Spent, Stage, Subject, Viewer};
 
-use crate::host::{Host, small, sphere};
+use crate::host::{Host, capsule, small, sphere};
 use crate::worlds::{IN_CAVES, SLAB, caves, slab};
 
 #[test]
 fn edits_report_the_volume_of_their_geometry() {
     let mut host = Host::new(&slab());
     let ball = 4.0 / 3.0 * PI * 27.0;
-    let (deep, on_floor) = ([-9_000_000.1, 5.3, -200.2], [0.1, 0.1, SLAB.0 - 0.125]);
+    let (deep, on_floor) = ([-9_000_000.1, 5.3, -200.2], [0.1, 0.1, SLAB.0]);
     let strokes = [
         (Edit::carve(sphere(deep, 3.0)), ball),
         (Edit::carve(sphere(deep, 3.0)), 0.0),
+        (Edit::fill(sphere(deep, 3.0)), ball),
+        // That left a shell where the density touches zero, and no hollow.
+        (Edit::fill(sphere(deep, 4.0)), 0.0),
+        (Edit::carve(sphere(deep, 3.0)), ball),
         (Edit::fill(sphere(deep, 5.0)), ball),
         (Edit::carve(sphere(on_floor, 3.0)), ball / 2.0),
         (Edit::fill(sphere(on_floor, 3.0)), ball),
@@ -34,10 +40,12 @@ fn edits_in_one_frame_apply_in_order() {
         Edit::fill(sphere(center, 2.0)),
         Edit::carve(sphere(center, 1.0)),
     ];
-    let tickets = edits.map(|edit| host.handle.edit(edit).unwrap());
+    let tickets = edits.clone().map(|edit| host.handle.edit(edit).unwrap());
     let outcomes = host.frame().outcomes;
     for (number, outcome) in (1..).zip(&outcomes) {
-        assert!(matches!(outcome.result, Ok(Applied::Edit { sequence, .. }) if sequence == number));
+        assert!(
+            matches!(&outcome.result, Ok(Applied::Record(effect)) if effect.sequence == number)
+        );
     }
     assert_eq!(outcomes.iter().map(|outcome| outcome.ticket).collect::<Vec<_>>(), tickets);
     assert_eq!(
@@ -53,18 +61,152 @@ fn edits_in_one_frame_apply_in_order() {
 }
 
 #[test]
+fn every_shape_reports_its_volume_in_rock_and_half_of_it_at_a_floor() {
+    let mut host = Host::new(&slab());
+    let turn = [0.0, 0.0, 0.3, 0.9];
+    for (z, share, tolerance) in [(-200.0, 1.0, 1e-9), (-200.1, 1.0, 1e-9), (SLAB.0, 0.5, 0.05)] {
+        let center = [2.0, 3.0, z];
+        let shapes = [
+            (sphere(center, 1.5), 4.5 * PI),
+            (Brush::upright_box(center, [2.0, 1.0, 1.0]), 16.0),
+            (Brush::Box { center, half_extents: [3.0, 1.0, 1.5], rotation: turn }, 36.0),
+            (capsule(center, [8.0, 11.0, z], 1.5), 22.5 * PI + 4.5 * PI),
+        ];
+        for (brush, whole) in shapes {
+            let volume = host.edit(Edit::carve(brush));
+            assert!((volume / (whole * share) - 1.0).abs() <= tolerance, "{brush:?}: {volume}");
+            host.undo();
+        }
+    }
+}
+
+#[test]
+fn a_turned_box_lands_in_world_metres_far_from_the_origin() {
+    let (mut host, center) = (Host::new(&slab()), [9_999_000.0, -9_999_000.0, -300.0]);
+    // An eighth of a turn about Z takes its long axis from X to the diagonal.
+    let rotation = [0.0, 0.0, (PI / 8.0).sin() as f32, (PI / 8.0).cos() as f32];
+    host.edit(Edit::carve(Brush::Box { center, half_extents: [6.0, 1.0, 0.5], rotation }));
+    let is_air = |[x, y]: [f64; 2]| host.density([center[0] + x, center[1] + y, center[2]]) > 0.0;
+    assert_eq!(
+        [[4.0, 4.0], [4.5, 4.5], [4.0, -4.0], [4.0, 0.0]].map(is_air),
+        [true, false, false, false]
+    );
+    assert_eq!(host.density(center), 0.5);
+}
+
+#[test]
 fn a_bad_edit_is_refused_and_changes_nothing() {
     let mut host = Host::new(&slab());
-    let before = host.hashes();
-    let sizes = [f64::NAN, f64::INFINITY, 0.0, -1.0, 23.0].map(|radius| sphere([0.0; 3], radius));
-    for brush in sizes.into_iter().chain([f64::NAN, 2e7].map(|x| sphere([x, 0.0, 0.0], 1.0))) {
-        assert!(host.handle.edit(Edit::carve(brush)).is_err(), "{brush:?}");
+    let (before, at, ball) = (host.hashes(), [0.0; 3], sphere([0.0; 3], 1.0));
+    let mut edits =
+        vec![Edit::fill(ball).with_material("cheese"), Edit::carve(ball).loosening(17.0)];
+    for bad in [f64::NAN, f64::INFINITY, 0.0, -1.0, 2e7] {
+        let brushes =
+            [sphere(at, bad), capsule(at, at, bad), Brush::upright_box(at, [1.0, bad, 1.0])];
+        edits.extend(brushes.map(Edit::carve));
+        edits.push(Edit::carve(ball).with_strength(bad));
+    }
+    for bad in [f64::NAN, f64::NEG_INFINITY, -2e7] {
+        edits.extend(
+            [sphere([bad, 0.0, 0.0], 1.0), capsule(at, [0.0, 0.0, bad], 1e-3)].map(Edit::fill),
+        );
+        edits.push(Edit::carve(ball).with_power(bad));
+    }
+    let turned = |rotation| Brush::Box { center: at, half_extents: [1.0; 3], rotation };
+    let foil = Brush::upright_box(at, [1e4, 1e4, 1e-5]);
+    edits
+        .extend([sphere(at, 23.0), turned([0.0; 4]), turned([f32::NAN; 4]), foil].map(Edit::carve));
+    for edit in edits {
+        assert!(host.handle.edit(edit.clone()).is_err(), "{edit:?}");
     }
     host.frame();
+    let view = host.handle.view();
     assert_eq!(
-        (host.hashes(), host.handle.view().sequence(), host.world.edit_bytes()),
-        (before, 0, 0)
+        (host.hashes(), view.sequence(), view.spent(), host.world.edit_bytes()),
+        (before, 0, Spent::default(), 0)
     );
+}
+
+#[test]
+fn thin_brushes_are_charged_their_true_volume_and_rebuild_only_what_they_touch() {
+    let mut host = Host::settled(&slab(), Viewer::collision([0.0, 0.0, -40.0], 40.0));
+    let wire = capsule(
+        [-88.0, -88.0, -44.0],
+        [-88.0 + 250.0 / SQRT_2, -88.0 + 250.0 / SQRT_2, -44.0],
+        0.375,
+    );
+    let sheet = Brush::upright_box([0.0, 0.0, -60.0], [20.0, 20.0, 0.25]);
+    // The diagonal passes through the corners of 10 tiles in view, and so by 18 more.
+    let cases = [(wire, 0.375 * 0.375 * PI * 250.5, 28), (sheet, 800.0, 36)];
+    for (brush, volume, tiles) in cases {
+        let before = host.handle.view().spent().cubic_centimetres;
+        assert!((host.edit(Edit::carve(brush)) - volume).abs() < 1e-3);
+        assert!(
+            ((host.handle.view().spent().cubic_centimetres - before) as f64 / 1e6 - volume).abs()
+                < 1e-3
+        );
+        host.frame();
+        assert_eq!(host.world.report().tiles_built, tiles);
+    }
+}
+
+#[test]
+fn a_coarse_tile_shows_a_dig_that_is_two_cells_wide() {
+    let mut host = Host::new(&slab());
+    let center = [52.3, 1.4, -35.6];
+    host.edit(Edit::carve(sphere(center, 1.0)));
+    host.look(small([12.0, 4.0, -28.0]));
+    host.settle();
+    let is_near = |mesh: &speleo::Mesh| {
+        let local = DVec3::from(center) - DVec3::from(mesh.origin());
+        mesh.vertices()
+            .iter()
+            .any(|vertex| Vec3::from(vertex.position).as_dvec3().distance(local) < 1.1)
+    };
+    let showing = host.world.meshes().into_iter().filter(|mesh| is_near(mesh));
+    assert_eq!(showing.map(|mesh| mesh.tile().level).max(), Some(2));
+    host.audit();
+}
+
+#[test]
+fn a_huge_edit_is_cut_into_slices_and_published_whole() {
+    let (mut host, center) = (Host::new(&slab()), [0.0, 0.0, -100.0]);
+    host.handle.edit(Edit::carve(sphere(center, 12.0))).unwrap();
+    let mut slices = 0;
+    while host.step(Budget::Time(Duration::ZERO)).outcomes.is_empty() {
+        assert_eq!((host.density(center), host.world.edit_bytes()), (-4.0, 0));
+        slices += 1;
+    }
+    assert!(slices > 100 && host.density(center) == 4.0, "{slices}");
+}
+
+#[test]
+fn a_dig_shows_in_the_second_frame_before_any_streaming() {
+    let mut host = Host::settled(&slab(), Viewer::collision([0.0, 0.0, SLAB.0], 8.0));
+    host.handle.set_viewer(2, Viewer::new([500.0, 0.0, -20.0])).unwrap();
+    host.handle.edit(Edit::carve(sphere([0.0, 0.0, SLAB.0], 2.0))).unwrap();
+    assert_eq!(host.frame().outcomes.len(), 2);
+    // One slice a frame: every job until the dig shows must be for it.
+    while !host.world.is_current() {
+        host.step(Budget::Time(Duration::ZERO));
+        for subject in host.world.report().zones.iter().filter_map(|zone| zone.subject) {
+            assert!(matches!(subject, Subject::Tile(tile) if tile.index[0] <= 0), "{subject}");
+        }
+    }
+    assert!(host.handle.view().ready([-4.0, -4.0, -28.0], [4.0, 4.0, -20.0]).unwrap());
+}
+
+#[test]
+fn digging_and_filling_one_place_stops_taking_memory() {
+    let mut host = Host::new(&slab());
+    let mut dig = |count: usize| {
+        for edit in [Edit::carve, Edit::fill].into_iter().cycle().take(count) {
+            host.handle.edit(edit(sphere([1.0, 1.0, SLAB.0], 0.5))).unwrap();
+        }
+        host.drain();
+        host.world.edit_bytes()
+    };
+    assert_eq!(dig(100), dig(1000));
 }
 
 #[test]
@@ -102,7 +244,7 @@ fn digging_while_tiles_stream_equals_digging_first() {
         host.look(small([f64::from(step) * 3.0, 2.0, -20.0]));
         host.handle.edit(dig(step)).unwrap();
         // Short frames leave tiles half built when the edit lands.
-        (0..40).for_each(|_| drop(host.step(speleo::Budget::Time(std::time::Duration::ZERO))));
+        (0..40).for_each(|_| drop(host.step(Budget::Time(Duration::ZERO))));
         host.frame();
         host.mirror.check_content(&host.world, 1, 0).unwrap();
     }

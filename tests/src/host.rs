@@ -2,7 +2,9 @@
 
 use speleo::audit::Mirror;
 use speleo::spec::Spec;
-use speleo::{Applied, Brush, Budget, Config, Edit, Events, Handle, Ticket, Viewer, World};
+use speleo::{
+    Applied, Brush, Budget, Config, Edit, Effect, Events, Handle, Source, Ticket, Viewer, World,
+};
 
 pub struct Host {
     pub world: World,
@@ -29,13 +31,40 @@ pub fn sphere(center: [f64; 3], radius: f64) -> Brush {
     Brush::Sphere { center, radius }
 }
 
+pub fn capsule(from: [f64; 3], to: [f64; 3], radius: f64) -> Brush {
+    Brush::Capsule { from, to, radius }
+}
+
+/// A seeded stream of numbers.
+pub struct Random(pub u64);
+
+impl Random {
+    /// In [0, 1).
+    pub fn unit(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(0x1405_7B7E_F767_814F);
+        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.unit() * count as f64) as usize
+    }
+
+    pub fn near(&mut self, center: [f64; 3], spread: f64) -> [f64; 3] {
+        center.map(|at| at + spread * (2.0 * self.unit() - 1.0))
+    }
+}
+
 impl Host {
     pub fn new(spec: &Spec) -> Self {
         Self::with(spec, threads(2))
     }
 
     pub fn with(spec: &Spec, config: Config) -> Self {
-        let world = World::new(spec.clone(), config).unwrap();
+        Self::open(spec.clone().into(), config)
+    }
+
+    pub fn open(source: Source, config: Config) -> Self {
+        let world = World::new(source, config).unwrap();
         Self { handle: world.handle(), world, mirror: Mirror::default(), strict: false }
     }
 
@@ -53,6 +82,7 @@ impl Host {
     pub fn step(&mut self, budget: Budget) -> Events {
         let events = self.world.step(budget).unwrap().clone();
         self.mirror.apply(&events).unwrap();
+        self.mirror.upload(&self.world);
         if self.strict && !events.meshes.is_empty() {
             self.mirror.check_surface(&self.handle.view()).unwrap();
         }
@@ -86,10 +116,23 @@ impl Host {
     /// Returns the cubic metres changed.
     pub fn edit(&mut self, edit: Edit) -> f64 {
         let ticket = self.handle.edit(edit).unwrap();
-        let Ok(Applied::Edit { volume, .. }) = self.wait_for(ticket) else {
-            panic!("the edit was refused")
-        };
-        volume.iter().map(|(_, volume)| volume).sum()
+        self.effect(ticket).volume.iter().map(|(_, volume)| volume).sum()
+    }
+
+    pub fn effect(&mut self, ticket: Ticket) -> Effect {
+        self.wait_for(ticket).unwrap().effects()[0].clone()
+    }
+
+    pub fn apply(&mut self, edit: Edit) -> Effect {
+        self.effect(self.handle.edit(edit).unwrap())
+    }
+
+    pub fn undo(&mut self) {
+        self.effect(self.handle.undo().unwrap());
+    }
+
+    pub fn material(&self, point: [f64; 3]) -> String {
+        self.handle.view().snapshot().sample(&[point]).unwrap()[0].material.to_string()
     }
 
     pub fn density(&self, point: [f64; 3]) -> f64 {

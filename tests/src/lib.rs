@@ -1,17 +1,25 @@
 //! Tests that cross packages. They use only public APIs.
 #![cfg(test)]
 
+mod companions;
+mod coop;
 mod determinism;
 mod edits;
+mod falling;
 mod field;
 mod host;
 mod keys;
+mod landmarks;
 mod materials;
+mod model;
 mod props;
 mod queries;
 mod route;
+mod saves;
 mod streaming;
 mod terrain;
 mod threads;
+mod tools;
+mod volume;
 mod world_files;
 mod worlds;

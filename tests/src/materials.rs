@@ -1,8 +1,7 @@
 //! Rocks, biomes, water and atmosphere, in queries and on vertices.
 
 use glam::{DVec3, Vec3};
-use speleo::spec::Tier;
-use speleo::{Applied, CellCoord, Edit, Mesh, Snapshot};
+use speleo::{CellCoord, Edit, Mesh, Snapshot};
 use speleo_engine::{CellBuilder, Seams, TileBuilder};
 
 use crate::host::{Host, sphere};
@@ -42,9 +41,7 @@ fn veins_take_their_share_of_samples_and_of_a_dig() {
     }
     let mut host = Host::new(&furnished("maze"));
     let ticket = host.handle.edit(Edit::carve(sphere([500.0, 0.0, -30.0], 20.0))).unwrap();
-    let Ok(Applied::Edit { volume, .. }) = host.wait_for(ticket) else {
-        panic!("the edit was refused")
-    };
+    let volume = host.effect(ticket).volume;
     let [(clay, most), (ore, rest)] = &volume[..] else { panic!("{volume:?}") };
     assert_eq!((&**clay, &**ore), ("clay", "ore"));
     assert!(
@@ -159,8 +156,7 @@ fn water_atmosphere_and_props_are_the_biome_s_before_the_stratum_s() {
     assert_eq!(sea, [Some((-10.0, false)), Some((-10.0, true))]);
     assert_eq!(snapshot.plan().stratum(0).materials(), [Some("shale"); 2]);
 
-    let cells =
-        CellCoord::over(snapshot.plan(), Tier::Far, [-60.0, -60.0, -140.0], [60.0, 60.0, -130.0]);
+    let cells = CellCoord::over(snapshot.plan(), [-60.0, -60.0, -140.0], [60.0, 60.0, -130.0]);
     let mut kinds = std::collections::BTreeSet::new();
     for prop in cells.flat_map(|cell| CellBuilder::new(&snapshot, cell).finish()) {
         let place = place(prop.position).unwrap();

@@ -2,16 +2,16 @@
 
 use glam::{DVec3, Quat, Vec3};
 use speleo::spec::{Length, Spec, Surface, Tier};
-use speleo::{CellCoord, Edit, Prop};
+use speleo::{Brush, CellCoord, Edit, Layer, Prop, RecordError, Refusal, Source};
 use speleo_engine::CellBuilder;
 
-use crate::host::{Host, small, sphere};
-use crate::worlds::{IN_CAVES, SLAB, caves, changed, slab, snapshot};
+use crate::host::{Host, capsule, small, sphere, threads};
+use crate::worlds::{IN_CAVES, SLAB, caves, changed, props_within, slab, slab_with, snapshot};
 
 fn far_props(spec: &Spec, half: f64) -> Vec<Prop> {
     let snapshot = snapshot(spec);
-    let cells =
-        CellCoord::over(snapshot.plan(), Tier::Far, [-half, -half, -30.0], [half, half, -2.0]);
+    let cells = CellCoord::over(snapshot.plan(), [-half, -half, -30.0], [half, half, -2.0])
+        .filter(|cell| cell.layer == Layer::Decorations(Tier::Far));
     let props = cells.flat_map(|cell| CellBuilder::new(&snapshot, cell).finish());
     props.filter(|prop| prop.is_within([-half, -half, -99.0], [half, half, 0.0])).collect()
 }
@@ -102,6 +102,12 @@ fn a_prop_whose_ground_goes_while_its_cell_is_built_never_appears() {
     let added: Vec<_> =
         short.into_iter().chain(host.settle()).flat_map(|events| events.props_added).collect();
     assert!(added.len() > 100 && !added.contains(&prop));
+
+    let mut loaded =
+        Host::open(Source::from_bytes(&host.handle.view().to_bytes()).unwrap(), threads(1));
+    loaded.look(viewer);
+    loaded.settle();
+    assert_eq!(loaded.world.props(), host.world.props());
 }
 
 #[test]
@@ -122,4 +128,93 @@ fn a_new_radius_or_spacing_takes_effect_without_a_move() {
         .unwrap();
     host.settle();
     assert!(host.world.props().len() < before.len() / 2);
+}
+
+#[test]
+fn a_capsule_or_a_corner_takes_exactly_its_own_props_and_an_undo_returns_them() {
+    let mut host = Host::settled(&slab(), small([0.0, 0.0, -20.0]));
+    let before = host.world.props();
+    let trench = capsule([-100.0, 3.1, SLAB.0], [100.0, 3.1, SLAB.0], 1.0);
+    let corner = Brush::upright_box([-20.1, -20.1, SLAB.0], [15.0, 15.0, 1.0]);
+    let mound = Brush::upright_box([8.1, 8.1, SLAB.0 + 0.4], [3.0, 3.0, 0.5]);
+    let is_lost: [fn([f64; 3]) -> bool; 3] = [
+        |[_, y, _]| (y - 3.1).hypot(0.25) <= 1.0,
+        |[x, y, _]| x.max(y) < -5.1,
+        |[x, y, _]| (x - 8.1).abs().max((y - 8.1).abs()) < 3.0,
+    ];
+    for (edit, is_lost) in
+        [Edit::carve(trench), Edit::carve(corner), Edit::fill(mound)].into_iter().zip(is_lost)
+    {
+        host.edit(edit);
+        let removed = host.frame().props_removed;
+        let kept =
+            before.iter().filter(|prop| prop.position[2] != SLAB.0 || !is_lost(prop.position));
+        assert!(removed.len() > 5 && host.world.props().iter().eq(kept));
+        host.undo();
+        assert_eq!(host.frame().props_added.len(), removed.len());
+        assert_eq!(host.world.props(), before);
+    }
+}
+
+#[test]
+fn a_harvested_prop_goes_once_and_for_good() {
+    let viewer = small([0.0, 0.0, -20.0]);
+    let mut host = Host::settled(&slab(), viewer);
+    let (mut props, hash) = (host.world.props(), host.hashes().0);
+    let id = props.remove(7).id;
+    let tickets = [(); 2].map(|()| host.handle.harvest(id).unwrap());
+    let results: Vec<_> = host
+        .frame()
+        .outcomes
+        .into_iter()
+        .map(|outcome| (outcome.ticket, outcome.result.err()))
+        .collect();
+    assert_eq!(
+        results,
+        [(tickets[0], None), (tickets[1], Some(RecordError::AlreadyHarvested(id).into()))]
+    );
+    assert_eq!(host.frame().props_removed, [id]);
+    assert_ne!(host.hashes().0, hash);
+
+    let unknown = speleo::PropId(1);
+    assert_eq!(
+        host.wait_for(host.handle.harvest(unknown).unwrap()),
+        Err(Refusal::NoSuchProp(unknown))
+    );
+    let mut loaded =
+        Host::open(Source::from_bytes(&host.handle.view().to_bytes()).unwrap(), threads(1));
+    loaded.look(viewer);
+    loaded.settle();
+    assert_eq!(loaded.world.props(), props);
+}
+
+#[test]
+fn a_profile_keeps_to_its_side_of_the_water_unless_the_stratum_is_dry() {
+    let heights = |side: &str, level: f64| {
+        let keys = format!(
+            "water = {{ enabled = true, level = {level} }}\ndecorations = {{ profile = {{ asset = 'a', water = '{side}' }}, density = 1 }}"
+        );
+        let mut heights: Vec<_> = props_within(&slab_with(&keys, ""), 4.0)
+            .iter()
+            .map(|prop| prop.position[2] as i32)
+            .collect();
+        heights.sort_unstable();
+        heights.dedup();
+        heights
+    };
+    assert_eq!(
+        [heights("below", 0.4), heights("above", 0.4), heights("below", 0.0)],
+        [&[-24][..], &[-16], &[-24, -16]]
+    );
+}
+
+#[test]
+fn every_preset_has_dozens_of_props_near_its_spawn() {
+    for name in speleo_formats::preset_names() {
+        let count = props_within(&speleo::load_world(name).unwrap(), 24.0)
+            .iter()
+            .filter(|prop| prop.position[2] > -100.0)
+            .count();
+        assert!(count >= 24, "{name} has {count}");
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use speleo::spec::{Length, Spec};
-use speleo::{Budget, Config, Edit, FrameError, Pool, Refusal, Stage, World};
+use speleo::{Budget, Config, Edit, FrameError, Pool, RecordError, Refusal, Stage, World};
 
 use crate::host::{Host, small, sphere, threads};
 use crate::worlds::{IN_CAVES, caves, changed};
@@ -47,6 +47,7 @@ fn reconfigure_in_mid_build_delivers_no_old_work_and_equals_a_fresh_world() {
         );
         assert!(changing.next().is_none(), "the new meshes must come in one frame");
         assert_eq!(host.hashes(), fresh.hashes());
+        assert!(host.world.density_volume().eq(fresh.world.density_volume()));
     }
 }
 
@@ -128,8 +129,7 @@ fn invalid_reconfigure_keeps_the_old_world() {
     empty.strata.clear();
     assert!(Spec::new(empty).unwrap_err().to_string().contains("`strata` is empty"));
     let coarser = changed(&caves(), |def| def.voxel_size = Length::from_metres(0.5));
-    let ticket = host.handle.reconfigure(coarser).unwrap();
-    assert_eq!(host.wait_for(ticket), Err(Refusal::VoxelSizeChange));
+    assert_eq!(host.handle.reconfigure(coarser), Err(RecordError::VoxelSizeChange.into()));
     assert!(host.settle().iter().all(|events| events.meshes.is_empty()));
     assert_eq!((host.hashes(), host.handle.view().sequence()), (before, 1));
 }

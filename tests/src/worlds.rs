@@ -1,7 +1,8 @@
 //! The worlds that tests play in.
 
 use speleo::spec::{Op, Spec};
-use speleo::{InstructionSet, Snapshot};
+use speleo::{CellCoord, InstructionSet, Prop, Snapshot};
+use speleo_engine::CellBuilder;
 
 /// Inside the first stratum of [`caves`], near its floor.
 pub const IN_CAVES: [f64; 3] = [3.0, 2.0, -20.0];
@@ -108,6 +109,28 @@ pub fn furnished(archetype: &str) -> Spec {
         archetype = 'flat_plain'
         height = 32"
     ))
+}
+
+/// [`slab`] with other props, given as keys of its stratum, and with more top-level keys.
+pub fn slab_with(stratum: &str, world: &str) -> Spec {
+    let keys = parse(&format!("{world}\n[[strata]]\nname = 'slab'\nheight = 32\n{stratum}"));
+    changed(&keys, |def| {
+        let (slab, own) = (slab().def().clone(), &mut def.strata[0]);
+        (own.archetype, own.transition) =
+            (slab.strata[0].archetype.clone(), slab.strata[0].transition);
+        (def.spine, def.density_volume) = (slab.spine, slab.density_volume);
+    })
+}
+
+/// The generated props of every layer within `half` metres of the Z axis, by id.
+pub fn props_within(spec: &Spec, half: f64) -> Vec<Prop> {
+    let (snapshot, min, max) = (snapshot(spec), [-half, -half, -999.0], [half, half, 9.0]);
+    let cells = CellCoord::over(snapshot.plan(), min, max);
+    let mut props: Vec<Prop> =
+        cells.flat_map(|cell| CellBuilder::new(&snapshot, cell).finish()).collect();
+    props.retain(|prop| prop.is_within(min, max));
+    props.sort_by_key(|prop| prop.id);
+    props
 }
 
 pub fn changed(spec: &Spec, change: impl FnOnce(&mut speleo::spec::WorldDef)) -> Spec {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use serde_json::json;
-use speleo::spec::Tier;
+
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
 use speleo_formats::{MAX_GLB_BYTES, OutputFile, Scene, WaterSheet, write_glb};
@@ -110,9 +110,8 @@ pub fn build_meshes(snapshot: &Snapshot, tiles: &[TileCoord]) -> anyhow::Result<
 }
 
 fn cells_over(snapshot: &Snapshot, [min, max]: Corners) -> anyhow::Result<Vec<CellCoord>> {
-    let tiers = [Tier::Near, Tier::Far].into_iter();
-    let cells = tiers.flat_map(|tier| CellCoord::over(snapshot.plan(), tier, min, max));
-    let cells: Vec<_> = cells.take(MAX_ITEMS as usize + 1).collect();
+    let cells: Vec<_> =
+        CellCoord::over(snapshot.plan(), min, max).take(MAX_ITEMS as usize + 1).collect();
     ensure!(
         cells.len() as u64 <= MAX_ITEMS,
         "the box overlaps more cells of props than the limit of {MAX_ITEMS}"

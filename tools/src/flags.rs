@@ -1,16 +1,19 @@
 //! The flags that commands share.
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::ensure;
 use speleo::spec::Spec;
-use speleo::{Config, InstructionSet, MAX_THREADS, Snapshot};
+use speleo::{Config, InstructionSet, MAX_THREADS, Recovery, Snapshot, Source};
+use speleo_formats::preset_text;
+use speleo_formats::save::SaveFolder;
 
 #[derive(clap::Args)]
 pub struct WorldFlags {
-    /// A preset's name or a world file.
-    #[arg(default_value = "default")]
-    pub world: PathBuf,
+    /// A preset's name, a world file, a season manifest or a save folder [default: default].
+    pub world: Option<PathBuf>,
     /// Replaces the world's seed; any 64-bit integer.
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = parse_seed)]
     pub seed: Option<u64>,
@@ -24,13 +27,61 @@ pub struct WorldFlags {
 
 impl WorldFlags {
     pub fn spec(&self) -> anyhow::Result<Spec> {
-        let spec = speleo::load_world(&self.world)?;
-        Ok(self.seed.map_or(spec.clone(), |seed| spec.with_seed(seed)))
+        Ok(self.source()?.snapshot().plan().spec().clone())
     }
 
     /// The world, with its edits if it is a save.
     pub fn snapshot(&self) -> anyhow::Result<Snapshot> {
-        Ok(Snapshot::new(self.spec()?, self.simd))
+        Ok(self.source()?.snapshot().replanned(self.simd))
+    }
+
+    pub fn source(&self) -> anyhow::Result<Source> {
+        let world = self.world.as_deref().unwrap_or("default".as_ref());
+        let source = load_source(world)?;
+        if is_folder(world) {
+            return self.check_seed(world, source);
+        }
+        Ok(self
+            .seed
+            .map(|seed| source.snapshot().plan().spec().with_seed(seed).into())
+            .unwrap_or(source))
+    }
+
+    /// Makes a save from the world, or opens one that the flags do not contradict.
+    pub fn saved_in(&self, folder: &Path, recovery: Recovery) -> anyhow::Result<Source> {
+        if SaveFolder::is_vacant(folder) {
+            return Ok(self.source()?.saved_to(folder)?);
+        }
+        let is_other = |world: &&PathBuf| {
+            world.canonicalize().ok() != folder.canonicalize().ok() || !is_folder(world)
+        };
+        let given = self
+            .world
+            .as_ref()
+            .filter(is_other)
+            .map(|world| self.spec().map(|spec| (world, spec)))
+            .transpose()?;
+        let source = self.check_seed(folder, Source::open(folder, recovery)?)?;
+        if let Some((world, spec)) = given {
+            let (world, name) = (world.display(), folder.display());
+            let is_same = spec.hash() == source.snapshot().plan().spec().hash();
+            ensure!(
+                is_same,
+                "{world} contradicts the save {name}, which has another spec or seed; leave it out to go on with the save"
+            );
+        }
+        Ok(with_notice(source))
+    }
+
+    fn check_seed(&self, folder: &Path, save: Source) -> anyhow::Result<Source> {
+        let own = save.snapshot().plan().spec().def().seed;
+        let given = self.seed.unwrap_or(own);
+        ensure!(
+            given == own,
+            "--seed {given} contradicts the save {}, whose seed is {own}",
+            folder.display()
+        );
+        Ok(save)
     }
 
     pub fn config(&self) -> Config {
@@ -43,6 +94,30 @@ impl WorldFlags {
     pub fn batch_pool(&self) -> anyhow::Result<rayon::ThreadPool> {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(self.config().thread_count()).build()?)
     }
+}
+
+/// Opens a `WORLD`.
+pub fn load_source(world: &Path) -> anyhow::Result<Source> {
+    Ok(if is_folder(world) {
+        with_notice(Source::read(world)?)
+    } else {
+        speleo::load_world(world)?.into()
+    })
+}
+
+/// A preset's name comes before a folder's.
+fn is_folder(world: &Path) -> bool {
+    world.is_dir() && preset_text(&world.to_string_lossy()).is_none()
+}
+
+fn with_notice(source: Source) -> Source {
+    source.notice().inspect(|notice| warn(notice));
+    source
+}
+
+pub fn warn(message: &str) {
+    // If even this cannot be written, there is nobody to tell.
+    let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 /// A negative seed is the unsigned one with the same bits.

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
 use super::network::Link;
+use crate::deco::Prop;
 use crate::dice::Dice;
 use crate::field::{ColumnMemo, Columns, Region, Surface};
 use crate::grid::{Scale, VoxelBox};
@@ -33,6 +34,8 @@ pub(crate) struct Memos {
     columns: Arc<ColumnMemo>,
     /// By their network and their sector.
     pub(super) links: Memo<(u64, IVec3), Vec<Link>>,
+    /// What each candidate snaps to, by its dice.
+    pub landmarks: Memo<u64, Option<Prop>>,
 }
 
 impl Setting {

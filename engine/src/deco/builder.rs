@@ -1,235 +1,91 @@
-//! Marches a cell's columns down through its stratum, sixteen at a time.
+//! Places the props of one cell, in slices.
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
-use super::prop::Site;
-use super::{CELL_EDGE, CellCoord, Prop};
-use crate::dice::Dice;
-use crate::field::{Field, Points, REGION_EDGE, Region, lane_of};
-use crate::grid::VoxelBox;
+use super::companion::Family;
+use super::landmark::{self, Candidate};
+use super::march::{March, Sprout};
+use super::site::Surveyor;
+use super::{CellCoord, Layer, Prop};
 use crate::snapshot::Snapshot;
-use crate::spec::Scatter;
 
-/// A site's normal reads up to this many voxels from it.
-const MARGIN: i32 = 2;
+/// A slice ends after this many props and blocks of the field.
+const SLICE: usize = 96;
 
-/// Places the props of one cell on the generated rock. [`Prop::stands_in`] applies the edits.
+/// Places props on the generated rock. [`Prop::stands_in`] applies the edits.
 pub struct CellBuilder {
-    snapshot: Snapshot,
-    cell: CellCoord,
-    /// The columns that may still yield a prop.
-    columns: Vec<Column>,
-    /// The next Z to scan and the lowest, and the step between scans, in voxels.
-    z: i32,
-    bottom: i32,
-    step: i32,
-    /// For each of the stratum's entries, its asset's name and its props.
-    found: Vec<(Arc<str>, Vec<Prop>)>,
-}
-
-struct Column {
-    place: IVec2,
-    /// The rolls that succeeded for surfaces not yet met, the next one last.
-    rolls: Vec<Roll>,
-    /// The surfaces met so far.
-    crossings: usize,
-    /// `None` before the first scan.
-    in_rock: Option<bool>,
-    /// The Z of the last scan that found air.
-    last_air: Option<i32>,
-}
-
-/// An entry will grow at a column's nth surface, if its profile accepts it.
-struct Roll {
-    crossing: usize,
-    entry: usize,
-    dice: Dice,
+    surveyor: Surveyor,
+    march: Option<March>,
+    /// The decorations whose companions are still to come, and the family in progress.
+    parents: Vec<Sprout>,
+    family: Option<(usize, Family)>,
+    candidates: Vec<Candidate>,
+    props: Vec<Prop>,
 }
 
 impl CellBuilder {
-    /// Rolls the cell's columns.
+    /// Rolls the cell's columns or candidates.
     pub fn new(snapshot: &Snapshot, cell: CellCoord) -> Self {
-        let (stratum, scale) = (snapshot.plan.stratum(cell.slot), snapshot.scale());
-        let world = snapshot.plan.spec().def();
-        let spacing = world.scatter.spacing(cell.tier);
-        let first =
-            |square: IVec2| (square.as_dvec2() * CELL_EDGE / spacing).ceil().as_ivec2().extend(0);
-        let square = IVec2::from(cell.square);
-        let grid = VoxelBox { min: first(square), max: (first(square + 1) - 1).with_z(0) };
-
-        let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(cell.tier as usize);
-        let place = |index: IVec3| {
-            scale.voxel_below((dice.at(index).in_cell(index.xy(), 0.9) * spacing).extend(0.0))
+        let (march, candidates) = match cell.layer {
+            Layer::Decorations(tier) => (Some(March::new(snapshot, tier, cell)), Vec::new()),
+            Layer::Landmarks(entry) => {
+                let corners = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
+                (None, landmark::candidates(&snapshot.plan, cell.slot, entry.into(), corners))
+            }
         };
-        let (indices, entries): (Vec<_>, Vec<_>) =
-            (grid.points().collect(), stratum.decorations().collect());
-        let lists = stratum.decoration_lists();
-        let mut biomes = snapshot
-            .plan
-            .biome_map(cell.slot)
-            .filter(|_| lists.iter().any(|list| *list != lists[0]))
-            .map(|map| map.patch());
-        let mut columns = Vec::new();
-        for sheet in indices.chunks(16) {
-            let places: Vec<IVec3> = sheet.iter().copied().map(place).collect();
-            let mixes = biomes
-                .as_mut()
-                .map(|biomes| biomes.mixes(&Points::scattered(scale, snapshot.simd, &places).0));
-            columns.extend(sheet.iter().zip(places).enumerate().filter_map(
-                |(lane, (&index, place))| {
-                    let list = lists[mixes.as_ref().map_or(0, |mixes| mixes[lane].owner)].clone();
-                    let rolls = (0..world.scatter.max_crossings as usize).flat_map(|crossing| {
-                        let rolls = list.clone().map(move |entry| Roll {
-                            crossing,
-                            entry,
-                            dice: dice.at(index).nth(crossing).nth(entry),
-                        });
-                        rolls.filter(|roll| {
-                            entries[roll.entry].tier == cell.tier
-                                && roll.dice.chance(entries[roll.entry].density)
-                        })
-                    });
-                    let rolls: Vec<Roll> = rolls.rev().collect();
-                    (!rolls.is_empty()).then_some(Column {
-                        place: place.xy(),
-                        rolls,
-                        crossings: 0,
-                        in_rock: None,
-                        last_air: None,
-                    })
-                },
-            ));
-        }
-        let voxels = |metres: f64| (metres / scale.voxel_size()).round() as i32;
-        Self {
-            snapshot: snapshot.clone(),
-            cell,
-            columns,
-            z: voxels(stratum.top) - 1,
-            bottom: voxels(stratum.bottom),
-            step: voxels(world.scatter.march_step.metres()).max(1),
-            found: entries
-                .iter()
-                .map(|entry| (entry.profile.asset.as_str().into(), Vec::new()))
-                .collect(),
-        }
+        let surveyor = Surveyor::new(snapshot, cell.slot);
+        Self { surveyor, march, parents: Vec::new(), family: None, candidates, props: Vec::new() }
     }
 
-    /// Marches a slice of the way down. Returns true once there is no more to find.
+    /// Does a slice. Returns true once there is no more to find.
     pub fn advance(&mut self) -> bool {
-        let is_done = |this: &Self| this.columns.is_empty() || this.z < this.bottom;
-        if !is_done(self) {
-            self.march();
+        if let Some(mut march) = self.march.take() {
+            if !march.advance(&mut self.surveyor) {
+                self.march = Some(march);
+                return false;
+            }
+            self.parents = march.finish(&self.surveyor);
+            landmark::clear(&mut self.parents, |sprout| sprout.prop.position, &mut self.surveyor);
         }
-        is_done(self)
+        let work = |this: &Self| this.surveyor.generated.evaluated + this.props.len();
+        let end = work(self) + SLICE;
+        while work(self) < end {
+            if !self.place_next() {
+                return true;
+            }
+        }
+        false
     }
 
     /// The props, by id.
     pub fn finish(mut self) -> Vec<Prop> {
         while !self.advance() {}
-        let entries = self.snapshot.plan.stratum(self.cell.slot).decorations();
-        let mut props = Vec::new();
-        for ((_, mut found), entry) in self.found.into_iter().zip(entries) {
-            // Ids are hashes, so the cap thins the whole square evenly.
-            found.sort_by_key(|prop| prop.id);
-            props.extend(found.into_iter().take(entry.max_per_tile as usize));
+        if self.family.is_some() {
+            landmark::clear(&mut self.props, |prop| prop.position, &mut self.surveyor);
         }
-        props.sort_by_key(|prop| prop.id);
-        props
+        self.props.sort_by_key(|prop| prop.id);
+        self.props
     }
 
-    /// Scans through one upright stack of blocks, each wide enough for all the columns.
-    fn march(&mut self) {
-        let around = |column: &Column| VoxelBox::around(column.place.extend(0), MARGIN);
-        let hull = self.columns.iter().map(around).fold(VoxelBox::EMPTY, VoxelBox::union);
-        let pitch = (hull.max - hull.min).max_element().max(self.step).max(16);
-        let origin = hull.min.with_z(self.z + self.step + MARGIN - REGION_EDGE * pitch);
-        let (blocks, scale, simd) =
-            (IVec3::ONE.with_z(REGION_EDGE), self.snapshot.scale(), self.snapshot.simd);
-        let mut field = Field::generated(
-            &self.snapshot,
-            Region { origin, blocks, pitch, extent: pitch, stride: 1, scale, simd },
-        );
-
-        let lowest = self.bottom.max(origin.z + MARGIN);
-        let heights: Vec<i32> = (lowest..=self.z).rev().step_by(self.step as usize).collect();
-        let block_of = |z: i32| IVec3::Z * ((z - origin.z) / pitch);
-        let mut columns = std::mem::take(&mut self.columns);
-        for sheet in columns.chunks_mut(16) {
-            let mut points = Points::cube(&field.region, origin, 0);
-            for lane in 0..16 {
-                [points.x[lane], points.y[lane]] = sheet[lane % sheet.len()].place.into();
-            }
-            for run in
-                heights.chunk_by(|&a, &b| block_of(a) == block_of(b)).flat_map(|b| b.chunks(4))
-            {
-                points.z = std::array::from_fn(|index| run[index % run.len()]);
-                let rock = match field.is_rock(block_of(run[0])) {
-                    Some(rock) => u64::from(rock).wrapping_neg(),
-                    None => field.fill(&points.clone().in_block(block_of(run[0]))).rock,
-                };
-                for (lane, column) in sheet.iter_mut().enumerate() {
-                    for (index, &z) in run.iter().enumerate() {
-                        self.visit(&mut field, column, z, rock >> (16 * index + lane) & 1 != 0);
-                    }
-                }
-            }
+    /// Returns false if there was nothing left.
+    fn place_next(&mut self) -> bool {
+        if let Some(candidate) = self.candidates.pop() {
+            self.props.extend(candidate.standing(&mut self.surveyor));
+            return true;
         }
-        columns.retain(|column| !column.rolls.is_empty());
-        self.columns = columns;
-        self.z -= heights.len() as i32 * self.step;
-    }
-
-    fn visit(&mut self, field: &mut Field, column: &mut Column, z: i32, is_rock: bool) {
-        let crossed = column.in_rock.replace(is_rock) == Some(!is_rock);
-        let last_air = if is_rock { column.last_air } else { column.last_air.replace(z) };
-        if !crossed || column.rolls.is_empty() {
-            return;
-        }
-        let plan = &self.snapshot.plan;
-        let Scatter { column_depth, .. } = plan.spec().def().scatter;
-        let depth = f64::from(last_air.map_or(0, |air| air - z - self.step))
-            * field.region.scale.voxel_size();
-        if depth > column_depth.metres() {
-            return column.rolls.clear();
-        }
-        let mut site = None;
-        while let Some(Roll { entry, dice, .. }) =
-            column.rolls.pop_if(|roll| roll.crossing == column.crossings)
+        let plan = Arc::clone(&self.surveyor.snapshot.plan);
+        let stratum = plan.stratum(self.surveyor.slot);
+        let def = |entry: usize| stratum.decorations().nth(entry).expect("it came from this list");
+        if let Some((entry, family)) = &mut self.family
+            && family.place_next(def(*entry), &mut self.surveyor, &mut self.props)
         {
-            let site = site
-                .get_or_insert_with(|| refine(field, column.place.extend(z), self.step, is_rock));
-            let (kind, found) = &mut self.found[entry];
-            let def = plan.stratum(self.cell.slot).decorations().nth(entry);
-            found.extend(def.and_then(|def| Prop::place(&def.profile, kind, site, dice)));
+            return true;
         }
-        column.crossings += 1;
-    }
-}
-
-/// Bisects to the surface within `span` voxels above `below`.
-fn refine(field: &mut Field, mut below: IVec3, mut span: i32, rock_below: bool) -> Site {
-    let cube =
-        |field: &mut Field, at: IVec3| field.fill(&Points::cube(&field.region, at - 1, 1)).values;
-    let (lower, upper) = (lane_of(IVec3::ONE), lane_of(IVec3::new(1, 1, 2)));
-    while span > 1 {
-        let half = span / 2;
-        let is_same = (cube(field, below + IVec3::Z * half)[lower] < 0) == rock_below;
-        (below.z, span) = if is_same { (below.z + half, span - half) } else { (below.z, half) };
-    }
-    let values = cube(field, below).map(f64::from);
-    let share = values[lower] / (values[lower] - values[upper]);
-    let slope = |stride: usize| {
-        let [low, high] =
-            [lower, upper].map(|at| (values[at + stride] - values[at - stride]) / 2.0);
-        low + (high - low) * share
-    };
-    let (scale, above) = (field.region.scale, below + IVec3::Z);
-    Site {
-        position: scale.metres(below) + DVec3::Z * (share * scale.voxel_size()),
-        normal: DVec3::new(slope(1), slope(4), values[upper] - values[lower]).normalize(),
-        voxels: if rock_below { [below, above] } else { [above, below] },
+        let Some(Sprout { entry, site, dice, prop }) = self.parents.pop() else { return false };
+        self.props.push(prop);
+        self.family = Some((entry, Family::new(def(entry), site, dice, plan.spec().scale())));
+        true
     }
 }

@@ -1,70 +1,124 @@
-//! Props, placed where columns meet the generated surface.
+//! Props: decorations and landmarks, placed where columns meet the generated surface.
 //!
 //! Edits only take props away, so an id names the same prop for as long as the spec stays.
 
 mod builder;
+mod companion;
+mod harvested;
+mod landmark;
+mod march;
 mod prop;
+mod site;
 
-use glam::{DVec2, DVec3, IVec2};
+use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use crate::edit::Footprint;
 use crate::grid::VoxelBox;
-use crate::plan::Plan;
+use crate::plan::{Plan, Stratum};
 use crate::spec::{Scatter, Tier};
 pub use builder::CellBuilder;
+pub(crate) use harvested::Harvested;
 pub use prop::{Prop, PropId};
 
-/// The edge of a cell's square, in metres.
+/// The edge of a square of decorations, in metres.
 pub const CELL_EDGE: f64 = 8.0;
+/// A landmark's view radius is this many of its squares.
+const LANDMARK_SQUARES: f64 = 4.0;
 
-/// Names the props of one tier in one square of one stratum.
+/// A set of a stratum's props that has its own grid of squares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// The decorations of a tier.
+    Decorations(Tier),
+    /// The landmarks of one entry, by its place in the stratum's list.
+    Landmarks(u8),
+}
+
+impl Layer {
+    /// The layers in which a stratum has anything.
+    pub fn all_in(stratum: Stratum<'_>) -> impl Iterator<Item = Self> {
+        let tiers = [Tier::Near, Tier::Far].into_iter();
+        let tiers =
+            tiers.filter(move |&tier| stratum.decorations().any(|entry| entry.tier == tier));
+        tiers
+            .map(Self::Decorations)
+            .chain((0..stratum.def.landmarks.len() as u8).map(Self::Landmarks))
+    }
+
+    /// How far from a viewer its props are listed, in metres.
+    pub fn radius(self, plan: &Plan, slot: usize) -> f64 {
+        match self {
+            Self::Decorations(tier) => plan.spec().def().scatter.radius(tier),
+            Self::Landmarks(entry) => {
+                plan.stratum(slot).def.landmarks[usize::from(entry)].view_radius.metres()
+            }
+        }
+    }
+
+    /// The edge of its squares, in metres.
+    pub fn edge(self, plan: &Plan, slot: usize) -> f64 {
+        match self {
+            Self::Decorations(_) => CELL_EDGE,
+            Self::Landmarks(_) => (self.radius(plan, slot) / LANDMARK_SQUARES).max(CELL_EDGE),
+        }
+    }
+
+    /// How far a prop can be from its square and its stratum along any axis, in metres.
+    fn overhang(self, plan: &Plan, stratum: Stratum<'_>) -> f64 {
+        1.0 + match self {
+            Self::Decorations(tier) => {
+                let entries = stratum.decorations().filter(|entry| entry.tier == tier);
+                plan.spec().def().scatter.spacing(tier)
+                    + entries.map(companion::reach).fold(0.0, f64::max)
+            }
+            Self::Landmarks(entry) => {
+                stratum.def.landmarks[usize::from(entry)].profile.greatest_shift()
+            }
+        }
+    }
+}
+
+/// Names the props of one layer in one square of one stratum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellCoord {
-    /// Its grid of columns.
-    pub tier: Tier,
+    /// Its grid.
+    pub layer: Layer,
     /// Its stratum's slot.
     pub slot: usize,
-    /// Counts squares of [`CELL_EDGE`] from the origin.
+    /// Counts squares of the layer's [edge](Layer::edge) from the origin.
     pub square: [i32; 2],
 }
 
 impl CellCoord {
-    /// The cells of a tier that may have a prop in a box in metres.
-    pub fn over(
-        plan: &Plan,
-        tier: Tier,
-        min: [f64; 3],
-        max: [f64; 3],
-    ) -> impl Iterator<Item = Self> {
-        plan.strata().flat_map(move |stratum| {
-            let entries = stratum.decorations().filter(|entry| entry.tier == tier);
-            let shift = entries.map(|entry| entry.profile.greatest_shift()).reduce(f64::max);
-            let shift = shift
-                .filter(|shift| stratum.bottom - shift <= max[2] && stratum.top + shift >= min[2]);
-            let squares = shift.map_or(VoxelBox::EMPTY, |shift| {
-                let square = |at: DVec3| (at / CELL_EDGE).floor().as_ivec3().with_z(0);
-                let spacing = plan.spec().def().scatter.spacing(tier);
-                VoxelBox {
-                    min: square(DVec3::from(min) - shift - spacing),
-                    max: square(DVec3::from(max) + shift + 1.0),
-                }
-            });
-            squares.points().map(move |square| Self {
-                tier,
-                slot: stratum.slot,
-                square: [square.x, square.y],
+    /// The cells that may have a prop in a box in metres.
+    pub fn over(plan: &Plan, min: [f64; 3], max: [f64; 3]) -> impl Iterator<Item = Self> {
+        let layers = plan
+            .strata()
+            .flat_map(|stratum| Layer::all_in(stratum).map(move |layer| (stratum, layer)));
+        layers.flat_map(move |(stratum, layer)| {
+            let (slot, overhang) = (stratum.slot, layer.overhang(plan, stratum));
+            let (min, max) = (DVec3::from(min) - overhang, DVec3::from(max) + overhang);
+            let squares = squares_over(min.xy(), max.xy(), layer.edge(plan, slot));
+            let is_near = stratum.bottom <= max.z && stratum.top >= min.z;
+            squares.take_while(move |_| is_near).map(move |square| Self {
+                layer,
+                slot,
+                square: square.into(),
             })
         })
     }
 
-    /// Whether edits may have removed any of its props.
-    pub fn is_touched(self, plan: &Plan, footprint: Footprint) -> bool {
-        let (stratum, scale) = (plan.stratum(self.slot), plan.spec().scale());
-        let min = IVec2::from(self.square).as_dvec2() * CELL_EDGE;
-        // A column belongs to the square that holds the corner of its grid cell.
-        let max = min + DVec2::splat(CELL_EDGE + plan.spec().def().scatter.spacing(self.tier));
-        scale.enclose(min.extend(stratum.bottom), max.extend(stratum.top)).overlaps(footprint.0)
+    /// Its lowest and highest corner, in metres.
+    pub fn bounds(self, plan: &Plan) -> [[f64; 3]; 2] {
+        let (stratum, edge) = (plan.stratum(self.slot), self.layer.edge(plan, self.slot));
+        [(0, stratum.bottom), (1, stratum.top)]
+            .map(|(side, z)| ((IVec2::from(self.square) + side).as_dvec2() * edge).extend(z).into())
     }
+}
+
+/// The squares of a grid that a rectangle in metres touches.
+fn squares_over(min: DVec2, max: DVec2, edge: f64) -> impl Iterator<Item = IVec2> {
+    let [min, max] = [min, max].map(|corner| (corner / edge).floor().as_ivec2().extend(0));
+    VoxelBox { min, max }.points().map(|square| square.xy())
 }
 
 impl Scatter {

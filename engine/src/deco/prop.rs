@@ -3,10 +3,12 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3, EulerRot, IVec3};
 
+use super::site::Site;
 use crate::dice::Dice;
-use crate::edit::Action;
+use crate::edit::{Action, Footprint};
+use crate::grid::VoxelBox;
 use crate::snapshot::Snapshot;
-use crate::spec::{Profile, Surface};
+use crate::spec::{Orb, Profile};
 
 /// Names a prop. It displays as 16 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,15 +37,12 @@ pub struct Prop {
     pub cull_distance: f32,
     /// A hint to give it a shadow.
     pub cast_shadow: bool,
+    /// Whether it is a landmark rather than a decoration.
+    pub is_landmark: bool,
+    /// The light of a landmark that has one.
+    pub orb: Option<Arc<Orb>>,
+    /// The lattice points on either side of its surface: in rock, and in air.
     site: [IVec3; 2],
-}
-
-/// Where a column meets the surface.
-pub(super) struct Site {
-    pub position: DVec3,
-    pub normal: DVec3,
-    /// The lattice points on either side: in rock, and in air.
-    pub voxels: [IVec3; 2],
 }
 
 impl Prop {
@@ -51,7 +50,12 @@ impl Prop {
     pub fn hash(&self) -> u64 {
         let floats =
             self.rotation.into_iter().chain([self.scale, self.cull_distance]).map(f64::from);
-        let words = self.position.into_iter().chain(floats).map(f64::to_bits);
+        let light = self.orb.iter().flat_map(|orb| {
+            let lengths =
+                [orb.radius, orb.falloff, orb.shadow_distance].map(|length| length.metres());
+            orb.color.into_iter().chain([orb.intensity]).chain(lengths)
+        });
+        let words = self.position.into_iter().chain(floats).chain(light).map(f64::to_bits);
         words
             .fold(Dice::new(self.id.0).of(&self.kind).with(self.cast_shadow.into()), Dice::with)
             .bits()
@@ -62,23 +66,25 @@ impl Prop {
         (0..3).all(|axis| (min[axis]..=max[axis]).contains(&self.position[axis]))
     }
 
-    /// Whether no edit has ever removed its ground or buried it.
+    /// Whether it has not been harvested, and no edit has ever removed its ground or buried it.
     pub fn stands_in(&self, snapshot: &Snapshot) -> bool {
         let [ground, air] = self.site;
         !snapshot.edits.has_covered(ground, Action::Carve)
             && !snapshot.edits.has_covered(air, Action::Fill)
+            && !snapshot.harvested.contains(self.id)
     }
 
-    /// `None` if the profile does not accept the site.
-    pub(super) fn place(
-        profile: &Profile,
-        kind: &Arc<str>,
-        site: &Site,
-        dice: Dice,
-    ) -> Option<Self> {
-        if !accepts(profile, site.normal) {
-            return None;
-        }
+    /// Edits elsewhere cannot remove it.
+    pub fn footprint(&self) -> Footprint {
+        let [a, b] = self.site;
+        Footprint(VoxelBox { min: a.min(b), max: a.max(b) })
+    }
+
+    pub(super) fn into_landmark(self, orb: Option<Orb>) -> Self {
+        Self { is_landmark: true, orb: orb.map(Arc::new), ..self }
+    }
+
+    pub(super) fn new(profile: &Profile, site: &Site, dice: Dice) -> Self {
         let [x, y, z] = [0, 1, 2].map(|axis| {
             let spread = profile.random_rotation[axis] * dice.of("turn").nth(axis).signed() / 2.0;
             (profile.rotation[axis] + spread).to_radians()
@@ -87,17 +93,19 @@ impl Prop {
         let rotation =
             DQuat::from_rotation_arc(DVec3::Z, up) * DQuat::from_euler(EulerRot::ZYX, z, y, x);
         let offset = DVec3::from(profile.offset.map(|length| length.metres()));
-        Some(Self {
+        Self {
             id: PropId(dice.of("id").bits()),
-            kind: Arc::clone(kind),
+            kind: profile.asset.as_str().into(),
             position: (site.position + site.normal * profile.surface_offset.metres() + offset)
                 .into(),
             rotation: rotation.normalize().as_quat().into(),
             scale: dice.of("scale").between(profile.scale.min, profile.scale.max) as f32,
             cull_distance: profile.cull_distance.metres() as f32,
             cast_shadow: profile.cast_shadow,
+            is_landmark: false,
+            orb: None,
             site: site.voxels,
-        })
+        }
     }
 }
 
@@ -107,16 +115,4 @@ impl Profile {
         let offset = self.offset.iter().map(|length| length.metres().abs()).fold(0.0, f64::max);
         offset + self.surface_offset.metres().abs()
     }
-}
-
-fn accepts(profile: &Profile, normal: DVec3) -> bool {
-    let surface = match normal.z {
-        z if z > 0.5 => Surface::Floor,
-        z if z < -0.5 => Surface::Ceiling,
-        _ => Surface::Wall,
-    };
-    let tilt = libm::acos(normal.z.abs().min(1.0)).to_degrees();
-    [Surface::Any, surface].contains(&profile.surface)
-        && (profile.slope.min..=profile.slope.max).contains(&tilt)
-        && !(profile.no_overhang && surface == Surface::Wall && normal.z < 0.0)
 }

@@ -1,21 +1,87 @@
-//! All of a world's edits, and those of one region.
+//! All of a world's bricks, in chunks that are shared until they are written.
 
 use std::sync::Arc;
 
-use ahash::AHashMap;
 use glam::IVec3;
 use rpds::RedBlackTreeMapSync;
 
-use super::chunk::{BRICK_EDGE, Brick, Chunk};
-use super::{Action, ChunkCoord, ChunkUpdate};
-use crate::field::{Densities, GROUP_EDGE, Group, OVERVIEW, Points, Region, lane_of};
-use crate::grid::{TILE_CELLS, VoxelBox};
+use super::brick::BRICK_POINTS;
+use super::{Action, BRICK_EDGE, Brick, BrickContent};
+use crate::field::lane_of;
+use crate::grid::{TILE_CELLS, TileBox, VoxelBox};
 
-/// A persistent map: a clone costs nothing, and an insert copies one path of its tree.
+/// Names the edits in the space of the level-0 tile with the same index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChunkCoord(pub [i32; 3]);
+
+impl ChunkCoord {
+    pub(crate) fn of(voxel: IVec3) -> Self {
+        Self((voxel >> TILE_CELLS.ilog2()).into())
+    }
+
+    pub(crate) fn voxels(self) -> VoxelBox {
+        let min = IVec3::from(self.0) * TILE_CELLS;
+        VoxelBox { min, max: min + (TILE_CELLS - 1) }
+    }
+}
+
+/// A box of lattice points that edits changed, or that props stand on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Footprint(pub(crate) VoxelBox);
+
+impl Footprint {
+    /// The tiles of a level whose meshes read it.
+    pub fn tiles(self, level: u8) -> TileBox {
+        // A tile reads from one step before its first corner to one step past its last.
+        let step = 1 << level;
+        let read = VoxelBox { min: self.0.min - step - 1, max: self.0.max + step };
+        let indices = read.in_cubes_of(TILE_CELLS * step);
+        TileBox { level, min: indices.min.into(), max: indices.max.into() }
+    }
+
+    /// The chunk that holds its first point.
+    pub fn chunk(self) -> ChunkCoord {
+        ChunkCoord::of(self.0.min)
+    }
+
+    /// A footprint that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0.union(other.0))
+    }
+
+    /// Whether they share a point.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0.overlaps(other.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Chunk([Option<Arc<Brick>>; 64]);
+
+impl Chunk {
+    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
+        self.0[Self::slot(voxel)].as_ref()
+    }
+
+    /// Each with its first point.
+    pub fn bricks(&self, coord: ChunkCoord) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
+        let firsts =
+            coord.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE);
+        firsts.filter_map(|first| Some((first, self.brick(first)?)))
+    }
+
+    fn slot(voxel: IVec3) -> usize {
+        lane_of(voxel >> BRICK_EDGE.ilog2() & 3)
+    }
+}
+
+/// A persistent map: a clone costs nothing, and a write copies one path of its tree.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edits {
     chunks: RedBlackTreeMapSync<ChunkCoord, Arc<Chunk>>,
+    /// The XOR of the bricks' hashes, so it depends on what is stored and not on how that came about.
     hash: u64,
+    bytes: usize,
 }
 
 impl Edits {
@@ -27,33 +93,101 @@ impl Edits {
         self.hash
     }
 
-    pub fn insert(&mut self, update: &ChunkUpdate) {
-        self.hash ^= self.chunk(update.coord()).map_or(0, |old| old.hash) ^ update.chunk.hash;
-        self.chunks.insert_mut(update.coord(), Arc::clone(&update.chunk));
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.chunks.size() * size_of::<Chunk>()
     }
 
-    pub(super) fn chunk(&self, coord: ChunkCoord) -> Option<&Chunk> {
-        self.chunks.get(&coord).map(Arc::as_ref)
+    /// Each with its first point, chunk by chunk.
+    pub fn bricks(&self) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
+        self.chunks.iter().flat_map(|(&coord, chunk)| chunk.bricks(coord))
     }
 
-    /// Whether a lattice point was ever inside a brush that did this.
-    pub fn has_covered(&self, voxel: IVec3, action: Action) -> bool {
-        let brick = self.chunk(ChunkCoord::of(voxel)).and_then(|chunk| chunk.brick(voxel));
-        let index = Brick::index(voxel);
-        brick.is_some_and(|brick| brick.marks[action as usize][index / 8] >> (index % 8) & 1 != 0)
+    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
+        self.chunks.get(&ChunkCoord::of(voxel))?.brick(voxel)
     }
 
-    /// `None` if no edit reaches the region.
-    pub fn within(&self, region: &Region) -> Option<Box<LocalEdits>> {
-        let mut local: Option<Box<LocalEdits>> = None;
-        for (coord, chunk) in self.chunks_in(region.voxels().in_cubes_of(TILE_CELLS)) {
-            local.get_or_insert_with(LocalEdits::empty).add(region, coord, chunk);
+    /// Replaces the brick that starts at `first`, and returns the old one.
+    pub fn replace(&mut self, first: IVec3, brick: Option<Arc<Brick>>) -> Option<Arc<Brick>> {
+        let coord = ChunkCoord::of(first);
+        if !self.chunks.contains_key(&coord) {
+            self.chunks.insert_mut(coord, Arc::new(Chunk([const { None }; 64])));
         }
-        local
+        let chunk = Arc::make_mut(self.chunks.get_mut(&coord)?);
+        let totals = |brick: &Option<Arc<Brick>>| {
+            brick.as_ref().map_or((0, 0), |brick| (brick.dice.at(first).bits(), brick.bytes()))
+        };
+        let (added, old) =
+            (totals(&brick), std::mem::replace(&mut chunk.0[Chunk::slot(first)], brick));
+        if chunk.0.iter().all(Option::is_none) {
+            self.chunks.remove_mut(&coord);
+        }
+        self.hash ^= added.0 ^ totals(&old).0;
+        self.bytes = self.bytes + added.1 - totals(&old).1;
+        old
+    }
+
+    /// Stores `content` in the brick that starts at `first`. Returns the points that this changed.
+    pub(super) fn write(
+        &mut self,
+        first: IVec3,
+        old: &BrickContent,
+        content: BrickContent,
+    ) -> Option<VoxelBox> {
+        let has_materials = !(old.materials.is_empty() && content.materials.is_empty());
+        let differs = |&index: &usize| {
+            (0..2).any(|side| {
+                old.limits[side][index] != content.limits[side][index]
+                    || old.marks[side].get(index) != content.marks[side].get(index)
+            }) || has_materials && old.material(index) != content.material(index)
+        };
+        let points = (0..BRICK_POINTS).filter(differs);
+        let changed = points
+            .map(|index| VoxelBox::around(Brick::voxel(first, index), 0))
+            .reduce(VoxelBox::union)?;
+        self.replace(first, content.pack().map(Arc::new));
+        Some(changed)
+    }
+
+    /// Holds lattice points of one brick at a density or above. Returns those that this changed.
+    pub fn open(&mut self, voxels: &[IVec3], density: i16) -> Option<VoxelBox> {
+        let first = *voxels.first()? & !(BRICK_EDGE - 1);
+        let old = BrickContent::of(self.brick(first).map(Arc::as_ref));
+        let mut content = old.clone();
+        for index in voxels.iter().copied().map(Brick::index) {
+            content.hold(index, Action::Carve, density);
+            content.set_material(index, None);
+        }
+        self.write(first, &old, content)
+    }
+
+    /// The edited density at a lattice point, from the generated one.
+    pub fn clamp(&self, voxel: IVec3, generated: i16) -> i16 {
+        self.brick(voxel).map_or(generated, |brick| brick.clamp(Brick::index(voxel), generated))
+    }
+
+    /// Whether an edit that did this has ever decided a lattice point's sign.
+    pub fn has_covered(&self, voxel: IVec3, action: Action) -> bool {
+        self.brick(voxel).is_some_and(|brick| brick.marks[action as usize].get(Brick::index(voxel)))
+    }
+
+    /// The rock type that a fill gave a lattice point.
+    pub fn material(&self, voxel: IVec3) -> Option<&Arc<str>> {
+        self.brick(voxel)?.material(Brick::index(voxel))
+    }
+
+    /// Whether a fill may have given a rock type to any point in a box.
+    pub fn has_materials(&self, voxels: VoxelBox) -> bool {
+        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
+        chunks
+            .flat_map(|(_, chunk)| chunk.0.iter().flatten())
+            .any(|brick| !brick.materials.is_empty())
     }
 
     /// Seeks past the chunks that lie outside the box, so edits elsewhere cost almost nothing.
-    fn chunks_in(&self, indices: VoxelBox) -> impl Iterator<Item = (ChunkCoord, &Arc<Chunk>)> {
+    pub(super) fn chunks_in(
+        &self,
+        indices: VoxelBox,
+    ) -> impl Iterator<Item = (ChunkCoord, &Arc<Chunk>)> {
         let VoxelBox { min, max } = indices;
         let mut from = min;
         std::iter::from_fn(move || {
@@ -73,68 +207,5 @@ impl Edits {
                 }
             }
         })
-    }
-}
-
-pub(crate) struct LocalEdits {
-    chunks: AHashMap<ChunkCoord, Arc<Chunk>>,
-    /// A box around all of their bricks.
-    voxels: VoxelBox,
-    /// A bit for each block that a brick overlaps, by the lane of its group.
-    lanes: [u64; 64],
-}
-
-impl LocalEdits {
-    fn empty() -> Box<Self> {
-        Box::new(Self { chunks: AHashMap::new(), voxels: VoxelBox::EMPTY, lanes: [0; 64] })
-    }
-
-    fn add(&mut self, region: &Region, coord: ChunkCoord, chunk: &Arc<Chunk>) {
-        self.chunks.insert(coord, Arc::clone(chunk));
-        if region.pitch >= TILE_CELLS {
-            return self.mark(region, coord.voxels());
-        }
-        for brick in coord.voxels().in_cubes_of(BRICK_EDGE).points() {
-            let min = brick * BRICK_EDGE;
-            if chunk.brick(min).is_some() {
-                self.mark(region, VoxelBox { min, max: min + (BRICK_EDGE - 1) });
-            }
-        }
-    }
-
-    fn mark(&mut self, region: &Region, voxels: VoxelBox) {
-        self.voxels = self.voxels.union(voxels);
-        let min = voxels.min - region.origin - region.extent + (region.pitch - 1);
-        let blocks = VoxelBox { min, max: voxels.max - region.origin }.in_cubes_of(region.pitch);
-        for block in
-            blocks.intersection(VoxelBox { min: IVec3::ZERO, max: region.blocks - 1 }).points()
-        {
-            self.lanes[OVERVIEW] |= 1 << lane_of(block / GROUP_EDGE);
-            self.lanes[lane_of(block / GROUP_EDGE)] |= 1 << lane_of(block % GROUP_EDGE);
-        }
-    }
-
-    /// The blocks of a group that edits may change.
-    pub fn lanes(&self, group: &Group) -> u64 {
-        self.lanes[group.lane]
-    }
-
-    pub fn apply(&self, points: &Points, densities: &mut Densities) {
-        if !self.voxels.overlaps(points.hull()) {
-            return;
-        }
-        let mut last: Option<(ChunkCoord, Option<&Arc<Chunk>>)> = None;
-        densities.rock = 0;
-        for (lane, density) in densities.values.iter_mut().enumerate() {
-            let voxel = IVec3::new(points.x[lane % 16], points.y[lane % 16], points.z[lane / 16]);
-            let coord = ChunkCoord::of(voxel);
-            last = last
-                .filter(|last| last.0 == coord)
-                .or_else(|| Some((coord, self.chunks.get(&coord))));
-            if let Some(brick) = last.and_then(|(_, chunk)| chunk?.brick(voxel)) {
-                *density = brick.clamp(Brick::index(voxel), *density);
-            }
-            densities.rock |= u64::from(*density < 0) << lane;
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod columns;
 mod domain;
+mod generated;
 mod region;
 mod value;
 
@@ -10,6 +11,7 @@ use glam::IVec3;
 pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
 pub(crate) use domain::{Density, Domain, Gate, Patch, Texture};
 use domain::{PROOF_MARGIN, lanes_below};
+pub(crate) use generated::Generated;
 pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
 pub(crate) use value::{Value, smooth_step};
 
@@ -55,6 +57,8 @@ pub(crate) struct Field {
     pub region: Region,
     ground: Ground,
     edits: Option<Box<LocalEdits>>,
+    /// A proof says that the density is further than this from zero, in metres.
+    margin: f32,
     /// Of the groups, and then of each group's blocks by its lane.
     overview: Option<Proof>,
     proofs: [Option<Proof>; 48],
@@ -62,7 +66,10 @@ pub(crate) struct Field {
 
 impl Field {
     pub fn new(snapshot: &Snapshot, region: Region) -> Self {
-        Self { edits: snapshot.edits.within(&region), ..Self::generated(snapshot, region) }
+        Self {
+            edits: LocalEdits::new(&snapshot.edits, &region),
+            ..Self::generated(snapshot, region)
+        }
     }
 
     /// The field as it was before any edit.
@@ -71,9 +78,14 @@ impl Field {
             region,
             ground: Ground::new(&snapshot.plan, &region),
             edits: None,
+            margin: 0.0,
             overview: None,
             proofs: [None; 48],
         }
+    }
+
+    pub fn with_margin(self, margin: f32) -> Self {
+        Self { margin, ..self }
     }
 
     /// Whether a block is all rock or all air. `None` if it may hold the surface.
@@ -95,10 +107,15 @@ impl Field {
 
     fn prove(&mut self, group: &Group) -> Proof {
         let bounds = self.ground.bounds(group);
-        let unedited = !self.edits.as_ref().map_or(0, |edits| edits.lanes(group));
+        let [air, rock] = [&-bounds.low, &bounds.high]
+            .map(|bound| lanes_below(self.region.simd, bound, -PROOF_MARGIN - self.margin));
+        let edits = self.edits.as_ref().map(|edits| edits.coverage(group)).unwrap_or_default();
+        if self.margin > 0.0 {
+            return Proof { rock: rock & !edits.touched, air: air & !edits.touched };
+        }
         Proof {
-            rock: lanes_below(self.region.simd, &bounds.high, -PROOF_MARGIN) & unedited,
-            air: lanes_below(self.region.simd, &-bounds.low, -PROOF_MARGIN) & unedited,
+            air: air & !edits.some[1] | edits.all[0],
+            rock: rock & !edits.some[0] | edits.all[1],
         }
     }
 

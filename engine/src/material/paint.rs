@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use crate::field::{Points, Surface};
-use crate::grid::{TILE_CELLS, TileCoord};
+use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::Vertex;
 use crate::snapshot::Snapshot;
 
@@ -73,6 +73,7 @@ pub(crate) fn paint(
             }
         }
     }
+    paint_fills(snapshot, tile, vertices);
     if is_sky.is_empty() {
         return indices.len();
     }
@@ -82,6 +83,22 @@ pub(crate) fn paint(
         indices.as_chunks().0.iter().copied().partition(is_ground);
     *indices = [ground.as_flattened(), sky.as_flattened()].concat();
     3 * ground.len()
+}
+
+/// A vertex on a fill takes the rock type of its edge's end in rock.
+fn paint_fills(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex]) {
+    let (first, step) = (tile.first_voxel(), tile.step());
+    if !snapshot.edits.has_materials(VoxelBox { min: first, max: first + TILE_CELLS * step }) {
+        return;
+    }
+    let per_metre = (1.0 / (snapshot.scale().voxel_size() * f64::from(step))) as f32;
+    for vertex in vertices {
+        // Less than a vertex's margin from a corner, so that only its edge's own axis can go either way.
+        let toward_rock =
+            Vec3::from(vertex.normal.map(|part| if part > 0 { 0.002 } else { 0.998 }));
+        let root = (Vec3::from(vertex.position) * per_metre + toward_rock).as_ivec3();
+        vertex.rock = snapshot.filled_rock(first + root * step).unwrap_or(vertex.rock);
+    }
 }
 
 /// A bit for each lane whose point is no more than about a cell under the roof.

@@ -14,7 +14,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::TileCoord;
 pub(crate) use mesher::Mesher;
+pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;
+pub(crate) use vertex::crossing_share;
 
 /// The surface in one tile. It has at least one triangle.
 #[derive(Clone, Debug, PartialEq)]

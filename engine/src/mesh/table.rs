@@ -18,11 +18,19 @@ pub(super) struct Case {
     /// Each edge's [slot](EdgeVertices::slot), from the cell's first corner.
     pub edges: [u16; MAX_INDICES],
     pub count: u8,
+    /// Each edge's [code](edge_of).
+    codes: [u8; MAX_INDICES],
+}
+
+/// A plain cell's triangles, as the first corner and the axis of three edges for each.
+pub(crate) fn cell_triangles(pattern: usize) -> impl Iterator<Item = (IVec3, usize)> {
+    let case = &CASES[pattern];
+    case.codes[..case.count.into()].iter().map(|&code| edge_of(code.into()))
 }
 
 impl Case {
     fn new(pattern: usize) -> Self {
-        let mut case = Self { edges: [0; MAX_INDICES], count: 0 };
+        let mut case = Self { edges: [0; MAX_INDICES], count: 0, codes: [0; MAX_INDICES] };
         contour::loops(&Pattern(pattern), |edges| {
             let turned =
                 |start: usize| edges[start..].iter().chain(&edges[..start]).copied().collect();
@@ -34,6 +42,7 @@ impl Case {
             for edge in fan[1..].windows(2).flat_map(|pair| [fan[0], pair[0], pair[1]]) {
                 let (corner, axis) = edge_of(edge);
                 case.edges[usize::from(case.count)] = EdgeVertices::slot(corner, axis) as u16;
+                case.codes[usize::from(case.count)] = edge as u8;
                 case.count += 1;
             }
         });

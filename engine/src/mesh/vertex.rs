@@ -40,8 +40,7 @@ pub(super) fn crossing<const AXIS: usize>(samples: &Samples, from: IVec3) -> (IV
     let (values, start, strides) = samples.locate(from);
     let end = start + strides[AXIS];
     let (a, b) = (f32::from(values[start]), f32::from(values[end]));
-    let steps = (a / (a - b) * EDGE_STEPS as f32 + 0.5) as i32;
-    let steps = steps.clamp(CORNER_MARGIN, EDGE_STEPS - CORNER_MARGIN);
+    let steps = crossing_steps(a, b);
 
     let share = steps as f32 / EDGE_STEPS as f32;
     let slope = |axis: usize| {
@@ -57,9 +56,20 @@ pub(super) fn crossing<const AXIS: usize>(samples: &Samples, from: IVec3) -> (IV
     (from * EDGE_STEPS + IVec3::AXES[AXIS] * steps, Vec3::new(slope(0), slope(1), slope(2)))
 }
 
+#[inline(always)]
+fn crossing_steps(a: f32, b: f32) -> i32 {
+    ((a / (a - b) * EDGE_STEPS as f32 + 0.5) as i32)
+        .clamp(CORNER_MARGIN, EDGE_STEPS - CORNER_MARGIN)
+}
+
+/// How far along an edge with these densities at its ends the vertex lies, from 0 to 1.
+pub(crate) fn crossing_share(a: f32, b: f32) -> f32 {
+    crossing_steps(a, b) as f32 / EDGE_STEPS as f32
+}
+
 impl Vertex {
     /// From positions and gradients, sixteen at a time.
-    pub(super) fn all(simd: InstructionSet, points: &[[Vec3; 2]]) -> Vec<Self> {
+    pub(crate) fn all(simd: InstructionSet, points: &[[Vec3; 2]]) -> Vec<Self> {
         let mut vertices = Vec::with_capacity(points.len());
         kernel!(simd, simd => for points in points.chunks(16) {
             let mut gradients = [[1.0; 16]; 3];

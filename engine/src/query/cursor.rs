@@ -1,5 +1,7 @@
 //! Reads the field a cell at a time, keeping the work that the next cell may share.
 
+use std::sync::Arc;
+
 use glam::{DVec3, IVec3};
 
 use crate::field::{Densities, Field, REGION_EDGE, Region, STEPS_PER_METRE, lane_of};
@@ -26,6 +28,23 @@ impl<'a> Cursor<'a> {
     pub fn density(&mut self, point: DVec3) -> f64 {
         let place = point / self.snapshot.scale().voxel_size();
         self.corners(place.floor().as_ivec3()).at(place - place.floor())
+    }
+
+    /// The rock type at a point. In or on rock, a fill's type goes by the nearest corner that is rock.
+    pub fn material(&mut self, point: DVec3, is_rock: bool) -> Arc<str> {
+        let (snapshot, place) = (self.snapshot, point / self.snapshot.scale().voxel_size());
+        let (cell, nearest) = (place.floor().as_ivec3(), place.round().as_ivec3());
+        let filled = (!snapshot.edits.is_empty()).then(|| {
+            let corners =
+                (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));
+            let rock =
+                corners.zip(self.corners(cell).0).filter(|&(_, density)| is_rock && density < 0.0);
+            let root =
+                rock.min_by_key(|(corner, _)| corner.as_dvec3().distance_squared(place).to_bits());
+            snapshot.filled_rock(root.map_or(nearest, |(corner, _)| corner))
+        });
+        let rock = filled.flatten().unwrap_or_else(|| snapshot.native_rocks(&[nearest])[0]);
+        Arc::clone(&snapshot.plan.rocks()[usize::from(rock)])
     }
 
     /// Whether a cell is proved to be all air.

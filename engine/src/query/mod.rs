@@ -34,7 +34,8 @@ impl Snapshot {
         let mut cursor = Cursor::new(self);
         let sample = |&point: &[f64; 3]| {
             let point = check_position("a coordinate of a point", point)?;
-            Ok(Sample { density: cursor.density(point), material: self.material(point) })
+            let density = cursor.density(point);
+            Ok(Sample { density, material: cursor.material(point, density < 0.0) })
         };
         points.iter().map(sample).collect()
     }
@@ -50,14 +51,18 @@ impl Snapshot {
         cursor.cast(eye, eye - DVec3::Z * MAX_RAY_LENGTH).map_or(eye.into(), |hit| hit.at)
     }
 
-    fn material(&self, point: DVec3) -> Arc<str> {
-        Arc::clone(
-            &self.plan.rocks()[usize::from(self.rocks(&[self.scale().nearest_voxel(point)])[0])],
-        )
+    /// The number of the rock type that a fill gave a lattice point, if the spec still has that.
+    pub(crate) fn filled_rock(&self, voxel: IVec3) -> Option<u8> {
+        self.rock_number(self.edits.material(voxel)?)
     }
 
-    /// The rock type's number at each of up to 16 lattice points. Outside every stratum it is 0.
-    pub(crate) fn rocks(&self, voxels: &[IVec3]) -> [u8; 16] {
+    pub(crate) fn rock_number(&self, name: &str) -> Option<u8> {
+        self.plan.rocks().iter().position(|known| **known == *name).map(|number| number as u8)
+    }
+
+    /// The generated rock type's number at each of up to 16 lattice points. Outside every stratum it
+    /// is 0.
+    pub(crate) fn native_rocks(&self, voxels: &[IVec3]) -> [u8; 16] {
         let (points, heights) = Points::scattered(self.scale(), self.simd, voxels);
         let (mut rocks, mut known) = ([0; 16], None);
         for (lane, voxel) in voxels.iter().enumerate() {

@@ -60,8 +60,7 @@ impl Cursor<'_> {
                     let (at, back) = (from + (to - from) * time, (-span).normalize_or(DVec3::Z));
                     let gradient = corners.gradient(place(time));
                     let normal = if gradient.length() > 1e-9 { gradient.normalize() } else { back };
-                    let (distance, material) =
-                        (from.distance(to) * time, self.snapshot.material(at));
+                    let (distance, material) = (from.distance(to) * time, self.material(at, true));
                     return Some(Hit { at: at.into(), normal: normal.into(), distance, material });
                 }
             }

@@ -1,6 +1,8 @@
 //! Checks, for soaks and tests, that what a world hands out is sound and current.
 
 mod border;
+mod peer;
+mod volume;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,6 +11,7 @@ use speleo_engine::{CellBuilder, InstructionSet, Mesh, Prop, PropId, TileBuilder
 
 use crate::{Events, MeshEvent, View, World};
 pub use border::{Border, check_closed};
+pub use peer::Peer;
 
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,6 +31,8 @@ pub struct Mirror {
     /// Each border is found when it is first needed.
     meshes: BTreeMap<TileCoord, (Arc<Mesh>, Option<Border>)>,
     props: BTreeMap<PropId, Prop>,
+    /// A copy of each cube of the density volume, kept up by its dirty boxes alone.
+    cubes: BTreeMap<u8, Vec<u8>>,
 }
 
 impl Mirror {
@@ -51,6 +56,35 @@ impl Mirror {
                 "prop {} was added twice",
                 prop.id
             );
+        }
+        Ok(())
+    }
+
+    /// Uploads the parts of the density volume that a frame reported.
+    pub fn upload(&mut self, world: &World) {
+        self.cubes.retain(|&level, _| world.density_volume().any(|cube| cube.level == level));
+        for cube in world.density_volume() {
+            let boxes =
+                world.events().volume_boxes.iter().filter(|dirty| dirty.level == cube.level);
+            boxes.for_each(|dirty| {
+                volume::upload(self.cubes.entry(cube.level).or_default(), cube, dirty)
+            });
+        }
+    }
+
+    /// Fails if the uploads do not add up to the density volume, or if that is settled and differs
+    /// from the field at one in `stride` of its rows.
+    pub fn check_volume(&self, world: &World, stride: usize) -> Result<(), Violation> {
+        let snapshot = world.handle().view().snapshot().replanned(InstructionSet::baseline());
+        for cube in world.density_volume() {
+            require!(
+                self.cubes.get(&cube.level) == Some(&cube.bytes),
+                "the dirty boxes do not add up to cube {}",
+                cube.level
+            );
+            if world.volume.is_idle() {
+                volume::check_rows(cube, &snapshot, stride)?;
+            }
         }
         Ok(())
     }
@@ -98,7 +132,8 @@ impl Mirror {
             return Ok(0);
         }
 
-        let (fresh, stride) = (view.snapshot.replanned(InstructionSet::baseline()), stride.max(1));
+        let (fresh, stride) =
+            (view.snapshot().replanned(InstructionSet::baseline()), stride.max(1));
         let current = tiles.iter().filter(|(tile, ..)| view.tiles.get(tile) == Some(&true));
         let mut rebuilt = 0;
         for (tile, seams, mesh) in current.skip(phase % stride).step_by(stride) {

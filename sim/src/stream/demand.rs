@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use glam::DVec3;
-use speleo_engine::{CELL_EDGE, CellCoord, Plan, Scale, TileCoord};
+use speleo_engine::{CellCoord, Plan, Scale, TileCoord};
 
 use super::Item;
 use super::reach::{Reach, tile_bounds};
 
 pub(super) struct Demand {
-    pub plan: Arc<Plan>,
+    plan: Arc<Plan>,
     scale: Scale,
     top_level: u8,
-    /// The viewers that want anything in each top-level tile.
+    /// The viewers that list props.
+    listing: Vec<Arc<Reach>>,
+    /// The viewers that want any tile in each top-level tile.
     by_root: AHashMap<TileCoord, Vec<Arc<Reach>>>,
     /// Tiles this many metres from every viewer are not wanted. The cap on memory lowers it.
     pub horizon: f64,
@@ -22,17 +24,26 @@ pub(super) struct Demand {
 impl Demand {
     pub fn new(plan: Arc<Plan>, horizon: f64) -> Self {
         let scale = plan.spec().scale();
-        Self { plan, scale, top_level: scale.top_level(), by_root: AHashMap::new(), horizon }
+        Self {
+            plan,
+            scale,
+            top_level: scale.top_level(),
+            listing: Vec::new(),
+            by_root: AHashMap::new(),
+            horizon,
+        }
     }
 
     pub fn add(&mut self, reach: &Arc<Reach>) {
-        for root in reach.roots(&self.plan).tiles() {
+        self.listing.extend(reach.lists_props().then(|| Arc::clone(reach)));
+        for root in reach.roots().tiles() {
             self.by_root.entry(root).or_default().push(Arc::clone(reach));
         }
     }
 
     pub fn remove(&mut self, reach: &Arc<Reach>) {
-        for root in reach.roots(&self.plan).tiles() {
+        self.listing.retain(|other| !Arc::ptr_eq(other, reach));
+        for root in reach.roots().tiles() {
             let reaches = self.by_root.entry(root).or_default();
             reaches.retain(|other| !Arc::ptr_eq(other, reach));
             if reaches.is_empty() {
@@ -71,19 +82,8 @@ impl Demand {
     }
 
     fn cell_distance(&self, cell: CellCoord) -> Option<f64> {
-        let stratum = self.plan.stratum(cell.slot);
-        let [x, y] = cell.square.map(|square| f64::from(square) * CELL_EDGE);
-        let (min, max) = (
-            DVec3::new(x, y, stratum.bottom),
-            DVec3::new(x + CELL_EDGE, y + CELL_EDGE, stratum.top),
-        );
-        // A viewer's box of cubes may only touch the stratum, hence the metre.
-        let roots =
-            self.scale.tiles_over((min - DVec3::Z).into(), (max + DVec3::Z).into(), self.top_level);
-        let listing = roots
-            .tiles()
-            .flat_map(|root| self.near_tile(root))
-            .filter(|r| r.wants_cell(&self.plan, cell));
+        let [min, max] = cell.bounds(&self.plan).map(DVec3::from);
+        let listing = self.listing.iter().filter(|reach| reach.wants_cell(cell));
         listing.map(|reach| reach.distance_to((min, max))).reduce(f64::min)
     }
 

@@ -64,10 +64,10 @@ impl Planner {
     pub fn replace(&mut self, old: Option<&Arc<Reach>>, new: Option<&Arc<Reach>>) {
         old.into_iter().for_each(|old| self.demand.remove(old));
         new.into_iter().for_each(|new| self.demand.add(new));
-        let plan = Arc::clone(&self.demand.plan);
+
         let reaches = [old, new];
         let roots: BTreeSet<_> =
-            reaches.iter().flatten().flat_map(|reach| reach.roots(&plan).tiles()).collect();
+            reaches.iter().flatten().flat_map(|reach| reach.roots().tiles()).collect();
 
         let every = self.demand.horizon.is_finite();
         self.review(roots.into_iter().collect(), |tile| {
@@ -77,11 +77,8 @@ impl Planner {
             (old != [false; 3] || new != [false; 3]).then_some(every || old != new)
         });
         for (own, other) in [(old, new), (new, old)] {
-            for cell in own.iter().flat_map(|own| own.cells(&plan)) {
-                if !other.is_some_and(|other| other.wants_cell(&plan, cell)) {
-                    self.examine(Item::Cell(cell));
-                }
-            }
+            let cells = own.iter().flat_map(|own| own.cells_beyond(other.map(Arc::as_ref)));
+            cells.for_each(|cell| self.examine(Item::Cell(cell)));
         }
     }
 

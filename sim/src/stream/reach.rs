@@ -1,8 +1,8 @@
 //! What one viewer wants, as nested boxes that trail it by up to one tile.
 
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use speleo_engine::spec::Tier;
-use speleo_engine::{CELL_EDGE, CellCoord, Plan, Scale, TileBox, TileCoord};
+use speleo_engine::{CELL_EDGE, CellCoord, Layer, Plan, Scale, TileBox, TileCoord};
 
 use crate::Viewer;
 
@@ -26,6 +26,14 @@ struct Boxes {
     detail: Vec<TileBox>,
     /// For each tier, in cubes of [`CELL_EDGE`].
     props: Option<[TileBox; 2]>,
+    /// The cells to list, for each slot and layer: squares, as a box that is flat in Z.
+    lots: Vec<(usize, Layer, TileBox)>,
+}
+
+impl Boxes {
+    fn squares(&self, slot: usize, layer: Layer) -> Option<TileBox> {
+        self.lots.iter().find(|lot| (lot.0, lot.1) == (slot, layer)).map(|lot| lot.2)
+    }
 }
 
 impl Reach {
@@ -48,10 +56,8 @@ impl Reach {
             .collect();
         let props = [0, 1].map(|tier| {
             let radius = plan.spec().def().scatter.radius(TIERS[tier]);
-            let [min, max] = [-radius, radius]
-                .map(|side| ((center + side) / CELL_EDGE).floor().as_ivec3().into());
             trail(
-                TileBox { level: 0, min, max },
+                cubes_around(center, radius, CELL_EDGE),
                 before.and_then(|before| Some(before.props?[tier])),
             )
         });
@@ -64,26 +70,19 @@ impl Reach {
                 splits.last().map_or(own, |inner| own.union(inner.grown(1).at_level(own.level))),
             );
         }
-        Self {
-            center,
-            boxes: Boxes { cover, detail, props: (!viewer.collision_only).then_some(props) },
-            splits,
-        }
+        let props = (!viewer.collision_only).then_some(props);
+        let lots = props.map_or(Vec::new(), |props| lots(plan, center, props, cover, before));
+        Self { center, boxes: Boxes { cover, detail, props, lots }, splits }
     }
 
     pub fn wants_the_same(&self, other: &Self) -> bool {
         self.boxes == other.boxes
     }
 
-    /// The top-level tiles in which it wants anything.
-    pub fn roots(&self, plan: &Plan) -> TileBox {
+    /// The top-level tiles in which it wants any tile.
+    pub fn roots(&self) -> TileBox {
         let top = self.splits[self.splits.len() - 1];
-        let tiles = top.union(self.boxes.cover.at_level(top.level));
-        self.boxes.props.iter().flatten().fold(tiles, |roots, cubes| {
-            let corner = |cube: IVec3| (cube.as_dvec3() * CELL_EDGE).into();
-            let (min, max) = (corner(cubes.min.into()), corner(IVec3::from(cubes.max) + 1));
-            roots.union(plan.spec().scale().tiles_over(min, max, top.level))
-        })
+        top.union(self.boxes.cover.at_level(top.level))
     }
 
     pub fn splits(&self, tile: TileCoord) -> bool {
@@ -99,30 +98,28 @@ impl Reach {
         self.boxes.detail[0].overlaps(tile)
     }
 
-    pub fn wants_cell(&self, plan: &Plan, cell: CellCoord) -> bool {
-        let Some(cubes) = self.boxes.props.map(|props| props[cell.tier as usize]) else {
-            return false;
-        };
-        let in_plan =
-            (0..2).all(|axis| (cubes.min[axis]..=cubes.max[axis]).contains(&cell.square[axis]));
-        in_plan && slots(plan, cubes, cell.tier).any(|slot| slot == cell.slot)
+    pub fn lists_props(&self) -> bool {
+        !self.boxes.lots.is_empty()
     }
 
-    pub fn cells(&self, plan: &Plan) -> impl Iterator<Item = CellCoord> {
-        TIERS.into_iter().zip(self.boxes.props.into_iter().flatten()).flat_map(
-            move |(tier, cubes)| {
-                slots(plan, cubes, tier).flat_map(move |slot| {
-                    let squares =
-                        TileBox { max: [cubes.max[0], cubes.max[1], cubes.min[2]], ..cubes }
-                            .tiles();
-                    squares.map(move |square| CellCoord {
-                        tier,
-                        slot,
-                        square: [square.index[0], square.index[1]],
-                    })
-                })
-            },
-        )
+    pub fn wants_cell(&self, cell: CellCoord) -> bool {
+        let square = TileCoord { level: 0, index: [cell.square[0], cell.square[1], 0] };
+        self.squares(cell.slot, cell.layer).is_some_and(|squares| squares.overlaps(square))
+    }
+
+    /// The cells that it wants and another does not.
+    pub fn cells_beyond(&self, other: Option<&Self>) -> impl Iterator<Item = CellCoord> {
+        self.boxes.lots.iter().flat_map(move |&(slot, layer, squares)| {
+            let shared = other.and_then(|other| other.squares(slot, layer));
+            let own = squares.tiles().take_while(move |_| shared != Some(squares));
+            own.filter(move |&square| !shared.is_some_and(|shared| shared.overlaps(square))).map(
+                move |square| CellCoord { layer, slot, square: [square.index[0], square.index[1]] },
+            )
+        })
+    }
+
+    fn squares(&self, slot: usize, layer: Layer) -> Option<TileBox> {
+        self.boxes.squares(slot, layer)
     }
 
     /// In metres, to the nearest point of a box.
@@ -137,15 +134,50 @@ pub(super) fn tile_bounds(scale: Scale, tile: TileCoord) -> (DVec3, DVec3) {
     (min, min + scale.tile_size(tile.level))
 }
 
-/// The slots in a box of cubes that have props of a tier.
-fn slots(plan: &Plan, cubes: TileBox, tier: Tier) -> impl Iterator<Item = usize> {
-    let strata = plan.strata_between(
-        f64::from(cubes.min[2]) * CELL_EDGE,
-        f64::from(cubes.max[2] + 1) * CELL_EDGE,
-    );
-    strata
-        .filter(move |stratum| stratum.decorations().any(|entry| entry.tier == tier))
-        .map(|s| s.slot)
+/// Decorations are listed in the strata that their tier's cubes touch, and landmarks in those that
+/// have tiles.
+fn lots(
+    plan: &Plan,
+    center: DVec3,
+    props: [TileBox; 2],
+    cover: TileBox,
+    before: Option<&Boxes>,
+) -> Vec<(usize, Layer, TileBox)> {
+    let heights =
+        |cubes: TileBox, edge: f64| [cubes.min[2], cubes.max[2] + 1].map(|z| f64::from(z) * edge);
+    let flat = |TileBox { min, max, .. }| TileBox {
+        level: 0,
+        min: [min[0], min[1], 0],
+        max: [max[0], max[1], 0],
+    };
+    let mut lots = Vec::new();
+    for (tier, cubes) in TIERS.into_iter().zip(props) {
+        let ([low, high], layer) = (heights(cubes, CELL_EDGE), Layer::Decorations(tier));
+        let strata = plan
+            .strata_between(low, high)
+            .filter(|&stratum| Layer::all_in(stratum).any(|own| own == layer));
+        lots.extend(strata.map(|stratum| (stratum.slot, layer, flat(cubes))));
+    }
+    let [low, high] = heights(cover, plan.spec().scale().tile_size(0));
+    for stratum in plan.strata_between(low, high) {
+        for layer in Layer::all_in(stratum).filter(|layer| matches!(layer, Layer::Landmarks(_))) {
+            let slot = stratum.slot;
+            let squares =
+                flat(cubes_around(center, layer.radius(plan, slot), layer.edge(plan, slot)));
+            lots.push((
+                slot,
+                layer,
+                trail(squares, before.and_then(|before| before.squares(slot, layer))),
+            ));
+        }
+    }
+    lots
+}
+
+fn cubes_around(center: DVec3, radius: f64, edge: f64) -> TileBox {
+    let [min, max] =
+        [-radius, radius].map(|side| ((center + side) / edge).floor().as_ivec3().into());
+    TileBox { level: 0, min, max }
 }
 
 /// `needed`, and one more tile on each side where `before` had it.

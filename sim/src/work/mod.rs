@@ -5,12 +5,12 @@ mod task;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use speleo_engine::{CELL_EDGE, Snapshot};
+use speleo_engine::Snapshot;
 use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Work};
 
 use crate::{Budget, FrameError, FrameReport, JobHook, Stage, Subject, Zone};
 use task::SpareBuilders;
-pub(crate) use task::{Order, Output, Task, Volumes};
+pub(crate) use task::{Order, Output, Task};
 
 /// The streaming tasks that a lockstep frame asks for.
 const LOCKSTEP_TASKS: usize = 64;
@@ -160,10 +160,10 @@ impl Scheduler {
 /// meshes in the graph, so the time goes to the ground first.
 fn ground_under(snapshot: &Snapshot, subject: Option<Subject>) -> Option<(u8, [i32; 2])> {
     let Subject::Cell(cell) = subject? else { return None };
-    let tile_size = snapshot.scale().tile_size(0);
+    let (tile_size, edge) =
+        (snapshot.scale().tile_size(0), cell.layer.edge(snapshot.plan(), cell.slot));
     Some((
         0,
-        cell.square
-            .map(|square| ((f64::from(square) + 0.5) * CELL_EDGE / tile_size).floor() as i32),
+        cell.square.map(|square| ((f64::from(square) + 0.5) * edge / tile_size).floor() as i32),
     ))
 }

@@ -2,34 +2,29 @@
 
 use std::sync::{Arc, Mutex};
 
-use speleo_engine::spec::Spec;
 use speleo_engine::{
-    CellBuilder, CellCoord, ChunkCoord, ChunkEditor, ChunkUpdate, Edit, Mesh, Plan, Prop, Seams,
-    Snapshot, TileBuilder, TileCoord,
+    CellBox, CellBuilder, CellCoord, Mesh, Prop, Seams, Snapshot, TileBuilder, TileCoord,
+    VolumeFiller,
 };
 use speleo_jobs::Progress;
 
 use crate::handle::lock;
+use crate::records::{Batch, Clerk, Entries};
 use crate::{Stage, Subject};
 
 /// Tile builders that no task is using. They are kept for their buffers.
 pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
 
-/// Cubic metres by the number of their rock type.
-pub(crate) type Volumes = std::collections::BTreeMap<u8, f64>;
-
 pub(crate) enum Order {
-    Plan(Spec),
-    /// Each edit comes with its place in its batch.
-    Chunk(ChunkCoord, Vec<(usize, Edit)>),
+    Records(Box<Batch>),
+    Volume(CellBox),
     Tile(TileCoord, Seams),
     Cell(CellCoord),
 }
 
 pub(crate) enum Output {
-    Plan(Arc<Plan>),
-    /// The cubic metres that each edit changed, by its place in its batch.
-    Chunk(Option<ChunkUpdate>, Vec<(usize, Volumes)>),
+    Records(Box<Entries>),
+    Volume(CellBox, Vec<u8>),
     Tile(Seams, Option<Arc<Mesh>>),
     Cell(Vec<Prop>),
 }
@@ -38,7 +33,8 @@ pub(crate) enum Output {
 enum State {
     #[default]
     New,
-    Editing(Box<ChunkEditor>, Vec<(usize, Volumes)>),
+    Recording(Box<Clerk>),
+    Filling(Box<VolumeFiller>),
     Classified(Box<TileBuilder>),
     Sampled(Box<TileBuilder>),
     Marching(Box<CellBuilder>),
@@ -58,8 +54,8 @@ impl Task {
 
     pub fn subject(&self) -> Option<Subject> {
         match self.order {
-            Order::Plan(_) => None,
-            Order::Chunk(chunk, _) => Some(Subject::Chunk(chunk)),
+            Order::Records(_) => None,
+            Order::Volume(cells) => Some(Subject::Volume(cells)),
             Order::Tile(tile, _) => Some(Subject::Tile(tile)),
             Order::Cell(cell) => Some(Subject::Cell(cell)),
         }
@@ -69,8 +65,8 @@ impl Task {
     pub fn stages(&self) -> &'static [Stage] {
         match (&self.order, &*lock(&self.state)) {
             (_, State::Done(_)) => &[],
-            (Order::Plan(_), _) => &[Stage::Plan],
-            (Order::Chunk(..), _) => &[Stage::Edit],
+            (Order::Records(_), _) => &[Stage::Edit],
+            (Order::Volume(_), _) => &[Stage::Volume],
             (Order::Cell(_), _) => &[Stage::Deco],
             (Order::Tile(..), State::Sampled(_)) => &[Stage::Mesh],
             (Order::Tile(..), State::Classified(_)) => &[Stage::Density, Stage::Mesh],
@@ -82,10 +78,18 @@ impl Task {
         self.stages().is_empty()
     }
 
+    /// Looks at its output, if it has finished.
+    pub fn inspect<T>(&self, look: impl FnOnce(&Output) -> T) -> Option<T> {
+        let State::Done(output) = &*lock(&self.state) else { return None };
+        Some(look(output))
+    }
+
     /// The triangles of a finished tile.
     pub fn triangles(&self) -> Option<usize> {
-        let State::Done(Output::Tile(_, mesh)) = &*lock(&self.state) else { return None };
-        Some(mesh.as_ref().map_or(0, |mesh| mesh.triangle_count()))
+        self.inspect(|output| match output {
+            Output::Tile(_, mesh) => Some(mesh.as_ref().map_or(0, |mesh| mesh.triangle_count())),
+            _ => None,
+        })?
     }
 
     /// Starts it afresh, and returns its output if it had finished.
@@ -99,13 +103,10 @@ impl Task {
         let mut state = lock(&self.state);
         let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
             (_, done @ State::Done(_)) => (done, Progress::Skipped),
-            (Order::Plan(spec), _) => done(Output::Plan(Arc::new(Plan::new(spec.clone())))),
-            (Order::Chunk(_, edits), State::Editing(editor, volumes)) => {
-                edit(editor, edits, volumes)
-            }
-            (Order::Chunk(chunk, edits), _) => {
-                edit(ChunkEditor::new(snapshot, *chunk).into(), edits, Vec::new())
-            }
+            (Order::Records(batch), State::Recording(clerk)) => record(clerk, batch),
+            (Order::Records(batch), _) => record(Clerk::new(batch).into(), batch),
+            (&Order::Volume(cells), State::Filling(filler)) => fill(filler, cells),
+            (&Order::Volume(cells), _) => fill(VolumeFiller::new(snapshot, cells).into(), cells),
             (Order::Cell(_), State::Marching(builder)) => march(builder),
             (Order::Cell(cell), _) => march(CellBuilder::new(snapshot, *cell).into()),
             (&Order::Tile(tile, seams), state) => build(snapshot, spare, tile, seams, state),
@@ -119,17 +120,20 @@ fn done(output: Output) -> (State, Progress) {
     (State::Done(output), Progress::Done)
 }
 
-fn edit(
-    mut editor: Box<ChunkEditor>,
-    edits: &[(usize, Edit)],
-    mut volumes: Vec<(usize, Volumes)>,
-) -> (State, Progress) {
-    let (place, next) = &edits[volumes.len()];
-    volumes.push((*place, editor.apply(next)));
-    if volumes.len() < edits.len() {
-        return (State::Editing(editor, volumes), Progress::More);
+fn record(mut clerk: Box<Clerk>, batch: &Batch) -> (State, Progress) {
+    if clerk.advance(batch) {
+        done(Output::Records(clerk.finish(batch).into()))
+    } else {
+        (State::Recording(clerk), Progress::More)
     }
-    done(Output::Chunk(editor.finish(), volumes))
+}
+
+fn fill(mut filler: Box<VolumeFiller>, cells: CellBox) -> (State, Progress) {
+    if filler.advance() {
+        done(Output::Volume(cells, filler.finish()))
+    } else {
+        (State::Filling(filler), Progress::More)
+    }
 }
 
 fn march(mut builder: Box<CellBuilder>) -> (State, Progress) {

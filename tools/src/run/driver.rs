@@ -1,18 +1,19 @@
 //! A world with a host that counts and mirrors its events, and traces its frames.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::{Value, json};
-use speleo::audit::Mirror;
+use speleo::audit::{Mirror, Peer};
 use speleo::spec::Spec;
-use speleo::{Applied, Budget, Events, Handle, Ticket, World};
+use speleo::{Applied, Budget, Config, Events, Handle, Source, Ticket, World};
 use speleo_formats::{OutputFile, TraceWriter, TraceZone};
 
 use crate::console::{cannot_write, hex};
-use crate::flags::WorldFlags;
+use crate::flags::warn;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct FrameFlags {
     /// Write every job and barrier to this Chrome trace JSON file.
     #[arg(long, value_name = "FILE")]
@@ -36,8 +37,10 @@ impl FrameFlags {
 pub struct Driver {
     pub world: World,
     pub(super) handle: Handle,
-    /// The latest spec asked for, which may not be published yet.
-    pub(super) spec: Spec,
+    /// The commands that were only queued and have not ended, and the latest reconfigure.
+    pub(super) unawaited: BTreeSet<Ticket>,
+    pub(super) queued_spec: Option<(Ticket, Spec)>,
+    pub(super) peer: Option<Peer>,
     pub(super) mirror: Mirror,
     budget: Budget,
     tally: Tally,
@@ -52,17 +55,23 @@ struct Tally {
     props_added: usize,
     props_removed: usize,
     hash: u64,
+    /// Why commands that were only queued were refused.
+    refused: Vec<String>,
 }
 
 impl Driver {
-    pub fn new(world: &WorldFlags, flags: &FrameFlags, budget: Budget) -> anyhow::Result<Self> {
-        let (spec, mut config) = (world.spec()?, world.config());
+    pub fn new(
+        source: Source,
+        mut config: Config,
+        flags: &FrameFlags,
+        budget: Budget,
+    ) -> anyhow::Result<Self> {
         config.max_mesh_changes =
             flags.max_changes.map_or(config.max_mesh_changes, |count| count as usize);
         config.max_mesh_bytes = flags
             .max_mesh_mib
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
-        let world = World::new(spec.clone(), config).context("cannot start the threads")?;
+        let world = World::new(source, config).context("cannot start the world")?;
         let trace = flags.trace.as_ref().map(|path| {
             let writer =
                 OutputFile::create(path).and_then(|file| TraceWriter::new(file, world.threads()));
@@ -72,7 +81,9 @@ impl Driver {
         Ok(Self {
             world,
             handle,
-            spec,
+            unawaited: BTreeSet::new(),
+            queued_spec: None,
+            peer: None,
             mirror: Mirror::default(),
             budget,
             tally: Tally::default(),
@@ -80,7 +91,14 @@ impl Driver {
         })
     }
 
+    /// From now on a peer follows every frame, and must agree.
+    pub fn add_peer(&mut self) -> anyhow::Result<()> {
+        self.peer = Some(Peer::new(&self.handle.view())?);
+        Ok(())
+    }
+
     pub fn finish(self) -> anyhow::Result<()> {
+        self.world.close()?;
         let Some((path, writer)) = self.trace else { return Ok(()) };
         writer.finish().and_then(OutputFile::finish).with_context(cannot_write(&path))
     }
@@ -92,6 +110,14 @@ impl Driver {
         self.mirror.apply(events)?;
         let outcome = events.outcomes.iter().find(|outcome| Some(outcome.ticket) == awaited);
         let result = outcome.map(|outcome| outcome.result.clone());
+        let unawaited =
+            events.outcomes.iter().filter(|outcome| self.unawaited.remove(&outcome.ticket));
+        self.tally.refused.extend(
+            unawaited.filter_map(|outcome| Some(outcome.result.as_ref().err()?.to_string())),
+        );
+        events.save_error.iter().for_each(|error| warn(&error.to_string()));
+        self.mirror.upload(&self.world);
+        self.peer.iter_mut().try_for_each(|peer| peer.follow(&self.handle.view()))?;
 
         if let Some((path, writer)) = &mut self.trace {
             let report = self.world.report();
@@ -122,11 +148,12 @@ impl Driver {
     }
 
     pub(super) fn take_tally(&mut self) -> Value {
-        let Tally { tiles_added, tiles_removed, props_added, props_removed, hash } =
+        let Tally { tiles_added, tiles_removed, props_added, props_removed, hash, refused } =
             std::mem::take(&mut self.tally);
         json!({
             "tiles_added": tiles_added, "tiles_removed": tiles_removed,
             "props_added": props_added, "props_removed": props_removed, "events": hex(hash),
+            "refused": refused,
         })
     }
 }

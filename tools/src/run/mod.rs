@@ -1,17 +1,19 @@
 //! `speleo run`
 
+mod changes;
 mod driver;
 mod lines;
 mod reply;
 mod request;
+mod stroke;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use serde_json::{Value, json};
-use speleo::Budget;
 use speleo::audit::Violation;
+use speleo::{Budget, Recovery};
 use speleo_formats::MAX_TEXT_BYTES;
 
 use crate::Status;
@@ -19,12 +21,22 @@ use crate::console::print_line;
 use crate::flags::{WorldFlags, parse_budget};
 pub use driver::{Driver, FrameFlags};
 use lines::{Line, Lines};
-pub use request::{Point, Request, Sphere, Stroke};
+pub use request::{Point, Request};
+pub use stroke::{Capsule, Cuboid, Sphere, Stroke};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     world: WorldFlags,
+    /// Keep the world in this folder: a new save from WORLD, or one to go on with.
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Open what is sound of a save whose journal has lost flushed records.
+    #[arg(long, requires = "save")]
+    salvage: bool,
+    /// Mirror the world in a peer, and compare the two after every frame.
+    #[arg(long)]
+    peer: bool,
     /// Read requests from this file, not from standard input.
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -43,11 +55,16 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         )
     };
     let mut lines = Lines::open(args.script.as_deref()).with_context(source)?;
-    let mut driver = Driver::new(
-        &args.world,
-        &args.frames,
-        args.budget_ms.map_or(Budget::Lockstep, Budget::Time),
-    )?;
+    let recovery = if args.salvage { Recovery::Salvage } else { Recovery::Strict };
+    let world = args
+        .save
+        .as_ref()
+        .map_or_else(|| args.world.source(), |folder| args.world.saved_in(folder, recovery))?;
+    let budget = args.budget_ms.map_or(Budget::Lockstep, Budget::Time);
+    let mut driver = Driver::new(world, args.world.config(), &args.frames, budget)?;
+    if args.peer {
+        driver.add_peer()?;
+    }
     let mut status = Status::Done;
     while let Some(line) = lines.read().with_context(source)? {
         let request = match line {

@@ -1,17 +1,18 @@
 //! Carries out each request and words its reply.
 
-use std::path::Path;
-
 use anyhow::ensure;
-use serde_json::{Number, Value, json};
-use speleo::{Applied, Brush, Edit, Place, Refusal, Viewer};
+use serde_json::{Value, json};
+use speleo::{DensityCube, Edit, Place, Prop, Viewer};
 use speleo_engine::check_box;
 use speleo_formats::{Scene, write_glb};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Driver, Request, Stroke};
+use super::{Driver, Request};
 use crate::console::{hex, write_file};
-use crate::flags::parse_seed;
 
+/// An audit compares one row of the density volume in this many times its stride. It shares no
+/// factor with a cube's edge.
+const VOLUME_STRIDE: usize = 263;
 /// The most frames that one request runs.
 const MAX_FRAMES: u64 = 10_000_000;
 
@@ -66,20 +67,20 @@ impl Driver {
             Request::Check {} => {
                 crate::check::walk_route(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
             }
-            Request::Carve(ref stroke) => self.edit(Edit::carve, stroke)?,
-            Request::Fill(ref stroke) => self.edit(Edit::fill, stroke)?,
+            Request::Carve(ref stroke) => self.edit(stroke.to_edit(Edit::carve)?, stroke.wait)?,
+            Request::Fill(ref stroke) => self.edit(stroke.to_edit(Edit::fill)?, stroke.wait)?,
+            Request::Undo { wait } => self.conclude(self.handle.undo()?, wait, Self::sequence)?,
+            Request::Harvest { ref id, unseen, wait } => self.harvest(id, unseen, wait)?,
+            Request::Records { since } => self.records(since)?,
+            Request::Apply { ref records } => self.apply(records)?,
+            Request::Flush {} => self.flush()?,
+            Request::Volume {} => {
+                json!({"cubes": self.world.density_volume().map(cube_json).collect::<Value>()})
+            }
             Request::Props { min, max } => {
                 check_box(min, max)?;
-                let props =
-                    self.world.props().into_iter().filter(|prop| prop.is_within(min, max)).map(
-                        |prop| {
-                            json!({
-                                "id": prop.id.to_string(), "kind": *prop.kind, "at": prop.position,
-                                "rotation": prop.rotation, "scale": prop.scale,
-                            })
-                        },
-                    );
-                json!({"props": props.collect::<Value>()})
+                let props = self.world.props().into_iter().filter(|prop| prop.is_within(min, max));
+                json!({"props": props.map(prop_json).collect::<Value>()})
             }
             Request::Reconfigure { ref world, ref seed, wait } => {
                 self.reconfigure(world.as_deref(), seed.as_ref(), wait)?
@@ -97,10 +98,16 @@ impl Driver {
                 json!({"tiles": meshes.len()})
             }
             Request::Audit { stride, phase } => {
-                self.mirror.check_surface(&view)?;
-                json!({"rebuilt": self.mirror.check_content(&self.world, stride.unwrap_or(1), phase.unwrap_or(0))?})
+                self.audit(stride.unwrap_or(1), phase.unwrap_or(0))?
             }
         })
+    }
+
+    fn audit(&mut self, stride: usize, phase: usize) -> anyhow::Result<Value> {
+        self.mirror.check_surface(&self.handle.view())?;
+        self.mirror.check_volume(&self.world, stride.max(1).saturating_mul(VOLUME_STRIDE))?;
+        self.peer.iter().try_for_each(|peer| peer.check_content(&self.world, stride, phase))?;
+        Ok(json!({"rebuilt": self.mirror.check_content(&self.world, stride, phase)?}))
     }
 
     fn settle(&mut self) -> anyhow::Result<Value> {
@@ -117,46 +124,27 @@ impl Driver {
         reply["props"] = json!(self.world.props().len());
         Ok(reply)
     }
+}
 
-    fn edit(&mut self, action: fn(Brush) -> Edit, stroke: &Stroke) -> anyhow::Result<Value> {
-        let ticket = self.handle.edit(action(Brush::Sphere {
-            center: stroke.sphere.center,
-            radius: stroke.sphere.radius,
-        }))?;
-        if stroke.wait == Some(false) {
-            return Ok(Value::Null);
-        }
-        let Applied::Edit { sequence, volume, .. } = self.wait_for(ticket)? else {
-            unreachable!("it is an edit's ticket")
-        };
-        Ok(
-            json!({"sequence": sequence, "volume": volume.iter().map(|(rock, volume)| (&**rock, *volume)).collect::<Value>()}),
-        )
+fn prop_json(prop: Prop) -> Value {
+    let mut json = json!({
+    "id": prop.id.to_string(), "kind": *prop.kind, "at": prop.position,
+    "rotation": prop.rotation, "scale": prop.scale, "landmark": prop.is_landmark,
+    });
+    if let Some(orb) = prop.orb {
+        json["orb"] = json!({
+        "color": orb.color, "intensity": orb.intensity, "radius": orb.radius.metres(),
+        "falloff": orb.falloff.metres(), "shadow_distance": orb.shadow_distance.metres(),
+        });
     }
+    json
+}
 
-    fn reconfigure(
-        &mut self,
-        world: Option<&Path>,
-        seed: Option<&Number>,
-        wait: Option<bool>,
-    ) -> anyhow::Result<Value> {
-        ensure!(world.is_some() || seed.is_some(), "`reconfigure` needs `world`, `seed` or both");
-        let mut spec = world.map_or(Ok(self.spec.clone()), speleo::load_world)?;
-        if let Some(seed) = seed {
-            spec = spec.with_seed(parse_seed(&seed.to_string()).map_err(anyhow::Error::msg)?);
-        }
-        // Refused before any frame runs, so that the line changes nothing at all.
-        ensure!(self.handle.view().snapshot().accepts(&spec), Refusal::VoxelSizeChange);
-        let ticket = self.handle.reconfigure(spec.clone())?;
-        let mut reply = Value::Null;
-        if wait != Some(false) {
-            self.wait_for(ticket)?;
-            let view = self.handle.view();
-            reply = json!({"hash": hex(view.snapshot().hash()), "sequence": view.sequence()});
-        }
-        self.spec = spec;
-        Ok(reply)
-    }
+fn cube_json(cube: &DensityCube) -> Value {
+    json!({
+    "cell_size": cube.cell_size, "resolution": cube.resolution, "first_cell": cube.first_cell,
+    "hash": hex(xxh3_64(&cube.bytes)),
+    })
 }
 
 fn place_json(Place { stratum, biome, water, atmosphere: air, .. }: &Place<'_>) -> Value {

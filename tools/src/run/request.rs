@@ -6,6 +6,8 @@ use anyhow::{Context, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value, json};
 
+use super::Stroke;
+
 pub type Point = [f64; 3];
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -48,6 +50,22 @@ pub enum Request {
     Check {},
     Carve(Stroke),
     Fill(Stroke),
+    Undo {
+        wait: Option<bool>,
+    },
+    Harvest {
+        id: String,
+        unseen: Option<bool>,
+        wait: Option<bool>,
+    },
+    Records {
+        since: u64,
+    },
+    Apply {
+        records: Vec<String>,
+    },
+    Flush {},
+    Volume {},
     Props {
         min: Point,
         max: Point,
@@ -65,20 +83,6 @@ pub enum Request {
         stride: Option<usize>,
         phase: Option<usize>,
     },
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Stroke {
-    pub sphere: Sphere,
-    pub wait: Option<bool>,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sphere {
-    pub center: Point,
-    pub radius: f64,
 }
 
 impl Request {

@@ -1,11 +1,12 @@
 //! The soak's script. It depends only on the spec, so it can be written out again after a failure.
 
 use glam::DVec3;
-use speleo::spec::Spec;
-use speleo::{InstructionSet, Snapshot};
+use speleo::spec::{Spec, Tier};
+use speleo::{CellCoord, InstructionSet, Layer, Snapshot};
+use speleo_engine::CellBuilder;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::run::{Point, Request, Sphere, Stroke};
+use crate::run::{Capsule, Cuboid, Point, Request, Sphere, Stroke};
 
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
@@ -16,6 +17,9 @@ const DIG_INTERVAL: u64 = 20;
 const JUMP_INTERVAL: u64 = 1500;
 const RECONFIGURE_INTERVAL: u64 = 900;
 const AUDIT_INTERVAL: u64 = 250;
+/// Frames between undos, and between harvests.
+const UNDO_INTERVAL: u64 = 110;
+const HARVEST_INTERVAL: u64 = 170;
 /// An audit rebuilds one tile in this many, and other ones each time.
 const AUDIT_STRIDE: usize = 8;
 /// A jump lasts this many frames, and lands this many metres from the origin.
@@ -48,8 +52,15 @@ impl Bots {
         Self { spec, tour, viewers, snapshot }
     }
 
+    /// All of a soak's requests. After its frames the world settles, and everything is audited.
+    pub fn script(&self, frames: u64) -> impl Iterator<Item = Request> {
+        let epilogue =
+            [Request::Settle {}, Request::Audit { stride: None, phase: None }, Request::Hash {}];
+        (0..frames).flat_map(|frame| self.requests(frame)).chain(epilogue)
+    }
+
     /// One frame's requests. The one that runs the frame is followed only by an audit.
-    pub fn requests(&self, frame: u64) -> Vec<Request> {
+    fn requests(&self, frame: u64) -> Vec<Request> {
         let mut requests = Vec::new();
         for id in 0..self.viewers {
             let at = self.position(id, frame);
@@ -67,8 +78,14 @@ impl Bots {
                 requests.push(self.dig(at, frame << 8 | id));
             }
         }
+        if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
+            requests.push(Request::Undo { wait: Some(false) });
+        }
+        if frame % HARVEST_INTERVAL == HARVEST_INTERVAL / 4 {
+            requests.extend(self.harvest(self.position(0, frame), frame));
+        }
         if frame % RECONFIGURE_INTERVAL == RECONFIGURE_INTERVAL - 1 {
-            let seed = self.spec.def().seed.wrapping_add(1 + frame / RECONFIGURE_INTERVAL);
+            let seed = self.seed_in(frame);
             requests.push(Request::Reconfigure {
                 world: None,
                 seed: Some(seed.into()),
@@ -83,11 +100,6 @@ impl Bots {
             });
         }
         requests
-    }
-
-    /// After the last frame.
-    pub fn epilogue() -> [Request; 3] {
-        [Request::Settle {}, Request::Audit { stride: None, phase: None }, Request::Hash {}]
     }
 
     fn position(&self, id: u64, frame: u64) -> DVec3 {
@@ -106,11 +118,48 @@ impl Bots {
         let eye = (eye / DIG_GRID).round() * DIG_GRID;
         let aim = DVec3::new((bits & 1) as f64 - 0.5, (bits >> 1 & 1) as f64 - 0.5, -1.0) * 8.0;
         let hit = self.snapshot.raycast(eye.into(), (eye + aim).into()).ok().flatten();
-        let center: Point = hit.map_or(eye.into(), |hit| hit.at);
-        let stroke = Stroke {
-            sphere: Sphere { center, radius: 1.0 + (bits >> 8 & 7) as f64 / 4.0 },
-            wait: Some(false),
-        };
-        if bits >> 16 & 3 == 0 { Request::Fill(stroke) } else { Request::Carve(stroke) }
+        let (center, radius): (Point, _) =
+            (hit.map_or(eye.into(), |hit| hit.at), 1.0 + (bits >> 8 & 7) as f64 / 4.0);
+        let chance = |bit: u32| bits >> bit & 3 == 0;
+        let mut stroke =
+            Stroke { wait: Some(false), strength: chance(20).then_some(0.4), ..Stroke::default() };
+        match bits >> 12 & 3 {
+            0 => {
+                let rotation = Some(vec![20.0, 0.0, 30.0 * (bits >> 14 & 3) as f64]);
+                stroke.cuboid =
+                    Some(Cuboid { center, half_extents: [radius, 1.0, 0.75], rotation });
+            }
+            1 => {
+                stroke.capsule =
+                    Some(Capsule { from: eye.into(), to: center, radius: radius / 2.0 })
+            }
+            _ => stroke.sphere = Some(Sphere { center, radius }),
+        }
+        if chance(16) {
+            let rocks = self.snapshot.plan().rocks();
+            let material = Some(rocks[(bits >> 32) as usize % rocks.len()].to_string());
+            return Request::Fill(Stroke { material, ..stroke });
+        }
+        Request::Carve(Stroke {
+            power: chance(22).then_some(1.5),
+            loosen: (!chance(24)).then_some(4.0),
+            ..stroke
+        })
+    }
+
+    /// A far prop in the square under a bot, as the world of that frame grows it.
+    fn harvest(&self, eye: DVec3, frame: u64) -> Option<Request> {
+        let snapshot = Snapshot::new(
+            self.spec.with_seed(self.seed_in(frame)),
+            self.snapshot.instruction_set(),
+        );
+        let cells = CellCoord::over(snapshot.plan(), eye.into(), eye.into());
+        let mut far = cells.filter(|cell| cell.layer == Layer::Decorations(Tier::Far));
+        let prop = far.find_map(|cell| CellBuilder::new(&snapshot, cell).finish().pop())?;
+        Some(Request::Harvest { id: prop.id.to_string(), unseen: Some(true), wait: Some(false) })
+    }
+
+    fn seed_in(&self, frame: u64) -> u64 {
+        self.spec.def().seed.wrapping_add((frame + 1) / RECONFIGURE_INTERVAL)
     }
 }

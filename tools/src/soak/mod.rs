@@ -7,8 +7,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::json;
-use speleo::{Budget, MAX_VIEWERS};
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+use speleo::spec::Spec;
+use speleo::{Budget, Config, InstructionSet, MAX_VIEWERS, RecordError, Refusal, Source, View};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Status;
@@ -37,6 +39,9 @@ pub struct Args {
     /// Count a peak memory above this many mebibytes as a violation.
     #[arg(long, value_name = "N")]
     max_rss_mib: Option<u32>,
+    /// Keep the soak's save in this new folder [default: a temporary one].
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
     /// Where to write the `run` script that repeats a violation.
     #[arg(long, value_name = "FILE", default_value = "soak-violation.jsonl")]
     repro: PathBuf,
@@ -48,19 +53,32 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
     let budget = (!args.lockstep).then_some(args.budget_ms);
-    let mut driver =
-        Driver::new(&args.world, &args.frame_flags, budget.map_or(Budget::Lockstep, Budget::Time))?;
-    let bots = Bots::new(args.world.spec()?, args.viewers, args.world.simd);
-    let script = || (0..args.frames).flat_map(|frame| bots.requests(frame)).chain(Bots::epilogue());
+    let (source, config) = (args.world.source()?, args.world.config());
+    let bots = Bots::new(source.snapshot().plan().spec().clone(), args.viewers, args.world.simd);
+    let script = || bots.script(args.frames);
+    let temporary = tempfile::Builder::new().prefix("speleo-soak-").tempdir();
+    let folder = args
+        .save
+        .clone()
+        .map_or_else(|| temporary.as_ref().map(|folder| folder.path().to_owned()), Ok);
+    let folder = folder.map_err(|error| {
+        anyhow::anyhow!("cannot make a temporary save folder; try --save: {error}")
+    })?;
+    let mut driver = Driver::new(
+        source.saved_to(&folder)?,
+        config,
+        &args.frame_flags,
+        budget.map_or(Budget::Lockstep, Budget::Time),
+    )?;
+    driver.add_peer()?;
 
-    let mut stats = Stats::default();
-    let violation = play(args, &mut driver, script(), &mut stats)?;
-    let view = driver.world.handle().view();
-    let hash = hex(xxh3_64(
-        [view.snapshot().hash(), driver.world.resident_hash()].map(u64::to_le_bytes).as_flattened(),
-    ));
+    let (mut stats, bar) = (Stats::default(), progress(args.frames, "frames"));
+    let violation = play(&mut driver, script(), &mut stats, args.max_rss_mib, &bar)?;
+    drop(bar);
+    let (view, hash) = (driver.world.handle().view(), final_hash(&driver));
     let (threads, simd, memory) = (driver.world.threads(), args.world.simd.name(), peak_rss_mib());
     driver.finish()?;
+    let violation = violation.or_else(|| Some((usize::MAX, check_save(&folder, &view).err()?)));
 
     let pace = budget
         .map_or("lockstep".to_owned(), |budget| format!("{} ms budget", milliseconds(budget)));
@@ -91,34 +109,52 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::CheckFailed)
 }
 
+/// A lockstep soak on one thread, with no save. The report holds nothing that depends on the clock.
+pub fn trial(spec: Spec, simd: InstructionSet, frames: u64) -> anyhow::Result<Value> {
+    let (mut config, bots) = (Config::default(), Bots::new(spec.clone(), 2, simd));
+    (config.threads, config.simd) = (1, simd);
+    let mut driver = Driver::new(spec.into(), config, &FrameFlags::default(), Budget::Lockstep)?;
+    driver.add_peer()?;
+    let mut stats = Stats::default();
+    let violation =
+        play(&mut driver, bots.script(frames), &mut stats, None, &ProgressBar::hidden())?;
+    let violations: Vec<_> = violation.into_iter().map(|(_, violation)| violation).collect();
+    Ok(
+        json!({"frames": stats.frames, "edits": stats.edits, "hash": final_hash(&driver), "violations": violations}),
+    )
+}
+
 /// Stops at the first violation, and returns it with the number of requests that led to it.
 fn play(
-    args: &Args,
     driver: &mut Driver,
     script: impl Iterator<Item = Request>,
     stats: &mut Stats,
+    max_rss_mib: Option<u32>,
+    bar: &ProgressBar,
 ) -> anyhow::Result<Option<(usize, String)>> {
-    let bar = progress(args.frames, "frames");
     for (played, request) in (1..).zip(script) {
         let reply = match driver.answer(&request) {
             Err(error) if is_violation(&error) => return Ok(Some((played, format!("{error:#}")))),
+            Err(error) if is_rule_of_the_world(&error) => {
+                stats.refused += 1;
+                Value::Null
+            }
             reply => reply?,
         };
         match request {
-            Request::Frames { .. } => stats.add(driver.world.report()),
+            Request::Frames { .. } => stats.add(&driver.world),
             Request::Carve(_) | Request::Fill(_) => stats.edits += 1,
+            Request::Undo { .. } => stats.undos += 1,
+            Request::Harvest { .. } => stats.harvests += 1,
             Request::Reconfigure { .. } => stats.reconfigures += 1,
             Request::Audit { .. } => {
                 stats.audits += 1;
                 stats.rebuilt += reply["rebuilt"].as_u64().unwrap_or(0);
-                if let Some((peak, limit)) = peak_rss_mib()
-                    .zip(args.max_rss_mib)
-                    .filter(|&(peak, limit)| peak > limit.into())
-                {
-                    return Ok(Some((
-                        played,
-                        format!("memory peaked at {peak:.0} MiB, above the limit of {limit}"),
-                    )));
+                let memory = peak_rss_mib().zip(max_rss_mib);
+                if let Some((peak, limit)) = memory.filter(|&(peak, limit)| peak > limit.into()) {
+                    let violation =
+                        format!("memory peaked at {peak:.0} MiB, above the limit of {limit}");
+                    return Ok(Some((played, violation)));
                 }
             }
             _ => continue,
@@ -128,13 +164,36 @@ fn play(
     Ok(None)
 }
 
+/// Bots know nothing of budgets, nor of what they have already taken.
+fn is_rule_of_the_world(error: &anyhow::Error) -> bool {
+    use RecordError::{AlreadyHarvested, NothingToUndo, OverBudget};
+    matches!(
+        error.downcast_ref(),
+        Some(Refusal::Record(OverBudget { .. } | NothingToUndo | AlreadyHarvested(_)))
+    )
+}
+
+fn final_hash(driver: &Driver) -> String {
+    let hashes = [driver.world.handle().view().snapshot().hash(), driver.world.resident_hash()];
+    hex(xxh3_64(hashes.map(u64::to_le_bytes).as_flattened()))
+}
+
+fn check_save(folder: &Path, last: &View) -> Result<(), String> {
+    let saved = Source::read(folder).map_err(|error| error.to_string())?;
+    let is_whole = saved.snapshot().hash() == last.snapshot().hash() && saved.notice().is_none();
+    is_whole.then_some(()).ok_or_else(|| "the save differs from the world that wrote it".to_owned())
+}
+
 fn replay_command(args: &Args, budget: Option<Duration>) -> String {
     let seed = args.world.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
     let budget =
         budget.map_or(String::new(), |budget| format!(" --budget-ms {}", milliseconds(budget)));
-    let (world, caps, script) =
-        (quoted(&args.world.world), args.frame_flags.caps(), quoted(&args.repro));
-    format!("speleo run{seed}{budget}{caps} --script={script} -- {world}")
+    let (world, caps, script) = (
+        quoted(args.world.world.as_deref().unwrap_or("default".as_ref())),
+        args.frame_flags.caps(),
+        quoted(&args.repro),
+    );
+    format!("speleo run --peer{seed}{budget}{caps} --script={script} -- {world}")
 }
 
 /// For a POSIX shell.

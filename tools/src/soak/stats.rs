@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use speleo::{FrameReport, Stage};
+use speleo::{Applied, Stage, World};
 
 #[derive(Default)]
 pub struct Stats {
@@ -17,13 +17,24 @@ pub struct Stats {
     tiles_built: u64,
     triangles_built: u64,
     pub edits: u64,
+    pub undos: u64,
+    pub harvests: u64,
+    pub pieces: usize,
+    pub refused: u64,
     pub reconfigures: u64,
     pub audits: u64,
     pub rebuilt: u64,
 }
 
 impl Stats {
-    pub fn add(&mut self, frame: &FrameReport) {
+    /// Adds the frame that a world has just run.
+    pub fn add(&mut self, world: &World) {
+        for outcome in &world.events().outcomes {
+            self.refused += u64::from(outcome.result.is_err());
+            let effects = outcome.result.iter().flat_map(Applied::effects);
+            self.pieces += effects.map(|effect| effect.pieces.len()).sum::<usize>();
+        }
+        let frame = world.report();
         self.frames += 1;
         if frame.had_work() {
             self.frame_ms.push(milliseconds(frame.duration) as f32);
@@ -46,6 +57,7 @@ impl Stats {
             "frame_ms": spread(&self.frame_ms), "barrier_ms": spread(&self.barrier_ms),
             "stage_ms": Stage::ALL.iter().map(|&stage| (stage.name(), self.stage_ms(stage))).collect::<Value>(),
             "tiles_built": self.tiles_built, "triangles_built": self.triangles_built,
+            "undos": self.undos, "harvests": self.harvests, "pieces": self.pieces, "refused": self.refused,
             "edits": self.edits, "reconfigures": self.reconfigures,
             "audits": self.audits, "rebuilt": self.rebuilt,
         })
@@ -76,10 +88,15 @@ impl Display for Stats {
             )?;
         }
         writeln!(f, "\nbuilt    {} tiles, {} triangles", self.tiles_built, self.triangles_built)?;
-        writeln!(f, "changed  {} edits, {} reconfigures", self.edits, self.reconfigures)?;
+        let Self { edits, undos, harvests, reconfigures, refused, pieces, .. } = self;
+        writeln!(
+            f,
+            "asked    {edits} edits, {undos} undos, {harvests} harvests, {reconfigures} reconfigures; {refused} refused"
+        )?;
+        writeln!(f, "fell     {pieces} pieces")?;
         write!(
             f,
-            "checked  the surface {} times, and {} tiles and cells against fresh builds",
+            "checked  the surface {} times, {} tiles and cells against fresh builds, a peer and the save",
             self.audits, self.rebuilt
         )
     }

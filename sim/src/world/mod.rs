@@ -1,19 +1,23 @@
+mod closing;
+mod opening;
+
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use speleo_engine::spec::Spec;
-use speleo_engine::{ChunkUpdate, Mesh, Plan, Prop, Snapshot};
+use speleo_engine::{Mesh, Prop};
 
 use crate::command::Command;
 use crate::events::mix;
-use crate::records::{Batch, Records};
+use crate::records::Records;
 use crate::resident::Resident;
-use crate::stream::{Reach, Stream};
-use crate::work::{Scheduler, Volumes};
+use crate::saver::Saver;
+use crate::stream::Stream;
+use crate::volume::Volume;
+use crate::work::Scheduler;
 use crate::{
-    Applied, Budget, Config, Events, FrameReport, Handle, Outcome, Refusal, Stage, Ticket, View,
-    Viewer, Zone,
+    Budget, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Stage, Ticket, View,
+    Zone,
 };
 
 /// A cave world that streams around its viewers.
@@ -29,7 +33,8 @@ use crate::{
 /// # Ok(()) }
 /// ```
 ///
-/// Dropping it abandons its queued jobs and waits for its running ones.
+/// Dropping it abandons its queued jobs and commands, waits for its running jobs, and flushes what
+/// was published. [`close`](Self::close) also applies the queued commands, and reports errors.
 pub struct World {
     scheduler: Scheduler,
     handle: Handle,
@@ -37,11 +42,15 @@ pub struct World {
     pub(crate) resident: Resident,
     stream: Stream,
     records: Records,
+    pub(crate) volume: Volume,
+    saver: Option<Saver>,
     max_mesh_bytes: usize,
     /// Kept between frames for its buffer.
     commands: Vec<(Ticket, Command)>,
     /// The outcomes that no frame has delivered yet.
     outcomes: Vec<Outcome>,
+    /// How many of those end a request.
+    ended: usize,
     events: Events,
     report: FrameReport,
     epoch: Instant,
@@ -71,17 +80,24 @@ pub enum FrameError {
 }
 
 impl World {
-    /// A world with no viewers. It fails only if its threads cannot be started.
-    pub fn new(spec: Spec, config: Config) -> io::Result<Self> {
-        let plan = Arc::new(Plan::new(spec));
-        let view = View::new(Snapshot::of_plan(Arc::clone(&plan), config.simd));
+    /// A world with no viewers, from a spec or another [`Source`]. It fails if its threads cannot be
+    /// started or its save cannot be written.
+    pub fn new(source: impl Into<Source>, config: Config) -> io::Result<Self> {
+        let workers = config.workers()?;
+        let (ledger, folder) = source.into().into_parts().map_err(io::Error::other)?;
+        let saver = folder.map(|folder| Saver::start(folder, ledger.clone())).transpose()?;
+        let view = View::new(ledger.with_instruction_set(config.simd));
+        let plan = Arc::clone(view.snapshot().plan());
         Ok(Self {
-            scheduler: Scheduler::new(config.workers()?, config.job_hook),
-            handle: Handle::new(view.clone()),
+            scheduler: Scheduler::new(workers, config.job_hook),
+            handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.tray))),
             view,
             resident: Resident::default(),
             stream: Stream::new(plan, config.max_mesh_changes),
             records: Records::default(),
+            volume: Volume::default(),
+            saver,
+            ended: 0,
             max_mesh_bytes: config.max_mesh_bytes,
             commands: Vec::new(),
             outcomes: Vec::new(),
@@ -133,10 +149,34 @@ impl World {
         jobs.map(|()| &self.events)
     }
 
+    /// Applies the records that are still queued, flushes the save if there is one, and returns the
+    /// last sequence number.
+    pub fn close(mut self) -> io::Result<u64> {
+        if self.frame_start.is_some() {
+            self.end_frame().map_err(io::Error::other)?;
+        }
+        self.handle.close();
+        self.apply_commands();
+        while !self.records.is_empty() {
+            self.records.prepare(&self.view.book, Budget::Lockstep);
+            self.scheduler.start(self.view.snapshot(), self.records.task().into_iter(), None);
+            self.scheduler.finish(&mut self.report, self.epoch).map_err(io::Error::other)?;
+            self.records
+                .take_finished(true)
+                .into_iter()
+                .for_each(|entries| self.publish_entries(*entries));
+        }
+        self.handle.publish(&self.view, self.ended);
+        self.saver
+            .as_ref()
+            .map_or(Ok(self.view.sequence()), |saver| saver.tray.flush().map_err(io::Error::other))
+    }
+
     /// Whether further frames would change nothing.
     pub fn is_idle(&self) -> bool {
         self.stream.is_idle()
             && self.records.is_empty()
+            && self.volume.is_idle()
             && self.outcomes.is_empty()
             && !self.handle.has_commands()
     }
@@ -144,6 +184,11 @@ impl World {
     /// Whether the meshes and props handed out show every edit and reconfigure that queries see.
     pub fn is_current(&self) -> bool {
         self.stream.is_current()
+    }
+
+    /// What the last frame changed. It is empty while a frame is running.
+    pub fn events(&self) -> &Events {
+        &self.events
     }
 
     /// Where the last frame's time went.
@@ -179,64 +224,15 @@ impl World {
         self.resident.mesh_bytes
     }
 
-    /// The memory that the edits take.
+    /// The memory that the edits and their undo history take.
     pub fn edit_bytes(&self) -> usize {
-        self.resident.edit_bytes()
-    }
-}
-
-/// The opening barrier.
-impl World {
-    fn apply_commands(&mut self) {
-        let mut commands = std::mem::take(&mut self.commands);
-        self.handle.take_commands(&mut commands);
-        for (ticket, command) in commands.drain(..) {
-            match command {
-                Command::Record(record) => {
-                    self.records.push(ticket, record);
-                    continue;
-                }
-                Command::Viewer(id, viewer) => self.place_viewer(id, viewer, true),
-                Command::DropHysteresis => {
-                    for (id, viewer) in self.resident.viewers() {
-                        self.place_viewer(id, Some(viewer), false);
-                    }
-                }
-            }
-            self.outcomes.push(Outcome { ticket, result: Ok(Applied::Viewers) });
-        }
-        self.commands = commands;
+        self.view.book.ledger.bytes()
     }
 
-    fn place_viewer(&mut self, id: u64, viewer: Option<Viewer>, hysteresis: bool) {
-        let old = self.resident.reach(id);
-        let new = viewer.map(|viewer| {
-            Reach::new(&viewer, self.view.snapshot.plan(), old.as_deref().filter(|_| hysteresis))
-        });
-        let reach = match (old, new) {
-            (Some(old), Some(new)) if old.wants_the_same(&new) => Some(old),
-            (old, new) => {
-                let new = new.map(Arc::new);
-                self.stream.replace_viewer(old.as_ref(), new.as_ref());
-                new
-            }
-        };
-        self.resident.set_viewer(id, viewer.zip(reach));
-    }
-
-    fn schedule(&mut self, budget: Budget, start: Instant) -> Instant {
-        let appetite = self.scheduler.appetite(budget);
-        self.records.prepare(self.view.snapshot.scale());
-        self.stream.plan(appetite);
-        let (urgent_tasks, deadline) = match budget {
-            Budget::Lockstep => (usize::MAX, None),
-            Budget::Time(time) => {
-                (appetite.max(256), start.checked_add(time.saturating_sub(self.closing_time)))
-            }
-        };
-        let urgent = self.stream.tasks(true).chain(self.records.tasks()).take(urgent_tasks);
-        let tasks = urgent.chain(self.stream.tasks(false).take(2 * appetite));
-        self.scheduler.start(&self.view.snapshot, tasks, deadline)
+    /// The cubes of the density volume that have been filled, finest first. They change only in
+    /// [`end_frame`](Self::end_frame), which reports where, and go when their viewer does.
+    pub fn density_volume(&self) -> impl Iterator<Item = &DensityCube> {
+        self.volume.cubes()
     }
 
     fn add_barrier_zone(&mut self, start: Instant, end: Instant) {
@@ -247,68 +243,6 @@ impl World {
             lane: 0,
             start,
             duration,
-        });
-    }
-}
-
-/// The closing barrier.
-impl World {
-    fn commit(&mut self) {
-        // Edits wait until the meshes show the records before them, or steady digging could
-        // restart those meshes for ever.
-        self.publish_steps();
-        match self.records.take_finished(self.stream.is_current()) {
-            Some(Batch::Plan(ticket, plan)) => self.publish_plan(ticket, plan),
-            Some(Batch::Edits(edits, updates)) => self.publish_edits(edits, &updates),
-            None => {}
-        }
-        if self.resident.mesh_bytes < self.max_mesh_bytes / 10 * 9 {
-            self.stream.offer_memory();
-        }
-        self.resident.emit(&mut self.events);
-        self.events.outcomes.append(&mut self.outcomes);
-        self.handle.publish(&self.view);
-    }
-
-    fn publish_steps(&mut self) {
-        while let Some(step) = self.stream.take_finished(self.resident.changed_meshes()) {
-            self.resident.publish(step, &mut self.view);
-        }
-        self.resident.evict(self.max_mesh_bytes, &mut self.stream, &mut self.view);
-    }
-
-    fn publish_edits(&mut self, edits: Vec<(Ticket, Volumes)>, updates: &[ChunkUpdate]) {
-        self.view.snapshot = self.view.snapshot.with_chunks(updates);
-        self.stream.refresh(&self.resident.mark_edited(updates, &mut self.view));
-        for (ticket, volume) in edits {
-            self.view.sequence += 1;
-            let rocks = self.view.snapshot.plan().rocks();
-            let volume = volume
-                .into_iter()
-                .map(|(rock, volume)| (Arc::clone(&rocks[usize::from(rock)]), volume))
-                .collect();
-            self.outcomes.push(Outcome {
-                ticket,
-                result: Ok(Applied::Edit { sequence: self.view.sequence, volume }),
-            });
-        }
-    }
-
-    fn publish_plan(&mut self, ticket: Ticket, plan: Arc<Plan>) {
-        let Some(snapshot) = self.view.snapshot.with_plan(Arc::clone(&plan)) else {
-            return self.outcomes.push(Outcome { ticket, result: Err(Refusal::VoxelSizeChange) });
-        };
-        self.view.outdated = Some(self.view.tile_scale());
-        self.view.snapshot = snapshot;
-        self.view.sequence += 1;
-        self.stream.restart(plan);
-        for (id, viewer) in self.resident.viewers() {
-            self.resident.set_viewer(id, None);
-            self.place_viewer(id, Some(viewer), false);
-        }
-        self.outcomes.push(Outcome {
-            ticket,
-            result: Ok(Applied::Reconfigure { sequence: self.view.sequence }),
         });
     }
 }

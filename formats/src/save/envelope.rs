@@ -1,0 +1,102 @@
+//! What all stored bytes share: a version first, a checksum last, and postcard between.
+
+use miniz_oxide::{deflate, inflate};
+use serde::{Deserialize, Serialize};
+use speleo_engine::spec::Spec;
+
+use crate::world_file::{parse_unlimited, resolved_text};
+
+/// The layout of saves and records that this version writes.
+pub const FORMAT_VERSION: u8 = 1;
+/// No valid spec's resolved text is longer.
+const MAX_SPEC_BYTES: usize = 512 << 20;
+/// Higher levels take several times as long, for a few percent.
+const DEFLATE_LEVEL: u8 = 3;
+
+/// Why bytes cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FormatError {
+    /// They are not what was written.
+    #[error("is damaged: {0}")]
+    Damaged(String),
+    /// A later version of Speleo wrote them.
+    #[error(
+        "needs a newer Speleo: its {what} version is {found}, and this one reads up to {known}"
+    )]
+    #[non_exhaustive]
+    Newer {
+        /// `format` or `generator`.
+        what: &'static str,
+        /// Their version.
+        found: u16,
+        /// The latest that is understood.
+        known: u16,
+    },
+}
+
+pub(super) fn damaged(problem: impl ToString) -> FormatError {
+    FormatError::Damaged(problem.to_string())
+}
+
+pub(super) fn check_version(what: &'static str, found: u16, known: u16) -> Result<(), FormatError> {
+    match found {
+        0 => Err(damaged(format!("its {what} version is 0"))),
+        _ if found > known => Err(FormatError::Newer { what, found, known }),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("every type here has a postcard form")
+}
+
+pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, FormatError> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((value, [])) => Ok(value),
+        Ok(_) => Err(damaged("it has bytes past its end")),
+        Err(error) => Err(damaged(format!("its content cannot be read ({error})"))),
+    }
+}
+
+pub(super) fn seal(magic: &[u8], content: &impl Serialize) -> Vec<u8> {
+    let mut bytes = [magic, &[FORMAT_VERSION], &encode(content)].concat();
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+pub(super) fn unseal<'a, T: Deserialize<'a>>(
+    magic: &[u8],
+    bytes: &'a [u8],
+) -> Result<T, FormatError> {
+    let too_short = || damaged("it is too short");
+    let (covered, checksum) = bytes.split_last_chunk().ok_or_else(too_short)?;
+    let (start, rest) = covered.split_at_checked(magic.len()).ok_or_else(too_short)?;
+    if start != magic {
+        return Err(damaged(format!("it does not start with `{}`", magic.escape_ascii())));
+    }
+    if crc32fast::hash(covered) != u32::from_le_bytes(*checksum) {
+        return Err(damaged("its checksum is wrong"));
+    }
+    let (&version, content) = rest.split_first().ok_or_else(too_short)?;
+    check_version("format", version.into(), FORMAT_VERSION.into())?;
+    decode(content)
+}
+
+pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
+    deflate::compress_to_vec(bytes, DEFLATE_LEVEL)
+}
+
+pub(super) fn decompress(bytes: &[u8], limit: usize) -> Result<Vec<u8>, FormatError> {
+    inflate::decompress_to_vec_with_limit(bytes, limit)
+        .map_err(|error| damaged(format!("it cannot be decompressed ({error})")))
+}
+
+pub(super) fn compress_spec(spec: &Spec) -> Vec<u8> {
+    compress(resolved_text(spec).as_bytes())
+}
+
+pub(super) fn decompress_spec(bytes: &[u8]) -> Result<Spec, FormatError> {
+    let text = String::from_utf8(decompress(bytes, MAX_SPEC_BYTES)?).map_err(damaged)?;
+    parse_unlimited("its spec", &text).map_err(damaged)
+}

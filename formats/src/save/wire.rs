@@ -1,0 +1,123 @@
+//! A record's layout. Variants may be added at the end of an enum, and nothing else may change.
+
+use serde::{Deserialize, Serialize};
+use speleo_engine::spec::Length;
+use speleo_engine::{Action, Brush, Edit, Ledger, STRENGTH_STEPS};
+
+use super::envelope::{FormatError, seal, unseal};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Wire<'a> {
+    /// The low half of the world's origin.
+    pub origin: [u8; 4],
+    pub sequence: u64,
+    /// The low half of the world's hash: before a record, or in a state.
+    pub hash: [u8; 4],
+    #[serde(borrow)]
+    pub payload: Payload<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Payload<'a> {
+    Carve(Shape, Vec<Modifier>),
+    Fill(Shape, Vec<Modifier>),
+    Undo,
+    Harvest([u8; 8]),
+    Reconfigure(&'a [u8]),
+    State(&'a [u8]),
+    /// A slice of a record that is too long, and the whole one's checksum.
+    Part {
+        whole: [u8; 4],
+        index: u32,
+        count: u32,
+        bytes: &'a [u8],
+    },
+}
+
+/// In micrometres.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Shape {
+    Sphere([i64; 3], i64),
+    Box([i64; 3], [i64; 3], [f32; 4]),
+    Capsule([i64; 3], [i64; 3], i64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Modifier {
+    Strength(u32),
+    Power(f64),
+    Material(String),
+    Loosen(i64),
+}
+
+pub(super) fn low_half(hash: u64) -> [u8; 4] {
+    (hash as u32).to_le_bytes()
+}
+
+impl<'a> Wire<'a> {
+    pub fn new(ledger: &Ledger, sequence: u64, payload: Payload<'a>) -> Self {
+        Self {
+            origin: low_half(ledger.origin()),
+            sequence,
+            hash: low_half(ledger.snapshot().hash()),
+            payload,
+        }
+    }
+
+    pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        unseal(b"", bytes)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        seal(b"", self)
+    }
+}
+
+impl Payload<'_> {
+    pub fn of_edit(edit: &Edit) -> Self {
+        let round = |metres: f64| Length::from_metres(metres).micrometres();
+        let shape = match edit.brush {
+            Brush::Sphere { center, radius } => Shape::Sphere(center.map(round), round(radius)),
+            Brush::Box { center, half_extents, rotation } => {
+                Shape::Box(center.map(round), half_extents.map(round), rotation)
+            }
+            Brush::Capsule { from, to, radius } => {
+                Shape::Capsule(from.map(round), to.map(round), round(radius))
+            }
+            _ => unreachable!("every brush has a shape"),
+        };
+        let strength = (edit.strength * f64::from(STRENGTH_STEPS)).ceil() as u32;
+        let modifiers = [
+            (strength < STRENGTH_STEPS).then_some(Modifier::Strength(strength)),
+            edit.power.map(Modifier::Power),
+            edit.material.as_deref().map(|name| Modifier::Material(name.to_owned())),
+            edit.loosen.map(|width| Modifier::Loosen(round(width))),
+        ];
+        let payload = if edit.action == Action::Carve { Self::Carve } else { Self::Fill };
+        payload(shape, modifiers.into_iter().flatten().collect())
+    }
+}
+
+/// `begin` is [`Edit::carve`] or [`Edit::fill`].
+pub(super) fn edit_of(begin: fn(Brush) -> Edit, shape: Shape, modifiers: Vec<Modifier>) -> Edit {
+    let metres = |micrometres: i64| micrometres as f64 / 1e6;
+    let brush = match shape {
+        Shape::Sphere(center, radius) => {
+            Brush::Sphere { center: center.map(metres), radius: metres(radius) }
+        }
+        Shape::Box(center, half, rotation) => {
+            Brush::Box { center: center.map(metres), half_extents: half.map(metres), rotation }
+        }
+        Shape::Capsule(from, to, radius) => {
+            Brush::Capsule { from: from.map(metres), to: to.map(metres), radius: metres(radius) }
+        }
+    };
+    modifiers.into_iter().fold(begin(brush), |edit, modifier| match modifier {
+        Modifier::Strength(steps) => {
+            edit.with_strength(f64::from(steps) / f64::from(STRENGTH_STEPS))
+        }
+        Modifier::Power(power) => edit.with_power(power),
+        Modifier::Material(name) => edit.with_material(&name),
+        Modifier::Loosen(width) => edit.loosening(metres(width)),
+    })
+}

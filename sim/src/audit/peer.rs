@@ -1,0 +1,72 @@
+//! A second world that follows a host through its records alone.
+
+use std::io;
+
+use speleo_engine::{Seams, TileBuilder};
+
+use super::{Violation, require};
+use crate::{Budget, Config, Source, View, World};
+
+/// A peer with no viewers.
+pub struct Peer(World);
+
+impl Peer {
+    /// Starts from a copy of the host's state.
+    pub fn new(host: &View) -> io::Result<Self> {
+        let source = Source::from_bytes(&host.to_bytes()).map_err(io::Error::other)?;
+        World::new(source, Config { threads: 1, ..Config::default() }).map(Self)
+    }
+
+    /// Applies the host's new records. Fails if it then has another hash.
+    pub fn follow(&mut self, host: &View) -> Result<(), Violation> {
+        let handle = self.0.handle();
+        if handle.view().sequence() != host.sequence() {
+            let records = host.records(handle.view().sequence()).map_err(refused)?;
+            handle.apply(&records).map_err(refused)?;
+        }
+        while !self.0.is_idle() {
+            for outcome in &self.0.step(Budget::Lockstep).map_err(refused)?.outcomes {
+                outcome.result.as_ref().map_err(refused)?;
+            }
+        }
+        let state =
+            |view: &View| (view.sequence(), view.snapshot().hash(), view.spent(), view.undoable());
+        require!(
+            state(&handle.view()) == state(host),
+            "the peer differs from the host at record {}",
+            host.sequence()
+        );
+        Ok(())
+    }
+
+    /// Fails unless one in `stride` of the host's current level-0 meshes, from the `phase`th, is
+    /// the same when built from the peer's world. The host's state must also survive as bytes.
+    pub fn check_content(
+        &self,
+        host: &World,
+        stride: usize,
+        phase: usize,
+    ) -> Result<(), Violation> {
+        let (own, view, stride) = (self.0.handle().view(), host.handle().view(), stride.max(1));
+        let is_current = |tile| view.outdated.is_none() && view.tiles.get(&tile) == Some(&true);
+        let meshes = host
+            .meshes()
+            .into_iter()
+            .filter(|mesh| mesh.tile().level == 0 && is_current(mesh.tile()));
+        for mesh in meshes.skip(phase % stride).step_by(stride) {
+            let expected = TileBuilder::default().build(own.snapshot(), mesh.tile(), Seams::NONE);
+            require!(expected.as_ref() == Some(&*mesh), "the peer's {} differs", mesh.tile());
+        }
+        let restored = Source::from_bytes(&view.to_bytes())
+            .map_err(|error| Violation(format!("the state {error}")))?;
+        require!(
+            restored.snapshot().hash() == view.snapshot().hash(),
+            "the state does not survive as bytes"
+        );
+        Ok(())
+    }
+}
+
+fn refused(error: impl std::fmt::Display) -> Violation {
+    Violation(format!("the peer cannot follow the host: {error}"))
+}

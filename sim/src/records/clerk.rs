@@ -1,0 +1,162 @@
+//! The job that applies a batch of requests.
+
+use std::sync::Arc;
+
+use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
+use speleo_formats::save::{Body, Message, encode_record};
+
+use super::{Book, Request};
+use crate::{Applied, Outcome, Refusal, Ticket};
+
+pub(crate) struct Batch {
+    pub book: Book,
+    pub requests: Vec<(Ticket, Arc<Request>)>,
+    /// It takes no further request after about this many microseconds of work.
+    pub quota: usize,
+}
+
+/// What a batch did.
+pub(crate) struct Entries {
+    pub book: Book,
+    /// For as many of its requests as it took.
+    pub outcomes: Vec<Outcome>,
+    /// The bytes of its records. `None` if a peer's state replaced the world.
+    pub records: Option<Vec<Arc<[u8]>>>,
+    pub work: usize,
+    pub has_new_plan: bool,
+    pub footprints: Vec<Footprint>,
+    pub harvested: Vec<PropId>,
+    /// The tiles of every level that read those footprints, in order.
+    pub tiles: Vec<TileCoord>,
+}
+
+pub(crate) struct Clerk {
+    editor: Editor,
+    entries: Entries,
+    /// The bytes of the record in progress.
+    record: Option<Arc<[u8]>>,
+    /// Of the request in progress: the records that it has begun, their effects, and what to go
+    /// back to if a later one is refused.
+    begun: usize,
+    effects: Vec<Effect>,
+    fallback: (Book, Option<usize>),
+}
+
+impl Clerk {
+    pub fn new(Batch { book, .. }: &Batch) -> Self {
+        let (outcomes, footprints, harvested, tiles) = Default::default();
+        let records = Some(Vec::new());
+        Self {
+            editor: Editor::new(book.ledger.clone()),
+            entries: Entries {
+                book: book.clone(),
+                outcomes,
+                records,
+                work: 0,
+                has_new_plan: false,
+                footprints,
+                harvested,
+                tiles,
+            },
+            record: None,
+            begun: 0,
+            effects: Vec::new(),
+            fallback: (book.clone(), Some(0)),
+        }
+    }
+
+    /// Does a slice. Returns true once the batch has ended.
+    pub fn advance(&mut self, batch: &Batch) -> bool {
+        let (ticket, request) = &batch.requests[self.entries.outcomes.len()];
+        let Some(result) = self.advance_request(request).transpose() else { return false };
+        if result.is_err() {
+            let (book, records) = self.fallback.clone();
+            self.start_from(book);
+            let kept = records.zip(self.entries.records.take());
+            self.entries.records = kept.map(|(count, records)| records[..count].to_vec());
+        }
+        self.entries.outcomes.push(Outcome { ticket: *ticket, result });
+        self.fallback = (self.entries.book.clone(), self.entries.records.as_ref().map(Vec::len));
+        self.begun = 0;
+        self.effects.clear();
+        self.entries.outcomes.len() == batch.requests.len()
+            || self.entries.work + self.editor.work_done() >= batch.quota
+    }
+
+    pub fn finish(mut self, batch: &Batch) -> Entries {
+        self.start_from(self.entries.book.clone());
+        let mut entries = self.entries;
+        let snapshot = entries.book.ledger.snapshot();
+        entries.has_new_plan = !Arc::ptr_eq(snapshot.plan(), batch.book.ledger.snapshot().plan());
+        for level in 0..=snapshot.scale().top_level() {
+            entries.tiles.extend(
+                entries.footprints.iter().flat_map(|footprint| footprint.tiles(level).tiles()),
+            );
+        }
+        entries.tiles.sort_unstable();
+        entries.tiles.dedup();
+        entries
+    }
+
+    /// `None` while there is more to do.
+    fn advance_request(&mut self, request: &Request) -> Result<Option<Applied>, Refusal> {
+        if self.record.is_none() {
+            match request {
+                Request::Own(record) => {
+                    self.begin(record, encode_record(self.editor.ledger(), record).into())?;
+                    self.entries.book.has_own = true;
+                }
+                Request::Peer(messages) => {
+                    messages
+                        .get(self.begun)
+                        .map(|(message, bytes)| self.begin_message(message, bytes))
+                        .transpose()?;
+                }
+            }
+            self.begun += 1;
+        }
+        if let Some(record) = &self.record {
+            let Some(effect) = self.editor.advance() else { return Ok(None) };
+            self.entries.book.enter(self.editor.ledger().clone(), Arc::clone(record));
+            self.entries.records.iter_mut().for_each(|records| records.push(Arc::clone(record)));
+            self.effects.push(effect);
+            self.record = None;
+        }
+        Ok(match request {
+            Request::Own(_) => self.effects.pop().map(Applied::Record),
+            Request::Peer(messages) => (self.begun >= messages.len()).then(|| Applied::Records {
+                sequence: self.entries.book.ledger.sequence(),
+                effects: std::mem::take(&mut self.effects),
+            }),
+        })
+    }
+
+    fn begin(&mut self, record: &Record, bytes: Arc<[u8]>) -> Result<(), Refusal> {
+        self.editor.begin(record)?;
+        self.record = Some(bytes);
+        if let Record::Harvest(id) = record {
+            self.entries.harvested.push(*id);
+        }
+        Ok(())
+    }
+
+    fn begin_message(&mut self, message: &Message, bytes: &Arc<[u8]>) -> Result<(), Refusal> {
+        match (&message.body, self.entries.book.is_next(message, bytes)?) {
+            (_, false) => {}
+            (Body::Record(record), true) => self.begin(record, Arc::clone(bytes))?,
+            (Body::State(ledger), true) => {
+                let simd = self.editor.ledger().snapshot().instruction_set();
+                self.start_from(Book::new(ledger.clone().with_instruction_set(simd)));
+                self.entries.records = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn start_from(&mut self, book: Book) {
+        let old = std::mem::replace(&mut self.editor, Editor::new(book.ledger.clone()));
+        self.entries.footprints.extend(old.footprints());
+        self.entries.work += old.work_done();
+        self.entries.book = book;
+    }
+}

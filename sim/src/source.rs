@@ -1,0 +1,97 @@
+use std::path::Path;
+
+use speleo_engine::spec::Spec;
+use speleo_engine::{InstructionSet, Ledger, Snapshot};
+use speleo_formats::save::{
+    FormatError, LockedSave, Opened, Recovery, SaveError, SaveFolder, decode_state,
+};
+
+/// What a [`World`](crate::World) starts from: a spec, a save folder or stored bytes.
+///
+/// ```
+/// use speleo::{Brush, Config, Edit, Source, World};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let source = Source::open_or_create(folder, speleo::load_world("maze")?)?;
+/// let world = World::new(source, Config::default())?;
+/// world.handle().edit(Edit::carve(Brush::Sphere { center: [0.0, 0.0, -90.0], radius: 2.0 }))?;
+/// world.close()?;
+///
+/// assert!(Source::read(folder)?.snapshot().sample(&[[0.0, 0.0, -90.0]])?[0].density > 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Source {
+    ledger: Ledger,
+    notice: Option<String>,
+    save: Save,
+}
+
+enum Save {
+    None,
+    Old(Box<LockedSave>),
+    New(SaveFolder),
+}
+
+impl From<Spec> for Source {
+    fn from(spec: Spec) -> Self {
+        Self::unsaved(Ledger::new(spec, InstructionSet::best()))
+    }
+}
+
+impl Source {
+    /// The state that [`View::to_bytes`](crate::View::to_bytes) gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
+        decode_state(bytes).map(Self::unsaved)
+    }
+
+    /// The state in a save folder. The world will not write to it.
+    pub fn read(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
+        let Opened { ledger, notice, .. } = SaveFolder::read(folder.as_ref())?;
+        Ok(Self { ledger, notice, save: Save::None })
+    }
+
+    /// Locks a save folder, for the world to go on in. Nothing is written until the world is made.
+    pub fn open(folder: impl AsRef<Path>, recovery: Recovery) -> Result<Self, SaveError> {
+        let save = LockedSave::open(folder.as_ref(), recovery)?;
+        let Opened { ledger, notice, .. } = save.opened();
+        Ok(Self { ledger, notice, save: Save::Old(save.into()) })
+    }
+
+    /// Makes a save of it in a folder that is absent or empty, for the world to go on in.
+    pub fn saved_to(self, folder: impl AsRef<Path>) -> Result<Self, SaveError> {
+        Ok(Self { save: Save::New(SaveFolder::create(folder.as_ref(), &self.ledger)?), ..self })
+    }
+
+    /// Opens a save folder, or makes one from `spec` if the folder is absent or empty.
+    pub fn open_or_create(folder: impl AsRef<Path>, spec: Spec) -> Result<Self, SaveError> {
+        if SaveFolder::is_vacant(folder.as_ref()) {
+            Self::from(spec).saved_to(folder)
+        } else {
+            Self::open(folder, Recovery::Strict)
+        }
+    }
+
+    /// Its spec and its edited field.
+    pub fn snapshot(&self) -> &Snapshot {
+        self.ledger.snapshot()
+    }
+
+    /// A message for the user, if the end of a save's journal was dropped.
+    pub fn notice(&self) -> Option<&str> {
+        self.notice.as_deref()
+    }
+
+    fn unsaved(ledger: Ledger) -> Self {
+        Self { ledger, notice: None, save: Save::None }
+    }
+
+    pub(crate) fn into_parts(self) -> Result<(Ledger, Option<SaveFolder>), SaveError> {
+        let folder = match self.save {
+            Save::None => None,
+            Save::Old(save) => Some(save.resume()?),
+            Save::New(folder) => Some(folder),
+        };
+        Ok((self.ledger, folder))
+    }
+}

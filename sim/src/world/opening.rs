@@ -1,0 +1,89 @@
+//! The barrier that opens a frame: it takes the commands and builds the job graph.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::World;
+use crate::command::Command;
+use crate::stream::Reach;
+use crate::{Applied, Budget, Outcome, Refusal, Viewer};
+
+impl World {
+    pub(super) fn apply_commands(&mut self) {
+        let (mut commands, outcomes) = (std::mem::take(&mut self.commands), self.outcomes.len());
+        self.handle.take_commands(&mut commands);
+        for (ticket, command) in commands.drain(..) {
+            match command {
+                Command::Request(_, Some(id)) if !self.resident.holds(id) => {
+                    self.outcomes.push(Outcome { ticket, result: Err(Refusal::NoSuchProp(id)) });
+                    self.ended += 1;
+                    continue;
+                }
+                Command::Request(request, _) => {
+                    self.records.push(ticket, request);
+                    continue;
+                }
+                Command::VolumeViewer(id) => self.volume.viewer = id,
+                Command::Viewer(id, viewer) => self.place_viewer(id, viewer, true),
+                Command::DropHysteresis => self.place_viewers_afresh(),
+            }
+            self.outcomes.push(Outcome { ticket, result: Ok(Applied::Viewers) });
+        }
+        self.commands = commands;
+        if self.outcomes.len() > outcomes {
+            self.move_volume(true);
+        }
+    }
+
+    fn place_viewers_afresh(&mut self) {
+        for (id, viewer) in self.resident.viewers() {
+            self.place_viewer(id, Some(viewer), false);
+        }
+        self.move_volume(false);
+    }
+
+    pub(super) fn move_volume(&mut self, hysteresis: bool) {
+        let viewers = self.resident.viewers();
+        let chosen = viewers.iter().find(|(id, _)| Some(*id) == self.volume.viewer);
+        let viewer = chosen.or_else(|| viewers.iter().find(|(_, viewer)| !viewer.collision_only));
+        self.volume.follow(viewer.map(|(_, viewer)| viewer.at), self.view.snapshot(), hysteresis);
+    }
+
+    pub(super) fn place_viewer(&mut self, id: u64, viewer: Option<Viewer>, hysteresis: bool) {
+        let old = self.resident.reach(id);
+        let new = viewer.map(|viewer| {
+            Reach::new(&viewer, self.view.snapshot().plan(), old.as_deref().filter(|_| hysteresis))
+        });
+        let reach = match (old, new) {
+            (Some(old), Some(new)) if old.wants_the_same(&new) => Some(old),
+            (old, new) => {
+                let new = new.map(Arc::new);
+                self.stream.replace_viewer(old.as_ref(), new.as_ref());
+                new
+            }
+        };
+        self.resident.set_viewer(id, viewer.zip(reach));
+    }
+
+    pub(super) fn schedule(&mut self, budget: Budget, start: Instant) -> Instant {
+        let appetite = self.scheduler.appetite(budget);
+        self.records.prepare(&self.view.book, budget);
+        self.volume.plan();
+        self.stream.plan(appetite);
+        let (urgent_tasks, deadline) = match budget {
+            Budget::Lockstep => (usize::MAX, None),
+            Budget::Time(time) => {
+                (appetite.max(256), start.checked_add(time.saturating_sub(self.closing_time)))
+            }
+        };
+        let urgent = self.stream.tasks(true).take(urgent_tasks).chain(self.records.task());
+        // The volume gets a small share after the nearest tiles, so that neither starves the other.
+        let (nearest, share) = (appetite / 4, appetite / 16 + 1);
+        let tasks = urgent
+            .chain(self.stream.tasks(false).take(nearest))
+            .chain(self.volume.tasks().take(share))
+            .chain(self.stream.tasks(false).take(2 * appetite).skip(nearest))
+            .chain(self.volume.tasks().skip(share).take(appetite));
+        self.scheduler.start(self.view.snapshot(), tasks, deadline)
+    }
+}

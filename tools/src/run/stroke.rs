@@ -1,0 +1,94 @@
+//! The fields of `carve` and `fill`.
+
+use anyhow::bail;
+use glam::{DQuat, EulerRot};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use speleo::{Brush, Edit, Effect, Piece};
+
+use super::Point;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stroke {
+    pub sphere: Option<Sphere>,
+    #[serde(rename = "box")]
+    pub cuboid: Option<Cuboid>,
+    pub capsule: Option<Capsule>,
+    pub material: Option<String>,
+    pub strength: Option<f64>,
+    pub power: Option<f64>,
+    pub loosen: Option<f64>,
+    pub wait: Option<bool>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sphere {
+    pub center: Point,
+    pub radius: f64,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Cuboid {
+    pub center: Point,
+    pub half_extents: Point,
+    pub rotation: Option<Vec<f64>>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Capsule {
+    pub from: Point,
+    pub to: Point,
+    pub radius: f64,
+}
+
+impl Stroke {
+    /// `begin` is [`Edit::carve`] or [`Edit::fill`].
+    pub fn to_edit(&self, begin: fn(Brush) -> Edit) -> anyhow::Result<Edit> {
+        let mut edit = begin(match (&self.sphere, &self.cuboid, &self.capsule) {
+            (&Some(Sphere { center, radius }), None, None) => Brush::Sphere { center, radius },
+            (None, Some(Cuboid { center, half_extents, rotation }), None) => {
+                let rotation = quaternion(rotation.as_deref().unwrap_or(&[0.0; 3]))?;
+                Brush::Box { center: *center, half_extents: *half_extents, rotation }
+            }
+            (None, None, &Some(Capsule { from, to, radius })) => {
+                Brush::Capsule { from, to, radius }
+            }
+            _ => bail!("an edit needs exactly one of `sphere`, `box` and `capsule`"),
+        });
+        edit.material = self.material.as_deref().map(Into::into);
+        (edit.strength, edit.power, edit.loosen) =
+            (self.strength.unwrap_or(1.0), self.power, self.loosen);
+        Ok(edit)
+    }
+}
+
+fn quaternion(rotation: &[f64]) -> anyhow::Result<[f32; 4]> {
+    let turn = match *rotation {
+        [x, y, z] => {
+            DQuat::from_euler(EulerRot::ZYX, z.to_radians(), y.to_radians(), x.to_radians())
+        }
+        [x, y, z, w] => DQuat::from_xyzw(x, y, z, w),
+        _ => bail!("`rotation` must be degrees about X, Y and Z, or a quaternion's X, Y, Z and W"),
+    };
+    Ok(turn.as_quat().into())
+}
+
+pub fn effect_json(Effect { sequence, volume, pieces, .. }: &Effect) -> Value {
+    json!({
+        "sequence": sequence,
+        "volume": volume.iter().map(|(rock, volume)| (&**rock, *volume)).collect::<Value>(),
+        "pieces": pieces.iter().map(|piece| piece_json(piece)).collect::<Value>(),
+    })
+}
+
+pub fn piece_json(piece: &Piece) -> Value {
+    json!({
+        "volume": piece.volume, "center_of_mass": piece.center_of_mass, "origin": piece.origin,
+        "positions": piece.vertices.iter().map(|vertex| vertex.position.map(f64::from)).collect::<Vec<_>>(),
+        "indices": piece.indices,
+    })
+}
