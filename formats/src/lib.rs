@@ -1,4 +1,5 @@
-//! Speleo's bytes in and out: world files and presets, GLB meshes and Chrome traces.
+//! Speleo's bytes in and out: world files and presets, season manifests, VoxelForge exports, GLB
+//! meshes and Chrome traces.
 //!
 //! ```
 //! let text = "[[strata]]\nname = 'halls'\nheight = 48";
@@ -8,6 +9,8 @@
 //! ```
 
 mod glb;
+mod json;
+pub mod legacy;
 mod output;
 mod preset;
 mod reference;
@@ -22,4 +25,6 @@ pub use preset::{preset, preset_names, preset_text};
 pub use reference::{key_reference, starter_file, world_schema};
 pub use text::{MAX_TEXT_BYTES, is_utf16, read_text};
 pub use trace::{TraceWriter, TraceZone};
-pub use world_file::{WorldFileError, load_world, parse_world, resolved_text};
+pub use world_file::{
+    Manifest, WorldFileError, load_world, parse_season, parse_world, resolved_text,
+};

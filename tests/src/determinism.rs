@@ -103,7 +103,7 @@ fn changing_any_key_changes_the_hash_and_a_live_world_equals_a_fresh_one() {
         live.settle();
         assert_eq!(live.hashes(), Host::settled(&spec, viewer).hashes(), "{path}");
     }
-    assert_eq!(fixed, ["format", "strata[0].rock", "strata[1].rock"]);
+    assert_eq!(fixed, ["format", "layout.season", "strata[0].rock", "strata[1].rock"]);
 }
 
 fn layout(keys: &str) -> Vec<String> {

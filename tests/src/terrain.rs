@@ -80,6 +80,8 @@ fn every_other_key_changes_the_field_or_is_known_not_to() {
     // Data for the game, names that must match a definition, and keys that other tests cover.
     let elsewhere = [
         "format",
+        "layout.season",
+        "composer",
         "scatter",
         "density_volume",
         "edits.",

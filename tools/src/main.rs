@@ -8,6 +8,7 @@ mod info;
 mod init;
 mod render;
 mod run;
+mod season;
 mod soak;
 
 use std::io::Write;
@@ -38,6 +39,8 @@ enum Command {
     Schema(init::SchemaArgs),
     /// Validate a world, and walk its main route on the final field.
     Check(check::Args),
+    /// Invent strata, choose a varied sequence of playable ones, and freeze it in a manifest.
+    Season(season::Args),
 }
 
 /// How a command ended. An error is always bad input, or a file that cannot be used.
@@ -58,6 +61,7 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Schema(args) => init::write_schema(&args),
         Command::Check(args) => check::run(&args),
+        Command::Season(args) => season::run(&args),
     };
     let status = result.unwrap_or_else(|error| {
         // If even this cannot be written, the status is all that is left to say.

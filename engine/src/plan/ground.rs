@@ -34,6 +34,17 @@ struct Side {
 
 impl Ground {
     pub fn new(plan: &Plan, region: &Region) -> Self {
+        let mut ground = Self::before_route(plan, region);
+        let (min, max) = region.metres();
+        let margin = f64::from(REACH) + super::passage::MAX_OVERHANG;
+        let strata = plan.strata_between(min.z - margin, max.z + margin);
+        let route = strata.filter_map(|stratum| plan.legs(stratum.slot).fixture.patch(region));
+        ground.fixtures.extend(route);
+        ground
+    }
+
+    /// The same without the main route's legs, which join up any stratum.
+    pub fn before_route(plan: &Plan, region: &Region) -> Self {
         let (min, max) = region.metres();
         let (low, high) = (min.z - f64::from(REACH), max.z + f64::from(REACH));
         let layers =
@@ -48,12 +59,8 @@ impl Ground {
             slots.flat_map(|slot| plan.passages_from(slot).iter().rev()).collect();
         passages
             .sort_by_key(|passage| (passage.is_main, passage.style == PassageStyle::Switchback));
-        let route = plan.strata_between(low, high).map(|stratum| &plan.legs(stratum.slot).fixture);
-        let fixtures = plan
-            .entry()
-            .into_iter()
-            .chain(passages.iter().map(|passage| &passage.fixture))
-            .chain(route);
+        let fixtures =
+            plan.entry().into_iter().chain(passages.iter().map(|passage| &passage.fixture));
 
         let edge = &plan.spec.def().edge;
         let furthest = min.abs().max(max.abs()).truncate().length() + f64::from(REACH) + 0.1;

@@ -66,7 +66,7 @@ impl Plan {
             let (top, bottom) = (-depth, -depth - stratum.height.micrometres());
             depth = spec.def().layout.gap.micrometres() - bottom;
             let setting = Setting {
-                dice: Dice::new(spec.def().seed).of("slot").nth(slot),
+                dice: Dice::new(spec.def().seed).of("slot").with(spec.def().layout.seed_of(slot)),
                 scale: spec.scale(),
                 top: top as f64 / 1e6,
                 bottom: bottom as f64 / 1e6,
@@ -172,6 +172,17 @@ impl Plan {
         } else {
             footing
         }
+    }
+
+    /// Where a walker arrives in a slot, and where it departs. The spine stands in for a landing
+    /// that is not there.
+    pub(crate) fn landings(&self, slot: usize) -> [DVec3; 2] {
+        let landing = |upper: Option<usize>, end: usize| {
+            let passages = upper.map_or(&[][..], |upper| self.passages_from(upper));
+            let passage = passages.iter().find(|passage| passage.is_main).or(passages.first());
+            passage.map_or_else(|| self.spine_floor(slot), |passage| passage.ends[end].landing)
+        };
+        [landing(slot.checked_sub(1), 1), landing(Some(slot), 0)]
     }
 
     fn spine_footing(&self, slot: usize) -> DVec3 {

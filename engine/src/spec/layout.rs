@@ -21,6 +21,20 @@ table! {
         fixed: BTreeMap<String, String> = BTreeMap::new();
         /// The rock between slots.
         gap: Length = m(0), in 0..=2048;
+        /// What each slot mixes into the world's seed, from the top. Left out, it is its number.
+        seeds: Vec<u64> = Vec::new();
+        /// The path of a season manifest, from this file's folder. It replaces every other key.
+        season: Option<String> = None;
+    }
+}
+
+impl Layout {
+    pub(crate) fn seed_of(&self, slot: usize) -> u64 {
+        self.seeds.get(slot).copied().unwrap_or(slot as u64)
+    }
+
+    pub(crate) fn is_fixed(&self, slot: usize) -> bool {
+        self.fixed.keys().any(|number| number.parse() == Ok(slot))
     }
 }
 
@@ -41,6 +55,13 @@ pub(super) fn resolve(def: &WorldDef, faults: &mut Faults) -> Vec<usize> {
     if !layout.fixed.is_empty() && given > count {
         let problem = format!("names slot {}, but there are only {count} slots", given - 1);
         faults.add("layout.fixed", problem);
+    }
+    if !layout.seeds.is_empty() && layout.seeds.len() != count {
+        let problem = format!("has {} entries for {count} slots", layout.seeds.len());
+        faults.add("layout.seeds", problem);
+    }
+    if layout.season.is_some() {
+        faults.add("layout.season", "names a manifest, which only a world file can load");
     }
 
     let dice = Dice::new(def.seed).of("pool");

@@ -31,7 +31,8 @@ pub(crate) use validate::{Faults, MAX_FEATURES};
 pub use value::{Length, NoiseDef, Range};
 pub(crate) use value::{m, noise, range};
 pub use world::{
-    DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker, WorldDef,
+    ComposerDef, DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker,
+    WorldDef,
 };
 
 use crate::grid::Scale;

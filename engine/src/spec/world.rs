@@ -37,6 +37,8 @@ table! {
         density_volume: DensityVolumeDef = DensityVolumeDef::default();
         /// What players may dig.
         edits: EditLimits = EditLimits::default();
+        /// How `speleo season` invents strata, and how strata are measured.
+        composer: ComposerDef = ComposerDef::default();
         /// The cave layers. At least one is required.
         strata: Vec<StratumDef> = Vec::new();
     }
@@ -99,6 +101,28 @@ table! {
         max_volume: f64 = 0.0, in 0..=1e12;
         /// The edits that can be undone.
         undo_depth: u32 = 64, in 0..=1_000_000;
+    }
+}
+
+table! {
+    /// How strata are rolled, measured and chosen for a season.
+    pub struct ComposerDef {
+        /// How many strata to roll.
+        candidates: u32 = 24, in 1..=4096;
+        /// The pitch of the grid that measures a stratum, rounded to whole voxels.
+        sample_step: Length = m(2), in 0.125..=16;
+        /// That grid's reach from the spine, along X and Y.
+        sample_radius: Length = m(64), in 1..=4096;
+        /// A grid of more points is refused.
+        max_cells: u32 = 8_000_000, in 1..=100_000_000;
+        /// The least share of a survivor's air that is in one piece.
+        min_largest_share: f64 = 0.5, in 0..=1;
+        /// The share of free slots that go to unusual survivors.
+        outlier_share: f64 = 0.25, in 0..=1;
+        /// The distance wanted between the metrics of neighbours.
+        min_contrast: f64 = 0.2, in 0..=1;
+        /// Flags every nth slot but the last as a boss's; 0 for none.
+        boss_interval: u32 = 5, in 0..=256;
     }
 }
 

@@ -1,16 +1,22 @@
-//! World files: TOML in, and a valid spec or every fault out.
+//! World files and season manifests: text in, and a valid spec or every fault out.
 
+mod given;
+mod manifest;
 mod reader;
 mod writer;
 
 use std::io::ErrorKind;
 use std::path::Path;
 
-use speleo_engine::spec::{Spec, WorldDef, suggestion};
+use speleo_engine::spec::reflect::Node;
+use speleo_engine::spec::{Fault, Spec, WorldDef, suggestion};
 use toml::de::DeTable;
 
 use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
+use given::Given;
+pub use manifest::{Manifest, parse_season};
 use reader::Reader;
+pub(crate) use writer::json_of;
 pub use writer::resolved_text;
 
 /// More faults than this are counted but not listed.
@@ -23,7 +29,25 @@ pub struct WorldFileError {
     lines: Vec<String>,
 }
 
-/// Opens a preset by its name, or else a world file by its path.
+impl WorldFileError {
+    /// For faults that have no line.
+    pub(crate) fn listing(name: &str, problems: impl IntoIterator<Item = String>) -> Self {
+        let mut problems = problems.into_iter();
+        let listed = problems.by_ref().take(MAX_LISTED);
+        Self::and_more(
+            name,
+            listed.map(|problem| format!("{name}: {problem}")).collect(),
+            problems.count(),
+        )
+    }
+
+    fn and_more(name: &str, mut lines: Vec<String>, unlisted: usize) -> Self {
+        lines.extend((unlisted > 0).then(|| format!("{name}: and {unlisted} more")));
+        Self { lines }
+    }
+}
+
+/// Opens a preset by its name, or else a world file or a season manifest by its path.
 pub fn load_world(world: impl AsRef<Path>) -> Result<Spec, WorldFileError> {
     let (path, name) = (world.as_ref(), world.as_ref().to_string_lossy());
     if let Some(spec) = preset(&name) {
@@ -42,18 +66,69 @@ pub fn load_world(world: impl AsRef<Path>) -> Result<Spec, WorldFileError> {
     parse_world(&name, &text)
 }
 
-/// Reads a world file's text. `name` stands for the file in errors.
+/// Reads the text of a world file or a season manifest. `name` stands for the file in errors, and a
+/// `layout.season` is looked for beside it.
 pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     if text.len() > MAX_TEXT_BYTES {
         let problem = format!("is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         return Err(report(name, text, vec![(0, problem)]));
     }
-    parse_unlimited(name, text)
+    // No TOML starts with a brace.
+    if text.trim_start().starts_with('{') {
+        return Ok(parse_season(name, text)?.spec().clone());
+    }
+    let (mut def, mut reader) = read_toml(name, text)?;
+    let Some(season) = def.layout.season.take() else {
+        return validate(def, &mut reader).ok_or_else(|| report_findings(name, text, reader));
+    };
+    faults_beside_season(def).iter().for_each(|fault| reader.add_invalid(fault));
+    let path = Path::new(name).parent().unwrap_or(Path::new("")).join(season);
+    match read_text(&path, MAX_TEXT_BYTES) {
+        Ok(manifest) if reader.findings.is_empty() => {
+            return Ok(parse_season(&path.to_string_lossy(), &manifest)?.spec().clone());
+        }
+        Ok(_) => {}
+        Err(error) => reader.add_invalid(&Fault {
+            path: "layout.season".to_owned(),
+            problem: format!("names a manifest that cannot be read: {}: {error}", path.display()),
+        }),
+    }
+    Err(report_findings(name, text, reader))
 }
 
-/// The same for text of any size, since a resolved spec can be longer than its source.
+/// Reads TOML of any size, since a resolved spec can be longer than its source. The text may come
+/// from a peer, so it opens no other file.
 pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileError> {
+    let (def, mut reader) = read_toml(name, text)?;
+    validate(def, &mut reader).ok_or_else(|| report_findings(name, text, reader))
+}
+
+/// Reads a definition's keys from JSON, and lists the values that are of the wrong kind.
+pub(crate) fn read_json(keys: &serde_json::Value, node: &mut dyn Node) -> Vec<Fault> {
+    let mut reader = Reader::default();
+    reader.read(&Given::of_json(keys), node, String::new());
+    reader.findings.into_iter().map(|finding| finding.fault).collect()
+}
+
+/// The faults of a world whose season spares it from having strata and filling slots.
+pub(crate) fn faults_beside_season(mut def: WorldDef) -> Vec<Fault> {
+    def.layout.season = None;
+    let faults = Spec::new(def).err().map_or(Vec::new(), |error| error.faults);
+    faults.into_iter().filter(|fault| !["strata", "layout"].contains(&&*fault.path)).collect()
+}
+
+fn validate(def: WorldDef, reader: &mut Reader) -> Option<Spec> {
+    let spec = Spec::new(def);
+    spec.as_ref()
+        .err()
+        .into_iter()
+        .flat_map(|error| &error.faults)
+        .for_each(|fault| reader.add_invalid(fault));
+    spec.ok().filter(|_| reader.findings.is_empty())
+}
+
+fn read_toml(name: &str, text: &str) -> Result<(WorldDef, Reader), WorldFileError> {
     let document = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let start =
@@ -71,13 +146,16 @@ pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileE
     })?;
     let mut def = WorldDef::default();
     let mut reader = Reader::default();
-    reader.read_table(document.get_ref(), &mut def, "");
-    match Spec::new(def) {
-        Ok(spec) if reader.faults.is_empty() => return Ok(spec),
-        Ok(_) => {}
-        Err(error) => error.faults.iter().for_each(|fault| reader.add_invalid(fault)),
-    }
-    Err(report(name, text, reader.faults))
+    reader.read(&Given::of_document(document.get_ref()), &mut def, String::new());
+    Ok((def, reader))
+}
+
+fn report_findings(name: &str, text: &str, reader: Reader) -> WorldFileError {
+    report(
+        name,
+        text,
+        reader.findings.into_iter().map(|found| (found.offset, found.message)).collect(),
+    )
 }
 
 /// Each fault comes with its byte offset in `text`.
@@ -89,9 +167,6 @@ fn report(name: &str, text: &str, mut faults: Vec<(usize, String)>) -> WorldFile
         let column = 1 + before.rsplit('\n').next().unwrap_or("").chars().count();
         format!("{name}:{line}:{column}: {problem}")
     };
-    let mut lines: Vec<String> = faults.iter().take(MAX_LISTED).map(locate).collect();
-    if faults.len() > MAX_LISTED {
-        lines.push(format!("{name}: and {} more", faults.len() - MAX_LISTED));
-    }
-    WorldFileError { lines }
+    let lines = faults.iter().take(MAX_LISTED).map(locate).collect();
+    WorldFileError::and_more(name, lines, faults.len().saturating_sub(MAX_LISTED))
 }

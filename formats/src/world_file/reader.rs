@@ -1,16 +1,24 @@
-//! Copies parsed TOML into a definition by reflection, and remembers where each key was.
+//! Copies what a file gives into a definition by reflection, and remembers where each key was.
 
 use std::collections::{HashMap, HashSet};
 
 use speleo_engine::spec::reflect::{Collection, Node, Slot, Table, key_path};
 use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, suggestion};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+
+use super::given::{Given, Kind};
+
+/// A fault in a file.
+pub(crate) struct Finding {
+    pub fault: Fault,
+    /// In bytes from the file's start.
+    pub offset: usize,
+    /// The fault, worded for whoever wrote the file.
+    pub message: String,
+}
 
 #[derive(Default)]
-pub(super) struct Reader {
-    /// Each with its byte offset in the file.
-    pub faults: Vec<(usize, String)>,
+pub(crate) struct Reader {
+    pub findings: Vec<Finding>,
     /// The byte offset of every value that the file gives, by its path.
     offsets: HashMap<String, usize>,
     /// The paths whose values could not be read. Their defaults are not worth a second fault.
@@ -20,28 +28,33 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub fn read_table(&mut self, source: &DeTable<'_>, table: &mut dyn Table, path: &str) {
+    fn read_table(&mut self, source: &[(&str, Given<'_>)], table: &mut dyn Table, path: &str) {
         let mut known = Vec::new();
         table.visit(&mut |key| {
             known.push(key.name);
             // An unknown archetype has no keys to check its `params` against.
             let is_moot =
                 key.name == "params" && self.unread.contains(&key_path(path, "archetype"));
-            if let Some((name, value)) = source.get_key_value(key.name).filter(|_| !is_moot) {
-                self.read(value, key.value, key_path(path, key.name), name.span().start);
+            if let Some((_, value)) = source.iter().find(|(name, _)| *name == key.name && !is_moot)
+            {
+                self.read(value, key.value, key_path(path, key.name));
             }
         });
         // Nor has an op of an unknown or missing kind.
         if known == ["kind"] {
             return;
         }
-        for name in source.keys().filter(|name| !known.contains(&name.get_ref().as_ref())) {
-            let hint = suggestion(name.get_ref(), known.iter().copied());
+        for (name, value) in source.iter().filter(|(name, _)| !known.contains(name)) {
+            let hint = suggestion(name, known.iter().copied());
             let place = self
                 .stratum_of(path)
                 .or_else(|| (!path.is_empty()).then(|| format!(" in `{path}`")));
-            let (key, place) = (name.get_ref().escape_debug(), place.unwrap_or_default());
-            self.faults.push((name.span().start, format!("unknown key `{key}`{place}{hint}")));
+            let (key, place) = (name.escape_debug(), place.unwrap_or_default());
+            self.findings.push(Finding {
+                fault: Fault { path: key_path(path, name), problem: "is not a key".to_owned() },
+                offset: value.offset,
+                message: format!("unknown key `{key}`{place}{hint}"),
+            });
         }
     }
 
@@ -57,40 +70,27 @@ impl Reader {
         }
     }
 
-    fn read(
-        &mut self,
-        source: &Spanned<DeValue<'_>>,
-        node: &mut dyn Node,
-        path: String,
-        offset: usize,
-    ) {
-        if let Err(problem) = self.assign(source, node.slot(), &path) {
-            self.add(offset, &path, &problem);
+    pub fn read(&mut self, given: &Given<'_>, node: &mut dyn Node, path: String) {
+        if let Err(problem) = self.assign(given, node.slot(), &path) {
+            self.add(given.offset, &path, &problem);
             self.unread.insert(path.clone());
         }
-        self.offsets.insert(path, offset);
+        self.offsets.insert(path, given.offset);
     }
 
-    fn assign(
-        &mut self,
-        source: &Spanned<DeValue<'_>>,
-        slot: Slot<'_>,
-        path: &str,
-    ) -> Result<(), String> {
-        let value = source.get_ref();
+    fn assign(&mut self, given: &Given<'_>, slot: Slot<'_>, path: &str) -> Result<(), String> {
+        let value = &given.kind;
         match slot {
-            Slot::Length(length) => *length = Length::from_metres(number(value)?),
-            Slot::Number(target) => *target = number(value)?,
-            Slot::Count(count) => *count = whole(value, 0, u32::MAX.into())? as u32,
+            Slot::Length(length) => *length = Length::from_metres(value.number()?),
+            Slot::Number(target) => *target = value.number()?,
+            Slot::Count(count) => *count = value.whole(0, u32::MAX.into())? as u32,
             Slot::Integer(integer) => {
-                *integer = whole(value, i32::MIN.into(), i32::MAX.into())? as i32
+                *integer = value.whole(i32::MIN.into(), i32::MAX.into())? as i32
             }
-            Slot::Seed(seed) => *seed = whole(value, i64::MIN.into(), u64::MAX.into())? as u64,
-            Slot::Flag(flag) => {
-                *flag = value.as_bool().ok_or_else(|| mismatch("true or false", value))?
-            }
+            Slot::Seed(seed) => *seed = value.whole(i64::MIN.into(), u64::MAX.into())? as u64,
+            Slot::Flag(flag) => *flag = value.flag()?,
             Slot::Text(text) => {
-                *text = value.as_str().ok_or_else(|| mismatch("text in quotes", value))?.to_owned();
+                *text = value.text("text in quotes")?.to_owned();
                 if let Some(stratum) =
                     path.strip_suffix(".name").filter(|path| path.starts_with("strata["))
                 {
@@ -99,7 +99,7 @@ impl Reader {
             }
             Slot::Choice(choice) => {
                 let all = format!("one of {}", choice.names().join(", "));
-                let given = value.as_str().ok_or_else(|| mismatch(&all, value))?;
+                let given = value.text(&all)?;
                 let names = choice.names().iter().copied();
                 let name = names.clone().find(|name| name.eq_ignore_ascii_case(given));
                 choice.choose(name.ok_or_else(|| {
@@ -108,44 +108,34 @@ impl Reader {
             }
             Slot::Tuple { items, .. } => {
                 let wanted = format!("a list of {} numbers", items.len());
-                let given = value.as_array().ok_or_else(|| mismatch(&wanted, value))?;
+                let Kind::List(given) = value else { return Err(value.mismatch(&wanted)) };
                 if given.len() != items.len() {
                     return Err(format!("must be {wanted}, not of {}", given.len()));
                 }
                 for (index, (source, item)) in given.iter().zip(items).enumerate() {
-                    self.read(source, item, format!("{path}[{index}]"), source.span().start);
+                    self.read(source, item, format!("{path}[{index}]"));
                 }
             }
-            Slot::Table(table) => self.read_table(as_table(value)?, table, path),
+            Slot::Table(table) => self.read_table(value.table()?, table, path),
             Slot::List(list) => {
-                let given = match value {
-                    DeValue::Array(items) => items,
-                    DeValue::Table(_) => std::slice::from_ref(source),
-                    _ => return Err(mismatch("a list", value)),
+                let items = match value {
+                    Kind::List(items) => items,
+                    Kind::Table(_) => std::slice::from_ref(given),
+                    _ => return Err(value.mismatch("a list")),
                 };
-                make_room(list, given.len())?;
-                for (index, source) in given.iter().enumerate() {
-                    self.read(
-                        source,
-                        list.insert(""),
-                        format!("{path}[{index}]"),
-                        source.span().start,
-                    );
+                make_room(list, items.len())?;
+                for (index, item) in items.iter().enumerate() {
+                    self.read(item, list.insert(""), format!("{path}[{index}]"));
                 }
             }
             Slot::Map(map) => {
-                make_room(map, as_table(value)?.len())?;
-                for (name, source) in as_table(value)? {
-                    self.read(
-                        source,
-                        map.insert(name.get_ref()),
-                        key_path(path, name.get_ref()),
-                        name.span().start,
-                    );
+                make_room(map, value.table()?.len())?;
+                for (name, entry) in value.table()? {
+                    self.read(entry, map.insert(name), key_path(path, name));
                 }
             }
             Slot::Optional(option) => {
-                return self.assign(source, option.insert("").slot(), path);
+                return self.assign(given, option.insert("").slot(), path);
             }
         }
         Ok(())
@@ -154,10 +144,11 @@ impl Reader {
     fn add(&mut self, offset: usize, path: &str, problem: &str) {
         let place = self.stratum_of(path);
         let key = path.split_once('.').filter(|_| place.is_some()).map_or(path, |(_, key)| key);
-        self.faults.push((
+        self.findings.push(Finding {
+            fault: Fault { path: path.to_owned(), problem: problem.to_owned() },
             offset,
-            format!("`{}`{} {problem}", key.escape_debug(), place.unwrap_or_default()),
-        ));
+            message: format!("`{}`{} {problem}", key.escape_debug(), place.unwrap_or_default()),
+        });
     }
 
     /// ` in stratum "name"`, if the path is in one that has a name.
@@ -174,45 +165,4 @@ fn make_room(collection: &mut dyn Collection, count: usize) -> Result<(), String
     } else {
         Err(format!("has {count} entries; the limit is {MAX_ENTRIES}"))
     }
-}
-
-fn mismatch(wanted: &str, value: &DeValue<'_>) -> String {
-    let kind = value.type_str();
-    format!(
-        "must be {wanted}, not {} {kind}",
-        if kind.starts_with(['a', 'i']) { "an" } else { "a" }
-    )
-}
-
-fn as_table<'a, 'i>(value: &'a DeValue<'i>) -> Result<&'a DeTable<'i>, String> {
-    value.as_table().ok_or_else(|| mismatch("a table", value))
-}
-
-fn integer(value: &DeValue<'_>) -> Option<i128> {
-    value
-        .as_integer()
-        .and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok())
-}
-
-fn number(value: &DeValue<'_>) -> Result<f64, String> {
-    let number = match value {
-        DeValue::Integer(_) => integer(value).map(|integer| integer as f64),
-        DeValue::Float(float) => float.as_str().parse().ok(),
-        _ => return Err(mismatch("a number", value)),
-    };
-    // Lengths are kept in micrometres, which a larger number would overflow.
-    number
-        .filter(|number| number.abs() <= 1e12)
-        .ok_or_else(|| "must be a finite number within ±10^12".to_owned())
-}
-
-fn whole(value: &DeValue<'_>, min: i128, max: i128) -> Result<i128, String> {
-    let whole = match value {
-        DeValue::Integer(_) => integer(value),
-        DeValue::Float(_) => number(value).ok().filter(|n| n.fract() == 0.0).map(|n| n as i128),
-        _ => return Err(mismatch("a whole number", value)),
-    };
-    whole
-        .filter(|whole| (min..=max).contains(whole))
-        .ok_or_else(|| format!("must be a whole number from {min} to {max}"))
 }

@@ -9,6 +9,22 @@ pub fn resolved_text(spec: &Spec) -> String {
     table_of(&mut spec.def().clone()).to_string()
 }
 
+/// The same keys as JSON, with whole numbers written whole.
+pub(crate) fn json_of(node: &mut dyn Node) -> serde_json::Value {
+    value_of(node).map_or(serde_json::Value::Null, to_json)
+}
+
+fn to_json(value: Value) -> serde_json::Value {
+    match value {
+        Value::Float(number) => crate::json::number(number),
+        Value::Array(items) => items.into_iter().map(to_json).collect(),
+        Value::Table(keys) => {
+            keys.into_iter().map(|(name, value)| (name, to_json(value))).collect()
+        }
+        other => serde_json::json!(other),
+    }
+}
+
 fn table_of(table: &mut dyn Table) -> toml::Table {
     let mut keys = toml::Table::new();
     table.visit(&mut |key| keys.extend(value_of(key.value).map(|v| (key.name.to_owned(), v))));

@@ -1,6 +1,7 @@
 //! `speleo render`
 
 mod camera;
+pub mod contact_sheet;
 mod floor_plan;
 mod palette;
 mod picture;
@@ -13,7 +14,6 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use glam::DVec3;
 use serde_json::json;
-use speleo::Snapshot;
 use speleo_engine::check_position;
 use speleo_formats::OutputFile;
 

@@ -31,6 +31,10 @@ impl Picture {
         )
     }
 
+    pub fn at(&self, x: usize, y: usize) -> Vec3 {
+        self.pixels[x + y * self.width]
+    }
+
     /// Averages each square of four pixels.
     pub fn halved(&self) -> Self {
         Self::from_fn(self.width / 2, self.height / 2, |x, y| {
