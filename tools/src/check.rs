@@ -25,7 +25,7 @@ pub struct Args {
 pub struct Finding {
     pub json: Value,
     text: String,
-    passed: bool,
+    pub passed: bool,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {

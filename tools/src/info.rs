@@ -3,8 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::{Value, json};
+use speleo::spec::Length;
 use speleo::spec::reflect::Choice;
-use speleo::{Passage, Stratum};
+use speleo::{Passage, Plan, Stratum};
+use speleo_formats::legacy::parity;
 
 use crate::Status;
 use crate::console::{Format, hex, point};
@@ -42,6 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         "rocks": plan.rocks().iter().map(|name| &**name).collect::<Value>(),
         "strata": plan.strata().map(stratum_json).collect::<Value>(),
         "passages": plan.passages().map(passage_json).collect::<Value>(),
+        "parity": parity_json(plan),
     });
     args.format.print(&json, &text)?;
     Ok(Status::Done)
@@ -52,6 +55,14 @@ fn stratum_json(stratum @ Stratum { def, top, bottom, .. }: Stratum<'_>) -> Valu
         "name": def.name, "archetype": def.archetype.name(), "top": top, "bottom": bottom,
         "title": def.title, "tags": def.tags, "water": stratum.water_height(),
     })
+}
+
+/// Integers by which two exports of one old world can be compared.
+fn parity_json(plan: &Plan) -> Value {
+    let bounds = plan.strata().map(|stratum| {
+        json!([stratum.top, stratum.bottom].map(|z| Length::from_metres(z).micrometres()))
+    });
+    json!({"bounds_um": bounds.collect::<Value>(), "lengths_256": Value::from_iter(parity(plan.spec()))})
 }
 
 fn passage_json(passage: &Passage) -> Value {

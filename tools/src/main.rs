@@ -6,10 +6,12 @@ mod export;
 mod flags;
 mod info;
 mod init;
+mod migrate;
 mod render;
 mod run;
 mod season;
 mod soak;
+mod sweep;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -39,8 +41,12 @@ enum Command {
     Schema(init::SchemaArgs),
     /// Validate a world, and walk its main route on the final field.
     Check(check::Args),
+    /// Turn a VoxelForge export or data table into a world file in metres.
+    Migrate(migrate::Args),
     /// Invent strata, choose a varied sequence of playable ones, and freeze it in a manifest.
     Season(season::Args),
+    /// Check and measure a range of seeds, and print one JSON line for each.
+    Sweep(sweep::Args),
 }
 
 /// How a command ended. An error is always bad input, or a file that cannot be used.
@@ -61,7 +67,9 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Schema(args) => init::write_schema(&args),
         Command::Check(args) => check::run(&args),
+        Command::Migrate(args) => migrate::run(&args),
         Command::Season(args) => season::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
     };
     let status = result.unwrap_or_else(|error| {
         // If even this cannot be written, the status is all that is left to say.

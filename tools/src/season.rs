@@ -94,7 +94,7 @@ fn compose(world: &Snapshot, args: &Args) -> anyhow::Result<(Season, Vec<Rejecti
     })?)
 }
 
-pub fn survey_all(snapshot: &Snapshot) -> Result<Vec<Survey>, GridTooLarge> {
+fn survey_all(snapshot: &Snapshot) -> Result<Vec<Survey>, GridTooLarge> {
     let slots = (0..snapshot.plan().strata().len()).into_par_iter();
     slots.map(|slot| survey(snapshot, slot)).collect::<Vec<_>>().into_iter().collect()
 }

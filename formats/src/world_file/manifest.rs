@@ -108,14 +108,18 @@ fn read(mut keys: Map<String, Value>) -> Result<Season, Vec<String>> {
     world.layout.gap = gap;
 
     let season = Season::new(number, world, slots);
-    for Fault { path, problem } in season.as_ref().err().into_iter().flat_map(|error| &error.faults)
-    {
-        let path = match path.strip_prefix("strata") {
-            Some(rest) => format!("slots{}", rest.replacen(']', "].stratum", 1)),
-            None => path.trim_start_matches("layout.").to_owned(),
-        };
-        reader.add_invalid(&Fault { path, problem: problem.clone() });
+    for fault in season.as_ref().err().into_iter().flat_map(|error| &error.faults) {
+        reader.add_invalid(&in_slots(fault.clone()));
     }
     let problems: Vec<_> = reader.findings.into_iter().map(|finding| finding.message).collect();
     season.ok().filter(|_| problems.is_empty()).ok_or(problems)
+}
+
+/// A fault of a season's spec, with the path that its key has in a manifest.
+pub(crate) fn in_slots(Fault { path, problem }: Fault) -> Fault {
+    let path = match path.strip_prefix("strata") {
+        Some(rest) => format!("slots{}", rest.replacen(']', "].stratum", 1)),
+        None => path.trim_start_matches("layout.").to_owned(),
+    };
+    Fault { path, problem }
 }

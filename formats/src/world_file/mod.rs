@@ -14,6 +14,7 @@ use toml::de::DeTable;
 
 use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
 use given::Given;
+pub(crate) use manifest::in_slots;
 pub use manifest::{Manifest, parse_season};
 use reader::Reader;
 pub(crate) use writer::json_of;
