@@ -123,3 +123,35 @@ pub(crate) fn in_slots(Fault { path, problem }: Fault) -> Fault {
     };
     Fault { path, problem }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::resolved_text;
+    use crate::world_file::parse_unlimited;
+
+    #[test]
+    fn a_seasons_spec_needs_no_other_file() {
+        let world = crate::preset("default").unwrap().with_seed(u64::MAX - 1).def().clone();
+        let slot = |(stratum, seed): (&_, u64)| {
+            let mut slot = SeasonSlot::default();
+            (slot.stratum, slot.seed) = (Clone::clone(stratum), seed);
+            slot
+        };
+        let slots = world.strata.iter().zip([7, u64::MAX, 1 << 63]).map(slot).collect();
+        let season = Season::new(4, world, slots).unwrap();
+
+        let loaded = parse_season("a", &Manifest::new("a", &season).unwrap().text).unwrap();
+        assert_eq!((loaded.number(), loaded.slots()), (4, season.slots()));
+        let saved = parse_unlimited("a", &resolved_text(loaded.spec())).unwrap();
+        assert_eq!(saved.def().layout.seeds, [7, u64::MAX, 1 << 63]);
+        assert_eq!((saved.def(), saved.hash()), (season.spec().def(), season.spec().hash()));
+    }
+
+    #[test]
+    fn text_from_a_peer_opens_no_file() {
+        let text = "layout.season = 'Cargo.toml'\nstrata = [{ name = 'a' }]";
+        let error = parse_unlimited("record", text).unwrap_err().to_string();
+        assert!(error.ends_with("which only a world file can load"), "{error}");
+    }
+}

@@ -1,0 +1,1 @@
+"""Runs Speleo's sweeps and exports on a Dask cluster."""
