@@ -24,6 +24,10 @@
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/digging.md")]
+struct Digging;
+
 pub mod audit;
 mod command;
 mod config;

@@ -83,8 +83,8 @@ fn a_companion_snaps_to_a_surface_that_it_accepts_or_keeps_its_parents_height() 
 #[test]
 fn a_companion_stands_or_falls_with_its_own_ground() {
     let spec = grove("{ profile.asset = 'stone', radius = [3, 3], count = [1, 1] }");
-    let props = props_within(&spec, 64.0);
-    let tree = of_kind(&props, "tree").next().unwrap();
+    let (inner, props) = (props_within(&spec, 64.0), props_within(&spec, 72.0));
+    let tree = of_kind(&inner, "tree").next().unwrap();
     let stone = nearest(tree, of_kind(&props, "stone")).1;
     let mut host = Host::settled(&spec, small(tree.position));
     for prop in [tree, stone] {

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use speleo::{Budget, Edit, Events, MAX_VIEWERS, MeshEvent, Refusal, Stage, Viewer};
 
 use crate::host::{Host, small, sphere, threads};
-use crate::worlds::{IN_CAVES, SLAB, caves, slab, white_noise};
+use crate::worlds::{IN_CAVES, SLAB, caves, changed, slab, white_noise};
 
 fn around(center: [f64; 3], half: [f64; 3]) -> ([f64; 3], [f64; 3]) {
     (
@@ -62,7 +62,8 @@ fn white_noise_is_closed_across_every_mix_of_levels() {
 
 #[test]
 fn swinging_across_a_border_rebuilds_nothing() {
-    let mut host = Host::new(&caves());
+    // The volume's cubes trail a viewer by an eighth of their width, which must exceed the swing.
+    let mut host = Host::new(&changed(&caves(), |def| def.density_volume.resolution = 64));
     // At these places the edge of every level's box crosses a tile's border.
     for x in [0.0, 4.0, 8.0, 16.0] {
         for swing in 0..6 {

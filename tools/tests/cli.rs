@@ -74,7 +74,8 @@ fn the_documented_session_works() {
 #[test]
 fn the_documented_world_files_load() {
     let folder = tempdir().unwrap();
-    let texts = include_str!("../../docs/worlds.md").split("```toml\n").skip(1);
+    let pages = [include_str!("../../docs/worlds.md"), include_str!("../../docs/props.md")];
+    let texts = pages.into_iter().flat_map(|page| page.split("```toml\n").skip(1));
     let texts: Vec<_> = texts.map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!texts.is_empty());
     for text in texts {

@@ -31,7 +31,7 @@ pub struct Footprint(pub(crate) VoxelBox);
 
 impl Footprint {
     /// The tiles of a level whose meshes read it.
-    pub fn tiles(self, level: u8) -> TileBox {
+    pub(crate) fn tiles(self, level: u8) -> TileBox {
         // A tile reads from one step before its first corner to one step past its last.
         let step = 1 << level;
         let read = VoxelBox { min: self.0.min - step - 1, max: self.0.max + step };

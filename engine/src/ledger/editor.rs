@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ahash::AHashSet;
 use glam::IVec3;
 
 use super::{Effect, Ledger, PlacedBrick, Record, RecordError, Spent, UndoStep};
 use crate::edit::{Action, BRICK_EDGE, ChunkCoord, Edit, Footprint, Stroke};
 use crate::fall::Fall;
 use crate::field::Generated;
-use crate::grid::VoxelBox;
+use crate::grid::{TileCoord, VoxelBox};
 use crate::plan::Plan;
 use crate::spec::{Spec, suggestion};
 
@@ -43,6 +44,8 @@ pub struct Editor {
     work: Work,
     spent_work: usize,
     changed: BTreeMap<ChunkCoord, Footprint>,
+    /// Noted brick by brick, since a chunk's footprint around a slanted brush reaches more.
+    tiles: AHashSet<TileCoord>,
 }
 
 enum Work {
@@ -66,7 +69,8 @@ impl Editor {
     /// Starts from a ledger.
     pub fn new(ledger: Ledger) -> Self {
         let generated = Generated::new(&ledger.snapshot);
-        Self { ledger, generated, work: Work::None, spent_work: 0, changed: BTreeMap::new() }
+        let (changed, tiles) = Default::default();
+        Self { ledger, generated, work: Work::None, spent_work: 0, changed, tiles }
     }
 
     /// The state after the last record that ended.
@@ -77,6 +81,11 @@ impl Editor {
     /// What its records have changed, one box for each chunk.
     pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
         self.changed.values().copied()
+    }
+
+    /// The tiles of every level whose meshes read what changed, in no set order.
+    pub fn tiles(&self) -> impl Iterator<Item = TileCoord> {
+        self.tiles.iter().copied()
     }
 
     /// Roughly the microseconds of work so far. It is counted, so it is the same on every machine.
@@ -173,8 +182,11 @@ impl Editor {
     }
 
     fn step(&mut self) -> Option<Effect> {
-        let Self { ledger: Ledger { snapshot, .. }, generated, spent_work, changed, .. } = self;
+        let Self { ledger: Ledger { snapshot, .. }, generated, spent_work, changed, tiles, .. } =
+            self;
+        let levels = 0..=snapshot.scale().top_level();
         let mut note = |voxels: VoxelBox| {
+            tiles.extend(levels.clone().flat_map(|level| Footprint(voxels).tiles(level).tiles()));
             let footprint = changed.entry(ChunkCoord::of(voxels.min)).or_insert(Footprint(voxels));
             *footprint = footprint.union(Footprint(voxels));
             voxels.min & !(BRICK_EDGE - 1)

@@ -88,11 +88,6 @@ impl Clerk {
         let mut entries = self.entries;
         let snapshot = entries.book.ledger.snapshot();
         entries.has_new_plan = !Arc::ptr_eq(snapshot.plan(), batch.book.ledger.snapshot().plan());
-        for level in 0..=snapshot.scale().top_level() {
-            entries.tiles.extend(
-                entries.footprints.iter().flat_map(|footprint| footprint.tiles(level).tiles()),
-            );
-        }
         entries.tiles.sort_unstable();
         entries.tiles.dedup();
         entries
@@ -156,6 +151,7 @@ impl Clerk {
     fn start_from(&mut self, book: Book) {
         let old = std::mem::replace(&mut self.editor, Editor::new(book.ledger.clone()));
         self.entries.footprints.extend(old.footprints());
+        self.entries.tiles.extend(old.tiles());
         self.entries.work += old.work_done();
         self.entries.book = book;
     }

@@ -86,7 +86,7 @@ fn examine(spec: &Spec, seed: i128, simd: InstructionSet, frames: u64) -> anyhow
     });
     let strata = surveys.collect::<anyhow::Result<Value>>()?;
     let check = walk_route(&snapshot, DEFAULT_BUDGET)?;
-    let soak: Option<Value> = None; // SOAK
+    let soak = (frames > 0).then(|| crate::soak::trial(spec, simd, frames)).transpose()?;
     let is_sound = soak.as_ref().is_none_or(|soak| soak["violations"] == json!([]));
     Ok(json!({
         "seed": seed, "passed": check.passed && is_sound, "hash": hex(snapshot.hash()), "frames": frames,

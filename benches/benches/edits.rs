@@ -1,0 +1,144 @@
+//! What edits cost in time and memory, as they pile up.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use speleo::{Brush, Budget, Config, Edit, InstructionSet, MeshEvent, Stage, Viewer, World};
+use speleo_engine::{Editor, Ledger, Record, Seams, TileBuilder};
+use speleo_formats::save::{decode_state, encode_record, encode_state};
+
+const MIB: f64 = (1 << 20) as f64;
+const BUDGET: Budget = Budget::Time(Duration::from_millis(4));
+
+fn main() {
+    remesh_after_many_edits();
+    dig_and_fill_one_place();
+    long_tunnel();
+    edits_in_frames();
+}
+
+fn fresh() -> Ledger {
+    Ledger::new(speleo::load_world("default").unwrap(), InstructionSet::best())
+}
+
+fn apply(editor: &mut Editor, edit: Edit) {
+    editor.apply(&Record::Edit(edit)).unwrap();
+}
+
+/// A point near `center`, another for each `index`.
+fn scattered(center: [f64; 3], spread: f64, index: u32) -> [f64; 3] {
+    let turns = [0.819_172_513, 0.671_043_607, 0.549_700_478].map(|step| step * f64::from(index));
+    [0, 1, 2].map(|axis| center[axis] + spread * (2.0 * turns[axis].fract() - 1.0))
+}
+
+/// The last edit is the first again, so that the two meshes are about as large.
+fn remesh_after_many_edits() {
+    let mut editor = Editor::new(fresh());
+    let (spawn, scale) = (editor.ledger().snapshot().spawn(), editor.ledger().snapshot().scale());
+    let tile = scale.tiles_over(spawn, spawn, 0).tiles().next().unwrap();
+    let center = scale.tile_origin(tile).map(|corner| corner + 4.0);
+    let hollow = Edit::carve(Brush::Sphere { center, radius: 3.0 });
+    apply(&mut editor, hollow.clone());
+    let one = editor.ledger().snapshot().clone();
+    for index in 2..100_000 {
+        let edit = if index % 2 == 0 { Edit::fill } else { Edit::carve };
+        let center = scattered(center, 1.5, index);
+        apply(&mut editor, edit(Brush::Sphere { center, radius: 0.5 }));
+    }
+    apply(&mut editor, hollow);
+
+    let (mut builder, mut best) = (TileBuilder::default(), [Duration::MAX; 2]);
+    for _ in 0..500 {
+        for (snapshot, best) in [&one, editor.ledger().snapshot()].into_iter().zip(&mut best) {
+            let start = Instant::now();
+            black_box(builder.build(snapshot, tile, Seams::NONE));
+            *best = start.elapsed().min(*best);
+        }
+    }
+    let ratio = best[1].div_duration_f64(best[0]);
+    println!("a tile after 1 edit: {:.0?}; after 100,000: {:.0?}, {ratio:.2}x", best[0], best[1]);
+}
+
+fn dig_and_fill_one_place() {
+    let mut editor = Editor::new(fresh());
+    let spawn = editor.ledger().snapshot().spawn();
+    for index in 1..=10_000 {
+        let edit = if index % 2 == 0 { Edit::fill } else { Edit::carve };
+        apply(
+            &mut editor,
+            edit(Brush::Sphere { center: scattered(spawn, 1.0, index), radius: 2.0 }),
+        );
+        if [100, 1_000, 10_000].contains(&index) {
+            let (memory, saved) = (editor.ledger().bytes(), encode_state(editor.ledger()).len());
+            let [memory, saved] = [memory, saved].map(|bytes| bytes as f64 / MIB);
+            println!("{index} digs and fills in one place: {memory:.2} MiB, {saved:.2} MiB saved");
+        }
+    }
+}
+
+/// It winds and dips, so that no two stretches meet the lattice alike.
+fn long_tunnel() {
+    let (mut editor, mut from) = (Editor::new(fresh()), [0.0, 0.0, -700.0]);
+    for stretch in 0..1000 {
+        let (heading, dip) =
+            ((f64::from(stretch) * 0.11).sin(), (f64::from(stretch) * 0.3).sin() / 5.0);
+        let along = [heading.cos() * dip.cos(), heading.sin() * dip.cos(), dip.sin()];
+        let to = [0, 1, 2].map(|axis| from[axis] + 10.0 * along[axis]);
+        apply(&mut editor, Edit::carve(Brush::Capsule { from, to, radius: 2.0 }));
+        from = to;
+    }
+    let (saved, start) = (encode_state(editor.ledger()), Instant::now());
+    decode_state(&saved).unwrap();
+    let [memory, size] = [editor.ledger().bytes(), saved.len()].map(|bytes| bytes as f64 / MIB);
+    println!(
+        "a 10 km tunnel: {memory:.0} MiB, {size:.0} MiB saved, read in {:.1?}",
+        start.elapsed()
+    );
+    let dig = Record::Edit(Edit::carve(Brush::Sphere { center: from, radius: 2.0 }));
+    println!("a sphere's record at its end: {} bytes", encode_record(editor.ledger(), &dig).len());
+}
+
+fn edits_in_frames() {
+    let mut world = World::new(speleo::load_world("default").unwrap(), Config::default()).unwrap();
+    let route = world.handle().view().snapshot().route().points;
+    let mut shown_after = [0; 5];
+    for &center in route.iter().step_by(16).take(100) {
+        world.handle().set_viewer(1, Viewer::new(center)).unwrap();
+        while !world
+            .handle()
+            .view()
+            .ready(center.map(|at| at - 4.0), center.map(|at| at + 4.0))
+            .unwrap()
+        {
+            world.step(BUDGET).unwrap();
+        }
+        let (frames, _) = show(&mut world, Brush::Sphere { center, radius: 2.0 });
+        shown_after[frames.min(4)] += 1;
+    }
+    println!(
+        "100 digs of 2 m while streaming, shown after 1, 2, 3 or more frames: {:?}",
+        &shown_after[1..]
+    );
+    let center = route[1600.min(route.len() - 1)];
+    let (frames, longest) = show(&mut world, Brush::Sphere { center, radius: 22.8 });
+    println!(
+        "a dig of 49,600 m³: shown after {frames} frames; the longest, and barrier: {longest:.1?}"
+    );
+}
+
+/// The frames until a carve shows, and the longest of them and of their barriers.
+fn show(world: &mut World, brush: Brush) -> (usize, [Duration; 2]) {
+    let (ticket, mut is_published) = (world.handle().edit(Edit::carve(brush)).unwrap(), false);
+    let mut longest = [Duration::ZERO; 2];
+    for frames in 1.. {
+        let events = world.step(BUDGET).unwrap();
+        let has_meshes = events.meshes.iter().any(|event| !matches!(event, MeshEvent::Add(_)));
+        is_published |= events.outcomes.iter().any(|outcome| outcome.ticket == ticket);
+        let report = world.report();
+        longest = [longest[0].max(report.duration), longest[1].max(report.time_in(Stage::Barrier))];
+        if is_published && has_meshes && world.is_current() {
+            return (frames, longest);
+        }
+    }
+    unreachable!("the range has no end")
+}
