@@ -149,7 +149,7 @@ fn a_season_that_cannot_be_filled_says_why_and_keeps_the_old_file() {
 
     // 41 × 41 columns, of 11 points between the seals.
     folder.write("small.toml", SMALL.replace("candidates = 8", "max_cells = 18490"));
-    assert!(folder.run(2, "season small.toml -o s.json").contains("\"hall\" takes 18491 cells"));
+    assert!(folder.run(2, "season small.toml -o s.json").contains("\"hall_1\" takes 18491 cells"));
     assert_eq!((folder.file_count(), folder.read("s.json")), (2, "kept".to_owned()));
 }
 

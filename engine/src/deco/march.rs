@@ -1,9 +1,9 @@
 //! Marches a cell's columns down through its stratum, sixteen at a time.
 
-use glam::{IVec2, IVec3, Vec3Swizzles};
+use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::site::{Site, Surveyor};
-use super::{CELL_EDGE, CellCoord, Prop};
+use super::{CellCoord, Prop, squares_over};
 use crate::dice::Dice;
 use crate::field::{Field, Points, REGION_EDGE, Region, lane_of};
 use crate::grid::VoxelBox;
@@ -57,18 +57,15 @@ impl March {
         let (stratum, scale) = (snapshot.plan.stratum(cell.slot), snapshot.scale());
         let world = snapshot.plan.spec().def();
         let spacing = world.scatter.spacing(tier);
-        let first =
-            |square: IVec2| (square.as_dvec2() * CELL_EDGE / spacing).ceil().as_ivec2().extend(0);
-        let square = IVec2::from(cell.square);
-        let grid = VoxelBox { min: first(square), max: (first(square + 1) - 1).with_z(0) };
-
         let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(tier as usize);
-        let place = |index: IVec3| {
-            scale.voxel_below((dice.at(index).in_cell(index.xy(), 0.9) * spacing).extend(0.0))
-        };
-        let (indices, entries): (Vec<_>, Vec<_>) =
-            (grid.points().collect(), stratum.decorations().collect());
-        let lists = stratum.decoration_lists();
+let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
+let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
+// A column belongs to the square that it stands in, however wide its own cell is.
+let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
+let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
+let inside = grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
+let (indices, entries): (Vec<_>, Vec<_>) = (inside.collect(), stratum.decorations().collect());
+let lists = stratum.decoration_lists();
         let mut biomes = snapshot
             .plan
             .biome_map(cell.slot)

@@ -63,12 +63,11 @@ impl Layer {
     }
 
     /// How far a prop can be from its square and its stratum along any axis, in metres.
-    fn overhang(self, plan: &Plan, stratum: Stratum<'_>) -> f64 {
+    fn overhang(self, stratum: Stratum<'_>) -> f64 {
         1.0 + match self {
             Self::Decorations(tier) => {
                 let entries = stratum.decorations().filter(|entry| entry.tier == tier);
-                plan.spec().def().scatter.spacing(tier)
-                    + entries.map(companion::reach).fold(0.0, f64::max)
+                entries.map(companion::reach).fold(0.0, f64::max)
             }
             Self::Landmarks(entry) => {
                 stratum.def.landmarks[usize::from(entry)].profile.greatest_shift()
@@ -95,7 +94,7 @@ impl CellCoord {
             .strata()
             .flat_map(|stratum| Layer::all_in(stratum).map(move |layer| (stratum, layer)));
         layers.flat_map(move |(stratum, layer)| {
-            let (slot, overhang) = (stratum.slot, layer.overhang(plan, stratum));
+            let (slot, overhang) = (stratum.slot, layer.overhang(stratum));
             let (min, max) = (DVec3::from(min) - overhang, DVec3::from(max) + overhang);
             let squares = squares_over(min.xy(), max.xy(), layer.edge(plan, slot));
             let is_near = stratum.bottom <= max.z && stratum.top >= min.z;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use speleo_engine::spec::Fault;
+use speleo_engine::spec::{Fault, suggestion};
 use speleo_engine::spec::reflect::key_path;
 
 use super::fields::{Field, Nesting, Route, Struct, key_under, value_at};
@@ -196,7 +196,7 @@ impl Converter<'_> {
     pub fn warn_of_unknown(&mut self, old: &Object<'_>, known: &[&str]) {
         for (name, member) in old.members() {
             if !known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                let hint = rules::field_hint(name, known);
+                let hint = suggestion(name, known.iter().copied());
                 self.warn(&member.path, format!("is not a known field{hint}"));
             }
         }

@@ -1,7 +1,7 @@
 //! Data tables: one struct a row.
 
 use serde_json::{Map, Value, json};
-use speleo_engine::spec::{Fault, Spec, WorldDef};
+use speleo_engine::spec::{Fault, Spec, WorldDef, suggestion};
 
 use super::convert::{Converter, Target};
 use super::fields::{Nesting, ROOT, Route, SETTINGS, STRUCTS, Struct, key_under, value_at};
@@ -53,7 +53,7 @@ fn prepare(options: &Options) -> Result<(&'static Struct, Converter<'static>), V
         vec![format!(
             "--struct must be one of {}, not {name:?}{}",
             names.join(", "),
-            rules::field_hint(name, &names)
+            suggestion(name, names.iter().copied())
         )]
     })?;
 

@@ -2,7 +2,7 @@
 
 use heck::ToUpperCamelCase;
 use serde_json::{Value, json};
-use speleo_engine::spec::{Archetype, Walker, suggestion};
+use speleo_engine::spec::{Archetype, Walker};
 
 use super::convert::{Converter, Seen, Target};
 use super::fields::{Field, Route, SETTINGS, STRATE, Struct, find_at};
@@ -130,12 +130,4 @@ pub(super) fn stacking_order<'a, 'b>(
         _ => used.iter().position(|used| *used == name).or(Some(usize::MAX)),
     });
     members
-}
-
-/// `; did you mean …?`, whatever the letter case.
-pub(super) fn field_hint(unknown: &str, known: &[&str]) -> String {
-    let lower: Vec<String> = known.iter().map(|name| name.to_lowercase()).collect();
-    let hint = suggestion(unknown, lower.iter().map(String::as_str));
-    let meant = lower.iter().position(|name| hint.contains(&format!("`{name}`")));
-    meant.map_or(String::new(), |index| hint.replace(&lower[index], known[index]))
 }

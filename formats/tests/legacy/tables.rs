@@ -76,7 +76,7 @@ fn a_doubtful_table_is_refused_with_its_place() {
         (MAZE, "---,Width\nA,64", "has no header line that names a field of"),
         (MAZE, r#"[{"Name": "A", "CellSize": "64"}]"#, "[0].CellSize: must be a number"),
         (MAZE, r#"[{"CellSize": 64}]"#, "[0].Name: is required"),
-        ("FMazeParams", "---,CellSize\nA,64", "did you mean `FMazeGenerationParams`?"),
+        ("FMazeGenerationParms", "---,CellSize\nA,64", "did you mean `FMazeGenerationParams`?"),
         ("FStratePassageConfig", "---,Segments\nA,99", "A.Segments: becomes `A.segments`"),
         ("UVoxelTerrainOpDefinition", "---,TerraceHardness\nA,2", "A.TerraceHardness: becomes"),
         ("FPlacementProfile", &deep, "line 2 has a value for Conditions whose brackets"),
