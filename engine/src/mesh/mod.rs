@@ -10,6 +10,7 @@ mod seam;
 mod table;
 mod vertex;
 
+use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::TileCoord;
@@ -27,6 +28,7 @@ pub struct Mesh {
     indices: Box<[u32]>,
     /// Where the sky starts in `indices`.
     sky: usize,
+    bounds: [[f32; 3]; 2],
     hash: u64,
 }
 
@@ -46,7 +48,11 @@ impl Mesh {
         let hash = parts.iter().fold((sky as u64) << 8 | u64::from(tile.level), |seed, part| {
             xxh3_64_with_seed(part, seed)
         });
-        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), sky, hash }
+        let positions = vertices.iter().map(|vertex| Vec3::from(vertex.position));
+        let bounds = positions
+            .fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)])
+            .map(Into::into);
+        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), sky, bounds, hash }
     }
 
     /// Its tile.
@@ -57,6 +63,16 @@ impl Mesh {
     /// The tile's lowest corner in world metres. Positions are relative to it.
     pub fn origin(&self) -> [f64; 3] {
         self.origin
+    }
+
+    /// The lowest and the highest corner of its vertices, in metres from its origin.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        self.bounds
+    }
+
+    /// Whether it is for collision as well as drawing. Only level 0 is.
+    pub fn is_collision(&self) -> bool {
+        self.tile.level == 0
     }
 
     /// Its vertices.
