@@ -94,7 +94,23 @@ impl FromStr for InstructionSet {
 /// compiled without the wider instructions.
 macro_rules! kernel {
     ($set:expr, $simd:ident => $body:expr) => {
-        fearless_simd::dispatch!($set.0, $simd => $body)
+        match $set.0 {
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx512($simd) => kernel!(@run $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::Avx2($simd) => kernel!(@run $simd, $body),
+            // The crate's own dispatch would also compile a copy for SSE4.2, which is never chosen.
+            #[cfg(target_arch = "x86_64")]
+            level => {
+                let $simd = level.as_sse2().expect("x86-64 has SSE2");
+                kernel!(@run $simd, $body)
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            level => fearless_simd::dispatch!(level, $simd => $body),
+        }
+    };
+    (@run $simd:ident, $body:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
     };
 }
 pub(crate) use kernel;

@@ -1,11 +1,12 @@
 //! Binary glTF. The JSON is written directly, since a tile's translation needs all of an `f64`.
 
 use std::f64::consts::FRAC_1_SQRT_2;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use serde_json::{Value, json};
+use serde_json::json;
 use speleo_engine::{Mesh, Prop, Vertex};
 
 /// The format counts its bytes in 32 bits.
@@ -86,9 +87,9 @@ struct List {
 
 impl List {
     /// Returns the item's index.
-    fn push(&mut self, item: &Value) -> usize {
+    fn push(&mut self, item: impl Display) -> usize {
         self.text.extend((self.count > 0).then_some(b','));
-        serde_json::to_writer(&mut self.text, item).expect("a vector takes any bytes");
+        write!(self.text, "{item}").expect("a vector takes any bytes");
         self.count += 1;
         self.count - 1
     }
@@ -111,22 +112,23 @@ pub fn write_glb(
 ) -> io::Result<()> {
     let mut document = Document::default();
     for mesh in meshes {
-        let index = document
-            .add_mesh(mesh.vertices().iter().map(|vertex| vertex.position), mesh.indices().len());
-        let mut node =
-            json!({"name": mesh.tile().to_string(), "mesh": index, "translation": mesh.origin()});
-        if let (ground, [_, ..]) = mesh.ground_and_sky() {
-            node["extras"] = json!({"first_sky_index": ground.len()});
-        }
-        document.nodes.push(&node);
+        let index = document.add_mesh(mesh.vertices().len(), mesh.bounds(), mesh.indices().len());
+        let extras = match mesh.ground_and_sky() {
+            (_, []) => String::new(),
+            (ground, _) => format!(r#","extras":{{"first_sky_index":{}}}"#, ground.len()),
+        };
+        let (name, origin) = (mesh.tile(), mesh.origin());
+        document.nodes.push(format_args!(
+            r#"{{"name":"{name}","mesh":{index},"translation":{origin:?}{extras}}}"#
+        ));
     }
     for sheet in water {
         let index =
-            document.add_mesh(sheet.corners().iter().map(|corner| corner.position), QUAD.len());
-        document.nodes.push(&json!({"name": format!("water {}", sheet.slot), "mesh": index, "translation": sheet.origin}));
+            document.add_mesh(4, [0, 3].map(|corner| sheet.corners()[corner].position), QUAD.len());
+        document.nodes.push(json!({"name": format!("water {}", sheet.slot), "mesh": index, "translation": sheet.origin}));
     }
     for prop in props {
-        document.nodes.push(&json!({
+        document.nodes.push(json!({
             "name": format!("prop {} {}", prop.kind, prop.id),
             "translation": prop.position,
             "rotation": prop.rotation,
@@ -147,10 +149,11 @@ pub fn write_glb(
     if binary > 0 {
         out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
     }
+    let mut stored = Vec::new();
     for mesh in meshes {
-        out.write_all(bytemuck::cast_slice(
-            &mesh.vertices().iter().map(StoredVertex::from).collect::<Vec<_>>(),
-        ))?;
+        stored.clear();
+        stored.extend(mesh.vertices().iter().map(StoredVertex::from));
+        out.write_all(bytemuck::cast_slice(&stored))?;
         out.write_all(bytemuck::cast_slice(mesh.indices()))?;
     }
     for sheet in water {
@@ -161,48 +164,41 @@ pub fn write_glb(
 
 impl Document {
     /// Describes vertices and then indices in the binary chunk, and returns the mesh's index.
-    fn add_mesh(
-        &mut self,
-        positions: impl ExactSizeIterator<Item = [f32; 3]>,
-        indices: usize,
-    ) -> usize {
-        let (count, mut min, mut max) = (positions.len(), [f32::MAX; 3], [f32::MIN; 3]);
-        for position in positions {
-            min = [0, 1, 2]
-                .map(|axis| if position[axis] < min[axis] { position[axis] } else { min[axis] });
-            max = [0, 1, 2]
-                .map(|axis| if position[axis] > max[axis] { position[axis] } else { max[axis] });
-        }
+    fn add_mesh(&mut self, count: usize, bounds: [[f32; 3]; 2], indices: usize) -> usize {
         let stride = size_of::<StoredVertex>();
-        let view =
-            self.add_view(count * stride, json!({"target": ARRAY_BUFFER, "byteStride": stride}));
-        let accessor = |offset: usize, component: u32, kind: &str| {
-            json!({
-                "bufferView": view, "byteOffset": offset, "componentType": component, "count": count, "type": kind,
-            })
-        };
-        let mut position = accessor(offset_of!(StoredVertex, position), FLOAT, "VEC3");
-        (position["min"], position["max"]) = (json!(min), json!(max));
-        let attributes = json!({
-            "POSITION": self.accessors.push(&position),
-            "NORMAL": self.accessors.push(&accessor(offset_of!(StoredVertex, normal), FLOAT, "VEC3")),
-            "_MATERIAL": self.accessors.push(&accessor(offset_of!(StoredVertex, material), UNSIGNED_BYTE, "VEC4")),
-            "_ROCK": self.accessors.push(&accessor(offset_of!(StoredVertex, rock), UNSIGNED_BYTE, "VEC2")),
-        });
-
-        let view =
-            self.add_view(indices * size_of::<u32>(), json!({"target": ELEMENT_ARRAY_BUFFER}));
-        let indices = self.accessors.push(&json!({
-            "bufferView": view, "componentType": UNSIGNED_INT, "count": indices, "type": "SCALAR",
-        }));
-        self.meshes.push(&json!({"primitives": [{"attributes": attributes, "indices": indices}]}))
+        let view = self.add_view(
+            count * stride,
+            format_args!(r#""target":{ARRAY_BUFFER},"byteStride":{stride}"#),
+        );
+        let [min, max] = bounds.map(|corner| corner.map(f64::from));
+        let [position, normal, material, rock] = [
+    (offset_of!(StoredVertex, position), FLOAT, "VEC3", &*format!(r#","min":{min:?},"max":{max:?}"#)),
+    (offset_of!(StoredVertex, normal), FLOAT, "VEC3", ""),
+    (offset_of!(StoredVertex, material), UNSIGNED_BYTE, "VEC4", ""),
+    (offset_of!(StoredVertex, rock), UNSIGNED_BYTE, "VEC2", ""),
+].map(|(offset, component, kind, more)| {
+    self.accessors.push(format_args!(
+        r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":{component},"count":{count},"type":"{kind}"{more}}}"#
+    ))
+});
+        let view = self.add_view(
+            indices * size_of::<u32>(),
+            format_args!(r#""target":{ELEMENT_ARRAY_BUFFER}"#),
+        );
+        let indices = self.accessors.push(format_args!(
+    r#"{{"bufferView":{view},"componentType":{UNSIGNED_INT},"count":{indices},"type":"SCALAR"}}"#
+));
+        self.meshes.push(format_args!(
+    r#"{{"primitives":[{{"attributes":{{"POSITION":{position},"NORMAL":{normal},"_MATERIAL":{material},"_ROCK":{rock}}},"indices":{indices}}}]}}"#
+))
     }
 
-    fn add_view(&mut self, length: usize, mut view: Value) -> usize {
-        (view["buffer"], view["byteOffset"], view["byteLength"]) =
-            (json!(0), json!(self.bytes), json!(length));
+    fn add_view(&mut self, length: usize, fields: impl Display) -> usize {
+        let offset = self.bytes;
         self.bytes += length;
-        self.views.push(&view)
+        self.views.push(format_args!(
+            r#"{{{fields},"buffer":0,"byteOffset":{offset},"byteLength":{length}}}"#
+        ))
     }
 
     /// Padded to a multiple of four bytes. The format forbids empty arrays.
@@ -212,9 +208,9 @@ impl Document {
             root["children"] = (0..self.nodes.count).collect();
         }
         let (mut scenes, mut buffers) = (List::default(), List::default());
-        scenes.push(&json!({"nodes": [self.nodes.push(&root)]}));
+        scenes.push(json!({"nodes": [self.nodes.push(root)]}));
         if self.bytes > 0 {
-            buffers.push(&json!({"byteLength": self.bytes}));
+            buffers.push(json!({"byteLength": self.bytes}));
         }
 
         let mut text = br#"{"asset":{"version":"2.0","generator":"Speleo"},"scene":0"#.to_vec();

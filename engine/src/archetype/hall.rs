@@ -188,6 +188,6 @@ impl Density for HallPatch {
             return hall;
         }
         let probe = at.plain_probe(at.noise(&mut self.fluting));
-        hall.smooth_min(-at.shapes(&mut self.pillars, &probe), FILLET)
+        hall.smooth_min(-at.shapes_above(&mut self.pillars, &probe, -hall - FILLET), FILLET)
     }
 }

@@ -231,6 +231,6 @@ impl Density for IslandPatch {
         }
         let (mut probe, shell) = (self.bend.probe(at), at.texture(&mut self.shell));
         at.roughen(&mut probe, shell, shell * 0.2);
-        void.min(-at.shapes(&mut self.land, &probe))
+        void.min(-at.shapes_above(&mut self.land, &probe, -void))
     }
 }

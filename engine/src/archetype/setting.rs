@@ -7,6 +7,7 @@ use crate::deco::Prop;
 use crate::dice::Dice;
 use crate::field::{ColumnMemo, Columns, Region, Surface};
 use crate::grid::{Scale, VoxelBox};
+use crate::material::SiteMemo;
 use crate::memo::Memo;
 use crate::shape::{Blending, ShapeSet, Union};
 use crate::spec::{BiomeDef, Spec, StratumDef};
@@ -32,6 +33,7 @@ pub(crate) struct Memos {
     /// By their grid and their index in it.
     sectors: Memo<(u64, IVec3), Vec<ShapeSet>>,
     columns: Arc<ColumnMemo>,
+    pub sites: Arc<SiteMemo>,
     /// By their network and their sector.
     pub(super) links: Memo<(u64, IVec3), Vec<Link>>,
     /// What each candidate snaps to, by its dice.

@@ -58,14 +58,16 @@ impl March {
         let world = snapshot.plan.spec().def();
         let spacing = world.scatter.spacing(tier);
         let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(tier as usize);
-let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
-let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
-// A column belongs to the square that it stands in, however wide its own cell is.
-let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
-let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
-let inside = grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
-let (indices, entries): (Vec<_>, Vec<_>) = (inside.collect(), stratum.decorations().collect());
-let lists = stratum.decoration_lists();
+        let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
+        let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
+        // A column belongs to the square that it stands in, however wide its own cell is.
+        let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
+        let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
+        let inside =
+            grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
+        let (indices, entries): (Vec<_>, Vec<_>) =
+            (inside.collect(), stratum.decorations().collect());
+        let lists = stratum.decoration_lists();
         let mut biomes = snapshot
             .plan
             .biome_map(cell.slot)
@@ -79,7 +81,8 @@ let lists = stratum.decoration_lists();
                 .map(|biomes| biomes.mixes(&Points::scattered(scale, snapshot.simd, &places).0));
             columns.extend(sheet.iter().zip(places).enumerate().filter_map(
                 |(lane, (&index, place))| {
-                    let list = lists[mixes.as_ref().map_or(0, |mixes| mixes[lane].owner)].clone();
+                    let list = lists[mixes.as_ref().map_or(0, |mixes| mixes.owners[lane] as usize)]
+                        .clone();
                     let rolls = (0..world.scatter.max_crossings as usize).flat_map(|crossing| {
                         let rolls = list.clone().map(move |entry| Roll {
                             crossing,
@@ -158,7 +161,7 @@ let lists = stratum.decoration_lists();
             for run in
                 heights.chunk_by(|&a, &b| block_of(a) == block_of(b)).flat_map(|b| b.chunks(4))
             {
-                points.z = std::array::from_fn(|index| run[index % run.len()]);
+                points.z = std::array::from_fn(|sheet| run[(3 - sheet).min(run.len() - 1)]);
                 let rock = match field.is_rock(block_of(run[0])) {
                     Some(rock) => u64::from(rock).wrapping_neg(),
                     None => field.fill(&points.clone().in_block(block_of(run[0]))).rock,
@@ -170,7 +173,7 @@ let lists = stratum.decoration_lists();
                             &mut field,
                             column,
                             z,
-                            rock >> (16 * index + lane) & 1 != 0,
+                            rock >> (16 * (3 - index) + lane) & 1 != 0,
                         );
                     }
                 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, IVec2, IVec3};
 
-use crate::field::{Generated, Points};
+use crate::field::Generated;
 use crate::grid::Scale;
 use crate::material::BiomePatch;
 use crate::snapshot::Snapshot;
@@ -92,12 +92,12 @@ impl Surveyor {
         }
         let plan = &self.snapshot.plan;
         let biomes = self.biomes.get_or_insert_with(|| plan.climate(self.slot).patch());
-        let mix = biomes.mixes(&Points::single(self.snapshot.scale(), voxel))[0];
+        let mix = biomes.mix(self.snapshot.scale(), voxel);
         let holds = |&Condition { field, min, max, invert }: &Condition| {
             let value = match field {
                 ConditionField::Relief => mix.climate[0],
                 ConditionField::Moisture => mix.climate[1],
-                ConditionField::BiomeBorder => mix.neighbor_weight().into(),
+                ConditionField::BiomeBorder => mix.neighbor_weight.into(),
             };
             (min..=max).contains(&value) != invert
         };

@@ -7,7 +7,7 @@ use glam::IVec3;
 
 use super::store::Chunk;
 use super::{BRICK_EDGE, Brick, ChunkCoord, Edits};
-use crate::field::{Densities, GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
+use crate::field::{Densities, GROUP_EDGE, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
 use crate::grid::{TILE_CELLS, VoxelBox};
 
 pub(crate) struct LocalEdits {
@@ -86,8 +86,8 @@ impl LocalEdits {
         }
     }
 
-    pub fn coverage(&self, group: &Group) -> Coverage {
-        self.groups[group.lane]
+    pub fn coverage(&self, group_lane: usize) -> Coverage {
+        self.groups[group_lane]
     }
 
     pub fn apply(&self, points: &Points, densities: &mut Densities) {

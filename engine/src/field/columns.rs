@@ -32,6 +32,7 @@ pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>>;
 /// A surface over one region.
 pub(crate) struct Columns {
     surface: Box<dyn Surface>,
+    datum: f64,
     ranges: [(f32, f32); 2],
     region: Region,
     memo: (Arc<ColumnMemo>, u64),
@@ -52,6 +53,7 @@ impl Columns {
         let size = (region.voxels().max - region.origin).xy() / (4 * region.stride) + 1;
         Self {
             ranges: surface.ranges(),
+            datum: surface.datum(),
             surface,
             region: *region,
             memo: (memo, key),
@@ -61,27 +63,36 @@ impl Columns {
         }
     }
 
+    #[inline(always)]
     pub fn datum(&self) -> f64 {
-        self.surface.datum()
+        self.datum
     }
 
     /// Further than [`REACH`] from the surface, any height in its range will do.
+    #[inline(always)]
     pub fn fill(&mut self, points: &Points) -> Sheets {
-        let heights = points.z.map(|z| f64::from(z) * points.scale.voxel_size());
-        if !heights.iter().any(|&z| self.is_near(z, z, REACH + 0.1)) {
-            return self.ranges.map(|(least, _)| [least; 16]);
+        let size = points.scale.voxel_size();
+        if !self.is_near(f64::from(points.z[0]) * size, f64::from(points.z[3]) * size, REACH + 0.1)
+        {
+            return [[self.ranges[0].0; 16], [self.ranges[1].0; 16]];
         }
         match &self.last {
             Some((x, y, sheets)) if *x == points.x && *y == points.y => *sheets,
             _ => {
-                let sheets = self.stored(points).unwrap_or_else(|| self.evaluate(points));
+                let sheets = match self.stored(points) {
+                    Some(sheets) => *sheets,
+                    None => self.evaluate(points),
+                };
                 self.last.insert((points.x, points.y, sheets)).2
             }
         }
     }
 
+    #[inline(always)]
     pub fn bounds(&mut self, group: &Group) -> [Bounds; 2] {
-        let mut bounds = self.ranges.map(|(least, most)| Bounds::between(least, most));
+        let [height, thickness] = self.ranges;
+        let mut bounds =
+            [Bounds::between(height.0, height.1), Bounds::between(thickness.0, thickness.1)];
         let (low, high) = (group.heights(0, 0.0).0, group.heights(2, 0.0).1);
         if self.size.max_element() > MAX_SHEETS || !self.is_near(low.into(), high.into(), 0.5) {
             return bounds;
@@ -109,6 +120,7 @@ impl Columns {
         bounds
     }
 
+    #[inline(always)]
     fn is_near(&self, low: f64, high: f64, margin: f32) -> bool {
         let [(least, most), (_, thickness)] = self.ranges;
         low - self.datum() <= f64::from(most + thickness + margin)
@@ -122,6 +134,7 @@ impl Columns {
         })
     }
 
+    #[inline(always)]
     fn points_of(&self, square: IVec2) -> Points {
         let stride = self.region.stride;
         Points::cube(
@@ -131,13 +144,14 @@ impl Columns {
         )
     }
 
-    fn stored(&self, points: &Points) -> Option<Sheets> {
+    #[inline(always)]
+    fn stored(&self, points: &Points) -> Option<&Sheets> {
         let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
             / (4 * self.region.stride);
         let (sheets, _) =
             self.squares.as_ref()?.get((square.x + self.size.x * square.y) as usize)?;
         let own = self.points_of(square);
-        (own.x == points.x && own.y == points.y).then_some(*sheets)
+        (own.x == points.x && own.y == points.y).then_some(sheets)
     }
 
     fn squares(&mut self) -> Arc<Vec<Square>> {

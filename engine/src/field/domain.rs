@@ -9,13 +9,10 @@ use super::{Columns, Group, OVERVIEW, Points, Value};
 use crate::grid::Scale;
 use crate::noise::NoiseCursor;
 use crate::shape::{Balls, Probe, Union};
-use crate::simd::{Block, Bounds, InstructionSet, kernel};
+use crate::simd::{Block, Bounds, kernel};
 
 /// Metres of allowance in a proof, for rounding in the arithmetic and to the stored steps.
 pub(super) const PROOF_MARGIN: f32 = 0.002;
-
-/// The lanes that a group's blocks can have.
-const BLOCK_LANES: u64 = 0x0777_0777_0777;
 
 /// Part of the field, prepared for one region. Mark `at` `#[inline(always)]`.
 pub(crate) trait Density: Send {
@@ -52,6 +49,7 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
+    #[inline(always)]
     fn is_open_in(&self, group: usize) -> bool {
         self.closed[OVERVIEW] >> group & 1 == 0
     }
@@ -100,7 +98,18 @@ pub(crate) trait Domain {
     /// False only if the union's depth is its least at every point.
     fn reaches(&self, union: &Union) -> bool;
     /// The union's depth. Its [`Blending`](crate::shape::Blending) must allow for the probe.
-    fn shapes(&self, union: &mut Union, probe: &Self::Probe) -> Self::Value;
+    #[inline(always)]
+    fn shapes(&self, union: &mut Union, probe: &Self::Probe) -> Self::Value {
+        self.shapes_above(union, probe, Self::Value::constant(f32::MIN))
+    }
+    /// The same, but where it is under `floor` it may be given as less than it is. So the union then
+    /// [reaches](Self::reaches) only where it may be above that.
+    fn shapes_above(
+        &self,
+        union: &mut Union,
+        probe: &Self::Probe,
+        floor: Self::Value,
+    ) -> Self::Value;
 
     /// Whether the gate's term must be evaluated here.
     fn is_open(&self, gate: &Gate) -> bool;
@@ -114,12 +123,17 @@ impl Domain for Points {
 
     #[inline(always)]
     fn height(&self, datum: f64) -> Block {
-        Block(std::array::from_fn(|sheet| [self.sheet_height(sheet, datum); 16]))
+        let mut block = Block::ZERO;
+        for sheet in 0..4 {
+            block.0[sheet] = [self.sheet_height(sheet, datum); 16];
+        }
+        block
     }
 
     #[inline(always)]
     fn spans(&self, low: f64, high: f64) -> bool {
-        self.z.iter().any(|&z| (low..=high).contains(&(f64::from(z) * self.scale.voxel_size())))
+        let size = self.scale.voxel_size();
+        f64::from(self.z[0]) * size <= high && f64::from(self.z[3]) * size >= low
     }
 
     #[inline(always)]
@@ -140,7 +154,8 @@ impl Domain for Points {
 
     #[inline(always)]
     fn columns(&self, columns: &mut Columns) -> [Block; 2] {
-        columns.fill(self).map(|sheet| Block([sheet; 4]))
+        let [height, thickness] = columns.fill(self);
+        [Block([height; 4]), Block([thickness; 4])]
     }
 
     #[inline(always)]
@@ -171,8 +186,8 @@ impl Domain for Points {
     }
 
     #[inline(always)]
-    fn shapes(&self, union: &mut Union, probe: &Probe) -> Block {
-        union.fill(self, probe)
+    fn shapes_above(&self, union: &mut Union, probe: &Probe, _: Block) -> Block {
+        if union.reaches(self) { union.fill(self, probe) } else { Block::splat(union.least()) }
     }
 
     #[inline(always)]
@@ -200,8 +215,7 @@ impl Domain for Group {
 
     #[inline(always)]
     fn spans(&self, low: f64, high: f64) -> bool {
-        let (z, size) = (self.corners.z, self.corners.scale.voxel_size());
-        f64::from(z[0]) * size <= high && f64::from(z[3]) * size >= low
+        self.corners.spans(low, high)
     }
 
     #[inline(always)]
@@ -264,8 +278,12 @@ impl Domain for Group {
     }
 
     #[inline(always)]
-    fn shapes(&self, union: &mut Union, balls: &Balls) -> Bounds {
-        union.bounds(self, balls)
+    fn shapes_above(&self, union: &mut Union, balls: &Balls, floor: Bounds) -> Bounds {
+        if union.reaches_group(self) {
+            union.bounds(self, balls, &floor.low)
+        } else {
+            Bounds::constant(union.least())
+        }
     }
 
     #[inline(always)]
@@ -275,8 +293,8 @@ impl Domain for Group {
 
     #[inline(always)]
     fn close_below_zero(&self, gate: &mut Gate, need: Bounds) {
-        gate.closed[self.lane] =
-            lanes_below(self.corners.simd, &need.high, -PROOF_MARGIN) & BLOCK_LANES;
+        gate.closed[self.lane] = kernel!(self.corners.simd, simd => lanes_below(simd, &need.high, -PROOF_MARGIN))
+            & self.live;
     }
 }
 
@@ -285,12 +303,11 @@ fn inside(radius: f64, scale: Scale, x: i32, y: i32) -> f32 {
 }
 
 /// A bit for each lane whose value is less than `limit`.
-pub(super) fn lanes_below(simd: InstructionSet, block: &Block, limit: f32) -> u64 {
-    kernel!(simd, simd => {
-        let mut lanes = 0;
-        for sheet in 0..4 {
-            lanes |= block.get(simd, sheet).simd_lt(limit).to_bitmask() << (16 * sheet);
-        }
-        lanes
-    })
+#[inline(always)]
+pub(super) fn lanes_below<S: Simd>(simd: S, block: &Block, limit: f32) -> u64 {
+    let mut lanes = 0;
+    for sheet in 0..4 {
+        lanes |= block.get(simd, sheet).simd_lt(limit).to_bitmask() << (16 * sheet);
+    }
+    lanes
 }

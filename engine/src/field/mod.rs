@@ -17,6 +17,7 @@ pub(crate) use value::{Value, smooth_step};
 
 use crate::edit::LocalEdits;
 use crate::plan::Ground;
+use crate::simd::kernel;
 use crate::snapshot::Snapshot;
 
 /// Density is clamped to this many metres either side of zero, which gives shapes a finite reach.
@@ -40,8 +41,8 @@ pub(crate) struct Densities {
 /// The blocks of a group that are wholly on one side of the surface, a bit for each lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Proof {
-    rock: u64,
-    air: u64,
+    pub rock: u64,
+    pub air: u64,
 }
 
 impl Proof {
@@ -97,19 +98,22 @@ impl Field {
 
     /// The same for all the blocks of a group.
     pub fn proof(&mut self, group: IVec3) -> Proof {
-        let overview = self.overview.unwrap_or_else(|| self.prove(&self.region.overview()));
+        let overview = self.overview.unwrap_or_else(|| self.prove(None));
         self.overview = Some(overview);
         let known = overview.is_rock(group).map(|rock| u64::from(rock).wrapping_neg());
         let known = known.map(|rock| Proof { rock, air: !rock }).or(self.proofs[lane_of(group)]);
-        let proof = known.unwrap_or_else(|| self.prove(&self.region.group(group)));
+        let proof = known.unwrap_or_else(|| self.prove(Some(group)));
         *self.proofs[lane_of(group)].insert(proof)
     }
 
-    fn prove(&mut self, group: &Group) -> Proof {
-        let bounds = self.ground.bounds(group);
-        let [air, rock] = [&-bounds.low, &bounds.high]
-            .map(|bound| lanes_below(self.region.simd, bound, -PROOF_MARGIN - self.margin));
-        let edits = self.edits.as_ref().map(|edits| edits.coverage(group)).unwrap_or_default();
+    /// `None` is the overview.
+    fn prove(&mut self, group: Option<IVec3>) -> Proof {
+        let (air, rock, lane) = kernel!(self.region.simd, simd => {
+            let group = match group { Some(index) => self.region.group(index), None => self.region.overview() };
+            let (bounds, limit) = (self.ground.at(&group), -PROOF_MARGIN - self.margin);
+            (lanes_below(simd, &-bounds.low, limit), lanes_below(simd, &bounds.high, limit), group.lane)
+        });
+        let edits = self.edits.as_ref().map(|edits| edits.coverage(lane)).unwrap_or_default();
         if self.margin > 0.0 {
             return Proof { rock: rock & !edits.touched, air: air & !edits.touched };
         }
@@ -119,16 +123,18 @@ impl Field {
         }
     }
 
+    #[inline(never)]
     pub fn fill(&mut self, points: &Points) -> Densities {
-        let rounded = self.ground.fill(points) * STEPS_PER_METRE + ROUNDER;
-        let mut out =
-            Densities { values: [0; 64], rock: lanes_below(points.simd, &rounded, ROUNDER) };
-        for (value, rounded) in out.values.iter_mut().zip(rounded.0.as_flattened()) {
-            *value = rounded.to_bits() as i16;
-        }
-        if let Some(edits) = &self.edits {
-            edits.apply(points, &mut out);
-        }
-        out
+        kernel!(points.simd, simd => {
+            let rounded = self.ground.at(points) * STEPS_PER_METRE + ROUNDER;
+            let mut out = Densities { values: [0; 64], rock: lanes_below(simd, &rounded, ROUNDER) };
+            for (value, rounded) in out.values.iter_mut().zip(rounded.0.as_flattened()) {
+                *value = rounded.to_bits() as i16;
+            }
+            if let Some(edits) = &self.edits {
+                edits.apply(points, &mut out);
+            }
+            out
+        })
     }
 }

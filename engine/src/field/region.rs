@@ -1,10 +1,11 @@
 //! Where the field is asked for: a region, its groups and blocks, and the points of one block.
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::{DVec3, IVec3};
 
 use crate::grid::{Scale, VoxelBox};
-use crate::simd::{Block, Bounds, InstructionSet, Sheet, kernel};
+use crate::simd::{Block, Bounds, InstructionSet, Sheet};
 
 /// Blocks along a group's edge. Their corners are 4³ points, which is one [`Block`] of lanes.
 pub(crate) const GROUP_EDGE: i32 = 3;
@@ -17,8 +18,17 @@ pub(crate) const OVERVIEW: usize = 62;
 const ANYWHERE: (usize, usize) = (63, 0);
 
 /// The lane of a block in its group, or of a group in its region.
+#[inline(always)]
 pub(crate) fn lane_of(index: IVec3) -> usize {
     (index.x + 4 * index.y + 16 * index.z) as usize
+}
+
+/// A bit for each lane of a group that is within so many blocks of its first.
+fn lanes_within(blocks: IVec3) -> u64 {
+    let size = blocks.min(IVec3::splat(GROUP_EDGE));
+    let (row, rows, sheets) =
+        ((1 << size.x) - 1, (1 << (4 * size.y)) - 1, (1 << (16 * size.z)) - 1);
+    (((row * 0x111) & rows) * 0x1_0001_0001) & sheets
 }
 
 /// A box of the lattice, cut into equal cubic blocks.
@@ -48,23 +58,33 @@ impl Region {
         (self.scale.metres(self.voxels().min), self.scale.metres(self.voxels().max))
     }
 
+    /// A bit for each lane of a group that has a block.
+    pub fn live_lanes(&self, group: IVec3) -> u64 {
+        lanes_within(self.blocks - group * GROUP_EDGE)
+    }
+
     /// A block's 4³ points, `step` voxels apart.
+    #[inline(always)]
     pub fn block_points(&self, block: IVec3, step: i32) -> Points {
         Points::cube(self, self.origin + block * self.pitch, step).in_block(block)
     }
 
     /// The whole region as one group, whose blocks are the region's groups.
+    #[inline(always)]
     pub fn overview(&self) -> Group {
         let (pitch, extent) =
             (GROUP_EDGE * self.pitch, (GROUP_EDGE - 1) * self.pitch + self.extent);
-        Group { lane: OVERVIEW, ..Self { pitch, extent, ..*self }.group(IVec3::ZERO) }
+        let live = lanes_within((self.blocks + (GROUP_EDGE - 1)) / GROUP_EDGE);
+        Group { lane: OVERVIEW, live, ..Self { pitch, extent, ..*self }.group(IVec3::ZERO) }
     }
 
+    #[inline(always)]
     pub fn group(&self, index: IVec3) -> Group {
         let first = index * GROUP_EDGE;
         let corner = self.origin + first * self.pitch;
         Group {
             lane: lane_of(index),
+            live: self.live_lanes(index),
             corners: Points::cube(self, corner, self.pitch),
             extent: self.extent,
             share: self.extent as f32 / self.pitch as f32,
@@ -76,6 +96,8 @@ impl Region {
 pub(crate) struct Group {
     /// Its lane in the region.
     pub lane: usize,
+    /// A bit for each lane that has a block.
+    pub live: u64,
     /// Each block's first corner is in that block's lane.
     pub corners: Points,
     pub extent: i32,
@@ -85,18 +107,17 @@ pub(crate) struct Group {
 
 impl Group {
     /// Bounds, over each block, the trilinear interpolation of values at the corners.
-    pub fn hull(&self, at_corners: &Block) -> Bounds {
+    #[inline(always)]
+    pub fn hull<S: Simd>(&self, simd: S, at_corners: &Block) -> Bounds {
         let mut hull = Bounds::between(0.0, 0.0);
-        kernel!(self.corners.simd, simd => {
-            let mut above = self.level_hull(at_corners.get(simd, 3));
-            for sheet in (0..3).rev() {
-                let here = self.level_hull(at_corners.get(simd, sheet));
-                let (low, high) = self.reach(here, above);
-                hull.low.set(sheet, low);
-                hull.high.set(sheet, high);
-                above = here;
-            }
-        });
+        let mut above = self.level_hull(at_corners.get(simd, 3));
+        for sheet in (0..3).rev() {
+            let here = self.level_hull(at_corners.get(simd, sheet));
+            let (low, high) = self.reach(here, above);
+            hull.low.set(sheet, low);
+            hull.high.set(sheet, high);
+            above = here;
+        }
         hull
     }
 
@@ -125,8 +146,9 @@ impl Group {
     }
 }
 
-/// 16 lattice columns at 4 heights, all within one region.
+/// 16 lattice columns at 4 heights, the lowest first, all within one region.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Points {
     pub x: [i32; 16],
     pub y: [i32; 16],
@@ -141,11 +163,17 @@ pub(crate) struct Points {
 
 impl Points {
     /// 4³ points, `step` voxels apart.
+    #[inline(always)]
     pub fn cube(region: &Region, first: IVec3, step: i32) -> Self {
+        let (mut x, mut y) = ([0; 16], [0; 16]);
+        for lane in 0..16 {
+            (x[lane], y[lane]) =
+                (first.x + lane as i32 % 4 * step, first.y + lane as i32 / 4 * step);
+        }
         Self {
-            x: std::array::from_fn(|lane| first.x + lane as i32 % 4 * step),
-            y: std::array::from_fn(|lane| first.y + lane as i32 / 4 * step),
-            z: std::array::from_fn(|sheet| first.z + sheet as i32 * step),
+            x,
+            y,
+            z: [first.z, first.z + step, first.z + 2 * step, first.z + 3 * step],
             origin: region.origin,
             lanes: ANYWHERE,
             scale: region.scale,
@@ -160,9 +188,20 @@ impl Points {
     }
 
     /// Says which block of the region holds the points.
+    #[inline(always)]
     pub fn in_block(mut self, block: IVec3) -> Self {
-        self.lanes = (lane_of(block / GROUP_EDGE), lane_of(block % GROUP_EDGE));
+        let group = block / GROUP_EDGE;
+        self.lanes = (lane_of(group), lane_of(block - group * GROUP_EDGE));
         self
+    }
+
+    /// Whether these are their columns.
+    #[inline(always)]
+    pub fn has_columns<S: Simd>(&self, simd: S, [x, y]: &[[i32; 16]; 2]) -> bool {
+        let (x, y) = (i32x16::load_array_ref(simd, x), i32x16::load_array_ref(simd, y));
+        let (own_x, own_y) =
+            (i32x16::load_array_ref(simd, &self.x), i32x16::load_array_ref(simd, &self.y));
+        ((x ^ own_x) | (y ^ own_y)).simd_eq(0).all_true()
     }
 
     /// The columns of up to 16 lattice points, and their heights. Spare lanes repeat them.
@@ -173,11 +212,14 @@ impl Points {
     }
 
     /// A function of how far each sheet is through a cycle of `period` metres along Z, from 0 to 1.
+    #[inline(always)]
     pub fn cycle(&self, period: f64, profile: impl Fn(f32) -> f32) -> Block {
-        Block(self.z.map(|z| {
+        let mut block = Block::ZERO;
+        for (sheet, z) in block.0.iter_mut().zip(self.z) {
             let cycles = f64::from(z) * self.scale.voxel_size() / period;
-            [profile((cycles - cycles.floor()) as f32); 16]
-        }))
+            *sheet = [profile((cycles - cycles.floor()) as f32); 16];
+        }
+        block
     }
 
     /// The box around the points.
@@ -190,6 +232,7 @@ impl Points {
     }
 
     /// A sheet's Z in metres above `datum`.
+    #[inline(always)]
     pub fn sheet_height(&self, sheet: usize, datum: f64) -> f32 {
         (f64::from(self.z[sheet]) * self.scale.voxel_size() - datum) as f32
     }

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2, Vec3Swizzles};
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+use glam::{DVec2, IVec2, IVec3, Vec2};
 
 use crate::archetype::Setting;
 use crate::dice::Dice;
-use crate::field::{Points, smooth_step};
+use crate::field::Points;
+use crate::grid::Scale;
+use crate::memo::Memo;
 use crate::noise::Noise;
+use crate::simd::{clamp, kernel, load, splat};
 use crate::spec::reflect::table;
 use crate::spec::{
     AtmosphereChanges, Color, DecorationDef, Landscape, Length, MAX_FEATURES, NoiseDef, Range, m,
@@ -63,7 +68,12 @@ const WINDOW: i32 = 2;
 /// The parts along a cell's edge. Each has its own short list of sites.
 const PARTS: i32 = 4;
 
+/// The sites that contend for each part, by the slot and the part.
+pub(crate) type SiteMemo = Memo<(usize, IVec2), Vec<Site>>;
+
 pub(crate) struct BiomeMap {
+    slot: usize,
+    memo: Arc<SiteMemo>,
     dice: Dice,
     cell_size: f64,
     /// In cells.
@@ -77,31 +87,35 @@ pub(crate) struct BiomeMap {
 }
 
 #[derive(Clone, Copy)]
-struct Site {
+pub(crate) struct Site {
     /// In cells, from the corner of the window's middle cell.
-    place: glam::Vec2,
+    place: Vec2,
     biome: u8,
     climate: [f64; 2],
 }
 
 /// The biomes at one point, by their places in the stratum's list.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Mix {
     pub owner: usize,
     /// The nearest other biome, if one is within two cells.
     pub neighbor: Option<usize>,
-    /// 1 for the owner, and for another from 0 inside to 1 on its border.
-    pub weights: [f32; MAX_FEATURES],
+    /// From 0 inside the owner to 0.5 on the border.
+    pub neighbor_weight: f32,
     /// The relief and moisture at the owner's site.
     pub climate: [f64; 2],
 }
 
-impl Mix {
-    /// From 0 inside the owner to 0.5 on the border.
-    pub fn neighbor_weight(&self) -> f32 {
-        self.neighbor
-            .map_or(0.0, |neighbor| self.weights[neighbor] / (1.0 + self.weights[neighbor]))
-    }
+/// The same in 16 columns.
+pub(crate) struct Mixes {
+    pub owners: [i32; 16],
+    /// The owner, where there is no other.
+    pub neighbors: [i32; 16],
+    pub neighbor_weights: [f32; 16],
+    /// For each biome: 1 where it is the owner, and elsewhere from 0 inside to 1 on its border.
+    pub weights: [[f32; 16]; MAX_FEATURES],
+    /// The owner's place among the sites of the column's part.
+    sites: [i32; 16],
 }
 
 impl BiomeMap {
@@ -114,6 +128,8 @@ impl BiomeMap {
         let likes: Vec<_> = setting.biomes().map(|biome| [biome.relief, biome.moisture]).collect();
 
         Arc::new(Self {
+            slot: setting.slot,
+            memo: Arc::clone(&setting.memos.sites),
             dice,
             cell_size: keys.cell_size.metres(),
             blend: (keys.border_blend.metres() / keys.cell_size.metres()).clamp(1e-6, 1.0) as f32,
@@ -128,7 +144,29 @@ impl BiomeMap {
     }
 
     pub fn patch(self: &Arc<Self>) -> BiomePatch {
-        BiomePatch { map: Arc::clone(self), sites: ahash::AHashMap::new(), parts: Vec::new() }
+        BiomePatch { map: Arc::clone(self), parts: ahash::AHashMap::new(), last: None }
+    }
+
+    /// The sites around a part's cell that can be their biome's nearest somewhere in the part.
+    fn contenders(&self, part: IVec2) -> Vec<Site> {
+        let cell = part.div_euclid(IVec2::splat(PARTS));
+        let middle = ((part - cell * PARTS).as_vec2() + 0.5) / PARTS as f32;
+        let offsets =
+            (-WINDOW..=WINDOW).flat_map(|y| (-WINDOW..=WINDOW).map(move |x| IVec2::new(x, y)));
+        let sites = offsets.map(|offset| {
+            let site = self.site(cell + offset);
+            Site { place: site.place + offset.as_vec2(), ..site }
+        });
+        let (mut sites, mut least): (Vec<_>, _) = (sites.collect(), [f32::INFINITY; MAX_FEATURES]);
+        for site in &sites {
+            least[usize::from(site.biome)] =
+                least[usize::from(site.biome)].min(site.place.distance(middle));
+        }
+        // A little more than the part's diagonal.
+        sites.retain(|site| {
+            site.place.distance(middle) <= least[usize::from(site.biome)] + 1.5 / PARTS as f32
+        });
+        sites
     }
 
     fn site(&self, cell: IVec2) -> Site {
@@ -152,76 +190,93 @@ impl BiomeMap {
 /// Evaluates a [`BiomeMap`], and keeps the sites that it has met.
 pub(crate) struct BiomePatch {
     map: Arc<BiomeMap>,
-    sites: ahash::AHashMap<IVec2, Site>,
-    /// The last few parts asked about, each with its sites.
-    parts: Vec<(IVec2, Vec<Site>)>,
+    parts: ahash::AHashMap<IVec2, Arc<Vec<Site>>>,
+    last: Option<IVec2>,
 }
 
+/// Further than any site, in cells squared.
+const NO_SITE: f32 = 1e6;
+
 impl BiomePatch {
-    pub fn mixes(&mut self, points: &Points) -> [Mix; 16] {
-        let [x, y] = self.map.warp.each_ref().map(|warp| warp.level(points, &[[0.0; 16]; 2]));
-        std::array::from_fn(|lane| {
-            let column =
-                points.scale.metres(IVec2::new(points.x[lane], points.y[lane]).extend(0)).xy();
-            self.mix((column + DVec2::new(x[lane].into(), y[lane].into())) / self.map.cell_size)
+    pub fn mix(&mut self, scale: Scale, voxel: IVec3) -> Mix {
+        let mixes = self.mixes(&Points::single(scale, voxel));
+        let sites = &self.parts[&self.last.expect("the point is in a part")];
+        let [owner, neighbor] = [mixes.owners[0], mixes.neighbors[0]].map(|biome| biome as usize);
+        Mix {
+            owner,
+            neighbor: (neighbor != owner).then_some(neighbor),
+            neighbor_weight: mixes.neighbor_weights[0],
+            climate: sites[mixes.sites[0] as usize].climate,
+        }
+    }
+
+    pub fn mixes(&mut self, points: &Points) -> Mixes {
+        let Self { map, parts: known, last } = self;
+        kernel!(points.simd, simd => {
+            let ([part_x, part_y], [x, y]) = map.locate(points);
+            let (parts, x, y) = ([i32x16::load_array(simd, part_x), i32x16::load_array(simd, part_y)], load(simd, &x), load(simd, &y));
+            let (far, zero) = (splat(simd, NO_SITE), i32x16::splat(simd, 0));
+            let (mut squares, mut nearest, mut owners, mut sites) = ([far; MAX_FEATURES], far, zero, zero);
+            let mut pending = 0xFFFF_u64;
+            while pending != 0 {
+                let lane = pending.trailing_zeros() as usize;
+                let part = *last.insert(IVec2::new(part_x[lane], part_y[lane]));
+                let is_in_part = parts[0].simd_eq(part.x) & parts[1].simd_eq(part.y);
+                pending &= !is_in_part.to_bitmask();
+                for (index, site) in (0..).zip(known.entry(part).or_insert_with(|| map.sites_of(part)).iter()) {
+                    let (dx, dy) = (x - site.place.x, y - site.place.y);
+                    let square = is_in_part.select(dx * dx + dy * dy, far);
+                    let (least, is_nearer) = (&mut squares[usize::from(site.biome) % MAX_FEATURES], square.simd_lt(nearest));
+                    (*least, nearest) = (least.min(square), nearest.min(square));
+                    owners = is_nearer.select(zero + i32::from(site.biome), owners);
+                    sites = is_nearer.select(zero + index, sites);
+                }
+            }
+            let (distance, mut weights) = (nearest.sqrt(), [[0.0; 16]; MAX_FEATURES]);
+            let (mut second, mut neighbors, mut weight) = (far, owners, splat(simd, 0.0));
+            for biome in 0..map.likes.len() {
+                let t = clamp((squares[biome].sqrt() - distance) * (1.0 / map.blend), 0.0, 1.0);
+                let own = 1.0 - t * t * (3.0 - (t + t));
+                let is_second = squares[biome].simd_lt(second) & !owners.simd_eq(biome as i32);
+                (second, weight) = (is_second.select(squares[biome], second), is_second.select(own, weight));
+                neighbors = is_second.select(zero + biome as i32, neighbors);
+                weights[biome] = own.to_array();
+            }
+            Mixes {
+                owners: owners.to_array(),
+                neighbors: neighbors.to_array(),
+                neighbor_weights: (weight / (weight + 1.0)).to_array(),
+                weights,
+                sites: sites.to_array(),
+            }
         })
     }
+}
 
-    /// The sites around a cell that can be their biome's nearest in the part of it around `middle`.
-    fn contenders(&mut self, cell: IVec2, middle: glam::Vec2) -> Vec<Site> {
-        let offsets =
-            (-WINDOW..=WINDOW).flat_map(|y| (-WINDOW..=WINDOW).map(move |x| IVec2::new(x, y)));
-        let sites = offsets.map(|offset| {
-            let site =
-                *self.sites.entry(cell + offset).or_insert_with(|| self.map.site(cell + offset));
-            Site { place: site.place + offset.as_vec2(), ..site }
-        });
-        let (mut sites, mut least): (Vec<_>, _) = (sites.collect(), [f32::INFINITY; MAX_FEATURES]);
-        for site in &sites {
-            least[usize::from(site.biome)] =
-                least[usize::from(site.biome)].min(site.place.distance(middle));
+impl BiomeMap {
+    /// Along X and Y: the part that each warped column is in, and its place in that part's cell.
+    #[inline(always)]
+    fn locate(&self, points: &Points) -> ([[i32; 16]; 2], [[f32; 16]; 2]) {
+        /// Adding this rounds to a whole number, and leaves it in the low bits.
+        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+        let (mut parts, mut places) = ([[0; 16]; 2], [[0.0; 16]; 2]);
+        let (size, per_metre) = (points.scale.voxel_size(), 1.0 / self.cell_size);
+        for (axis, voxels) in [&points.x, &points.y].into_iter().enumerate() {
+            let warp = self.warp[axis].level(points, &[[0.0; 16]; 2]);
+            for lane in 0..16 {
+                let cells = (f64::from(voxels[lane]) * size + f64::from(warp[lane])) * per_metre;
+                parts[axis][lane] = (cells * f64::from(PARTS) - 0.5 + ROUNDER).to_bits() as i32;
+                places[axis][lane] = (cells - f64::from(parts[axis][lane] >> PARTS.ilog2())) as f32;
+            }
         }
-        // A little more than the part's diagonal.
-        sites.retain(|site| {
-            site.place.distance(middle) <= least[usize::from(site.biome)] + 1.5 / PARTS as f32
-        });
-        sites
+        (parts, places)
     }
 
-    /// `place` is in cells.
-    fn mix(&mut self, place: DVec2) -> Mix {
-        let fine = place * f64::from(PARTS);
-        let part = fine.as_ivec2() - IVec2::new((fine.x < 0.0).into(), (fine.y < 0.0).into());
-        let cell = part.div_euclid(IVec2::splat(PARTS));
-        let known = self.parts.iter().position(|(known, _)| *known == part).unwrap_or_else(|| {
-            let sites =
-                self.contenders(cell, ((part - cell * PARTS).as_vec2() + 0.5) / PARTS as f32);
-            self.parts.truncate(7);
-            self.parts.insert(0, (part, sites));
-            0
-        });
-
-        let sites = &self.parts[known].1;
-        let local = (place - cell.as_dvec2()).as_vec2();
-        let (mut squares, mut nearest) =
-            ([f32::INFINITY; MAX_FEATURES], (f32::INFINITY, &sites[0]));
-        for site in sites {
-            let (square, least) = (
-                site.place.distance_squared(local),
-                &mut squares[usize::from(site.biome) % MAX_FEATURES],
-            );
-            *least = if square < *least { square } else { *least };
-            nearest = if square < nearest.0 { (square, site) } else { nearest };
-        }
-        let (owner, biomes) = (usize::from(nearest.1.biome), 0..self.map.likes.len());
-        let distance = nearest.0.sqrt();
-        let others = biomes.clone().filter(|&biome| biome != owner && squares[biome].is_finite());
-        let neighbor = others.min_by_key(|&biome| squares[biome].to_bits());
-        let mut weights = [0.0; MAX_FEATURES];
-        for biome in biomes {
-            weights[biome] =
-                1.0 - smooth_step(squares[biome].sqrt() - distance, 0.0, self.map.blend);
-        }
-        Mix { owner, neighbor, weights, climate: nearest.1.climate }
+    fn sites_of(&self, part: IVec2) -> Arc<Vec<Site>> {
+        self.memo.get((self.slot, part), |_| {
+            let sites = self.contenders(part);
+            let bytes = sites.capacity() * size_of::<Site>();
+            (sites, bytes)
+        })
     }
 }

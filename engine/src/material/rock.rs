@@ -36,7 +36,7 @@ pub(crate) fn rock_names(def: &WorldDef) -> impl Iterator<Item = &str> + Clone {
 
 /// The rock types of one stratum, by their numbers.
 pub(crate) struct Geology {
-    pub bedrock: u8,
+    bedrock: u8,
     /// Each is where its noise is above its threshold.
     veins: Vec<(u8, Noise, f32)>,
 }
@@ -60,15 +60,15 @@ impl Geology {
         Self { veins: veins.collect(), bedrock: number(&setting.def().rock) }
     }
 
-    pub fn has_veins(&self) -> bool {
-        !self.veins.is_empty()
-    }
-
     /// The rock at one height in each column.
+    #[inline(always)]
     pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
-        self.veins.iter().rev().fold([self.bedrock; 16], |rocks, (vein, pockets, threshold)| {
-            let values = pockets.scattered(points, heights);
-            std::array::from_fn(|lane| if values[lane] > *threshold { *vein } else { rocks[lane] })
-        })
+        let mut rocks = [self.bedrock; 16];
+        for (vein, pockets, threshold) in self.veins.iter().rev() {
+            for (rock, value) in rocks.iter_mut().zip(pockets.scattered(points, heights)) {
+                *rock = if value > *threshold { *vein } else { *rock };
+            }
+        }
+        rocks
     }
 }

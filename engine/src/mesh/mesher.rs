@@ -1,140 +1,145 @@
-//! Sweeps a tile from bottom to top, finding crossings and cells a row of sign bits at a time.
+//! Sweeps a tile from bottom to top, finding its cells a row of sign bits at a time.
 
-use glam::{IVec3, Vec3};
+use fearless_simd::prelude::*;
+use fearless_simd::{u8x16, u16x8};
+use glam::IVec3;
 
+use super::edges::Edges;
 use super::seam::Seam;
-use super::table::CASES;
-use super::vertex::{EDGE_STEPS, crossing};
+use super::table::{CASES, Case, ROW_EDGES};
 use super::{Mesh, Vertex};
 use crate::grid::{TILE_CELLS, TileCoord};
 use crate::material::paint;
+use crate::simd::kernel;
 use crate::snapshot::Snapshot;
-use crate::tile::{Samples, SeamPart, Seams, bits};
+use crate::tile::{Samples, Seams, bits};
 
-/// A power of two that holds two layers of samples, with four slots for each.
-const EDGE_SLOTS: usize = 1 << 14;
+const CELL_BITS: u64 = (1 << TILE_CELLS) - 1;
+/// More than the indices of a layer of plain cells, and the spare ones written past them.
+const LAYER_INDICES: usize = 16 * (TILE_CELLS * TILE_CELLS) as usize;
 
 #[derive(Default)]
 pub(crate) struct Mesher {
-    out: Buffers,
-    edges: EdgeVertices,
+    edges: Edges,
     seam: Seam,
-}
-
-/// A mesh in the making.
-#[derive(Default)]
-pub(super) struct Buffers {
-    /// For each vertex, its position and a vector toward the air of any length but zero.
-    pub points: Vec<[Vec3; 2]>,
-    pub indices: Vec<u32>,
-    /// Metres in one of a cell's [`EDGE_STEPS`].
-    pub step_size: f32,
-}
-
-impl Buffers {
-    #[inline(always)]
-    pub fn push(&mut self, position: Vec3, gradient: Vec3) -> u32 {
-        self.points.push([position, gradient]);
-        self.points.len() as u32 - 1
-    }
-}
-
-/// The vertex on each crossing edge of the two layers of samples being swept.
-pub(super) struct EdgeVertices(Box<[u32; EDGE_SLOTS]>);
-
-impl Default for EdgeVertices {
-    fn default() -> Self {
-        Self(vec![0; EDGE_SLOTS].try_into().expect("the length is right"))
-    }
-}
-
-impl EdgeVertices {
-    /// Slots add like their samples, modulo [`EDGE_SLOTS`].
-    #[inline(always)]
-    pub fn slot(from: IVec3, axis: usize) -> usize {
-        (axis + from.dot(IVec3::new(4, 4 * 34, EDGE_SLOTS as i32 / 2)) as usize) % EDGE_SLOTS
-    }
-
-    pub fn get(&self, from: IVec3, axis: usize) -> u32 {
-        self.0[Self::slot(from, axis)]
-    }
+    /// Only the first so many are in use while a tile is swept.
+    indices: Vec<u32>,
 }
 
 impl Mesher {
+    pub fn begin(&mut self, seams: Seams) {
+        self.seam.begin(seams);
+    }
+
+    /// Takes the vertices of a part of a seam, whose first corner is in half cells of the tile.
+    pub fn add_seam_part(
+        &mut self,
+        snapshot: &Snapshot,
+        tile: TileCoord,
+        corner: IVec3,
+        samples: &Samples,
+    ) {
+        let mut vertices = Vec::new();
+        self.edges.find(samples, |y, z| samples.crossings(y, z));
+        let place = (corner, cell_size(snapshot, tile) / 2.0);
+        self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
+        for ((from, axis), vertex) in self.edges.iter().zip(vertices) {
+            let starts_in_rock = samples.row(from.y, from.z) >> from.x & 1 != 0;
+            self.seam.add_crossing(corner + from, axis, starts_in_rock, vertex);
+        }
+    }
+
     pub fn mesh(
         &mut self,
         snapshot: &Snapshot,
         tile: TileCoord,
         samples: &Samples,
-        seams: Seams,
-        parts: &[SeamPart],
     ) -> Option<Mesh> {
-        let scale = snapshot.scale();
-        self.out.points.clear();
-        self.out.indices.clear();
-        self.out.step_size =
-            (scale.tile_size(tile.level) / f64::from(TILE_CELLS * EDGE_STEPS)) as f32;
-        self.seam.begin(seams, parts, &mut self.out);
-        self.add_vertices(samples, 0);
-        for z in 0..TILE_CELLS {
-            self.add_vertices(samples, z + 1);
-            self.add_cells(samples, z);
-        }
-        let Buffers { points, indices, .. } = &mut self.out;
+        let (simd, cell_size) = (snapshot.simd, cell_size(snapshot, tile));
+        let count = kernel!(simd, simd => {
+            self.edges.find(samples, #[inline(always)] |y, z| self.seam.whole_crossings(samples, y, z));
+            let mut count = 0;
+            for z in 0..TILE_CELLS {
+                self.indices.resize(self.indices.len().max(count + LAYER_INDICES), 0);
+                count = self.add_layer(simd, samples, z, count);
+            }
+            count
+        });
+        let mut vertices: Vec<Vertex> =
+            Vec::with_capacity(self.edges.count() + self.seam.likely_vertices());
+        self.edges.add_vertices(simd, samples, (IVec3::ZERO, cell_size), &mut vertices);
+        let split = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut vertices);
+        let mut indices = [&self.indices[..count], split].concat();
         (!indices.is_empty()).then(|| {
-            let mut vertices = Vertex::all(snapshot.simd, points);
-            let sky = paint(snapshot, tile, &mut vertices, indices);
-            Mesh::new(tile, scale.tile_origin(tile), vertices, indices, sky)
+            let sky = paint(snapshot, tile, &mut vertices, &mut indices);
+            Mesh::new(tile, snapshot.scale().tile_origin(tile), vertices, indices, sky)
         })
     }
 
-    /// The vertices on the edges that start in a layer of samples.
-    fn add_vertices(&mut self, samples: &Samples, z: i32) {
-        for y in bits(samples.crossed_rows(z)) {
-            let [along_x, along_y, along_z] =
-                self.seam.without_split_edges(samples.crossings(y, z), y, z);
-            self.add_row::<0>(samples, along_x, y, z);
-            self.add_row::<1>(samples, along_y, y, z);
-            self.add_row::<2>(samples, along_z, y, z);
-        }
-    }
-
+    /// Writes the triangles of a layer's plain cells after `count` indices, and returns the new count.
+    ///
+    /// Edges are numbered along their rows, so eight counters that move with the cell name all
+    /// twelve of its edges.
     #[inline(always)]
-    fn add_row<const AXIS: usize>(&mut self, samples: &Samples, xs: u64, y: i32, z: i32) {
-        for from in bits(xs).map(|x| IVec3::new(x, y, z)) {
-            let (place, gradient) = crossing::<AXIS>(samples, from);
-            let vertex = self.out.push(place.as_vec3() * self.out.step_size, gradient);
-            self.edges.0[EdgeVertices::slot(from, AXIS)] = vertex;
-        }
-    }
-
-    fn add_cells(&mut self, samples: &Samples, z: i32) {
-        let cases = &*CASES;
+    fn add_layer<S: Simd>(
+        &mut self,
+        simd: S,
+        samples: &Samples,
+        z: i32,
+        mut count: usize,
+    ) -> usize {
+        let (cases, base) = (&*CASES, self.edges.layers[z as usize]);
         let crossed = samples.crossed_rows(z) | samples.crossed_rows(z + 1);
-        for y in bits((crossed | crossed >> 1 | self.seam.rows(z)) & ((1 << TILE_CELLS) - 1)) {
-            let rows = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dy, dz)| samples.row(y + dy, z + dz));
+        let indices = &mut self.indices[..];
+        for y in bits((crossed | crossed >> 1) & CELL_BITS) {
+            let rows = [
+                samples.row(y, z),
+                samples.row(y + 1, z),
+                samples.row(y, z + 1),
+                samples.row(y + 1, z + 1),
+            ];
             let (any, all) =
                 (rows[0] | rows[1] | rows[2] | rows[3], rows[0] & rows[1] & rows[2] & rows[3]);
-            let mixed = (any | any >> 1) & !(all & all >> 1) & ((1 << TILE_CELLS) - 1);
-            let split = self.seam.cells(y, z);
-            for x in bits(mixed & !split) {
-                let pattern = (0..4).map(|row| (rows[row] >> x & 3) << (2 * row)).sum::<u64>();
-                let case = &cases[pattern as usize];
-                let first = EdgeVertices::slot(IVec3::new(x, y, z), 0);
-                let vertex =
-                    |&offset: &u16| self.edges.0[(first + usize::from(offset)) % EDGE_SLOTS];
-                // Most cells have two triangles, and a fixed count keeps the branch predictable.
-                let (end, (usual, rare)) =
-                    (self.out.indices.len() + usize::from(case.count), case.edges.split_at(6));
-                self.out.indices.extend(usual.iter().map(vertex));
-                if case.count > 6 {
-                    self.out.indices.extend(rare.iter().map(vertex));
-                }
-                self.out.indices.truncate(end);
+            let (mixed, split) =
+                ((any | any >> 1) & !(all & all >> 1) & CELL_BITS, self.seam.cells(y, z));
+            let mut starts = [0; 8];
+            for (start, (dy, dz, axis)) in starts.iter_mut().zip(ROW_EDGES) {
+                *start = self.edges.rows[(z + dz) as usize][(y + dy) as usize][axis];
             }
-            for x in bits(split) {
-                self.seam.add_cell(IVec3::new(x, y, z), samples, &self.edges, &mut self.out);
+            let starts = u16x8::load_array(simd, starts) - base as u16;
+            let mut counters = starts;
+            for x in bits(mixed & !split) {
+                if split != 0 {
+                    counters = starts
+                        + u16x8::load_array(
+                            simd,
+                            self.seam.edges_before(samples, IVec3::new(x, y, z)),
+                        );
+                }
+                let pattern = (rows[0] >> x & 3)
+                    | (rows[1] >> x & 3) << 2
+                    | (rows[2] >> x & 3) << 4
+                    | (rows[3] >> x & 3) << 6;
+                let case = &cases[pattern as usize];
+                write_case(simd, case, counters, base, &mut indices[count..count + 16]);
+                count += usize::from(case.count);
+                counters += u16x8::load_array_ref(simd, &case.advance);
             }
         }
+        count
     }
+}
+
+#[inline(always)]
+fn write_case<S: Simd>(simd: S, case: &Case, counters: u16x8<S>, base: u32, out: &mut [u32]) {
+    for half in 0..2 {
+        let chosen =
+            counters.swizzle_dyn_within_blocks(u8x16::load_array_ref(simd, &case.counters[half]));
+        let (low, high) = (chosen + u16x8::load_array_ref(simd, &case.ahead[half])).widen();
+        (low.combine(high) + base).store_slice(&mut out[8 * half..][..8]);
+    }
+}
+
+fn cell_size(snapshot: &Snapshot, tile: TileCoord) -> f64 {
+    snapshot.scale().tile_size(tile.level) / f64::from(TILE_CELLS)
 }

@@ -5,12 +5,14 @@
 //! same rule with its faces and edges split.
 
 mod contour;
+mod edges;
 mod mesher;
 mod seam;
 mod table;
 mod vertex;
 
-use glam::Vec3;
+use std::sync::OnceLock;
+
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::grid::TileCoord;
@@ -20,7 +22,7 @@ pub use vertex::Vertex;
 pub(crate) use vertex::crossing_share;
 
 /// The surface in one tile. It has at least one triangle.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Mesh {
     tile: TileCoord,
     origin: [f64; 3],
@@ -29,7 +31,15 @@ pub struct Mesh {
     /// Where the sky starts in `indices`.
     sky: usize,
     bounds: [[f32; 3]; 2],
-    hash: u64,
+    /// Found when it is first asked for.
+    hash: OnceLock<u64>,
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        (self.tile, self.origin, self.sky, &self.vertices, &self.indices)
+            == (other.tile, other.origin, other.sky, &other.vertices, &other.indices)
+    }
 }
 
 impl Mesh {
@@ -37,22 +47,20 @@ impl Mesh {
         tile: TileCoord,
         origin: [f64; 3],
         vertices: Vec<Vertex>,
-        indices: &[u32],
+        indices: Vec<u32>,
         sky: usize,
     ) -> Self {
-        let parts = [
-            bytemuck::bytes_of(&origin),
-            bytemuck::cast_slice(&vertices),
-            bytemuck::cast_slice(indices),
-        ];
-        let hash = parts.iter().fold((sky as u64) << 8 | u64::from(tile.level), |seed, part| {
-            xxh3_64_with_seed(part, seed)
-        });
-        let positions = vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        let bounds = positions
-            .fold([Vec3::MAX, Vec3::MIN], |[min, max], at| [min.min(at), max.max(at)])
-            .map(Into::into);
-        Self { tile, origin, vertices: vertices.into(), indices: indices.into(), sky, bounds, hash }
+        // The fourth word is spare, and lets each vertex take one instruction.
+        let (mut min, mut max) = ([f32::MAX; 4], [0.0; 4]);
+        for words in bytemuck::cast_slice::<_, [f32; 6]>(&vertices) {
+            for axis in 0..4 {
+                min[axis] = if words[axis] < min[axis] { words[axis] } else { min[axis] };
+                max[axis] = if words[axis] > max[axis] { words[axis] } else { max[axis] };
+            }
+        }
+        let bounds = [min, max].map(|[x, y, z, _]| [x, y, z]);
+        let (vertices, indices) = (vertices.into(), indices.into());
+        Self { tile, origin, vertices, indices, sky, bounds, hash: OnceLock::new() }
     }
 
     /// Its tile.
@@ -103,6 +111,14 @@ impl Mesh {
 
     /// A hash of its place and content.
     pub fn hash(&self) -> u64 {
-        self.hash
+        *self.hash.get_or_init(|| {
+            let parts = [
+                bytemuck::bytes_of(&self.origin),
+                bytemuck::cast_slice(&self.vertices),
+                bytemuck::cast_slice(&self.indices),
+            ];
+            let seed = (self.sky as u64) << 8 | u64::from(self.tile.level);
+            parts.iter().fold(seed, |seed, part| xxh3_64_with_seed(part, seed))
+        })
     }
 }

@@ -2,12 +2,16 @@
 
 use ahash::AHashMap;
 use glam::{IVec3, Vec3};
+use smallvec::SmallVec;
 
+use super::Vertex;
 use super::contour::{self, CELL, Cell, Crossing};
-use super::mesher::{Buffers, EdgeVertices};
-use super::vertex::{EDGE_STEPS, crossing};
+use super::edges::Edges;
+use super::table::ROW_EDGES;
+use super::vertex::EDGE_STEPS;
 use crate::grid::{TILE_CELLS, VoxelBox};
-use crate::tile::{Samples, SeamPart, Seams, bits};
+use crate::simd::InstructionSet;
+use crate::tile::{Samples, Seams, bits};
 
 const ROWS: usize = TILE_CELLS as usize;
 /// The steps that keep a fan's middle from its cell's faces, so that no triangle lies in one.
@@ -17,63 +21,60 @@ const FACE_MARGIN: i32 = 2;
 #[derive(Default)]
 pub(super) struct Seam {
     seams: Seams,
-    /// The crossings on half edges, by first point and axis. They are the finer tiles' own.
-    fine: AHashMap<(IVec3, usize), Crossing>,
+    /// The crossings on half edges, by [`key`], and their vertices. They are the finer tiles' own.
+    fine: AHashMap<u32, Crossing>,
+    vertices: Vec<Vertex>,
     /// For each Z and Y, a bit for each cell that touches one of them. Empty if there are none.
     cells: Vec<[u32; ROWS]>,
+    indices: Vec<u32>,
+}
+
+/// Names the half edge from a point along an axis.
+fn key(from: IVec3, axis: usize) -> u32 {
+    u32::from_le_bytes([from.x as u8, from.y as u8, from.z as u8, axis as u8])
 }
 
 impl Seam {
-    /// Adds the vertices on split faces and edges.
-    pub fn begin(&mut self, seams: Seams, parts: &[SeamPart], out: &mut Buffers) {
+    pub fn begin(&mut self, seams: Seams) {
         self.seams = seams;
         self.fine.clear();
+        self.vertices.clear();
         self.cells.clear();
-        self.cells.resize(if parts.is_empty() { 0 } else { ROWS }, [0; ROWS]);
-        for part in parts {
-            for row in (VoxelBox { min: IVec3::ZERO, max: part.samples.cells.with_x(0) }).points() {
-                let [along_x, along_y, along_z] = part.samples.crossings(row.y, row.z);
-                bits(along_x).for_each(|x| self.add_crossing::<0>(part, row.with_x(x), out));
-                bits(along_y).for_each(|x| self.add_crossing::<1>(part, row.with_x(x), out));
-                bits(along_z).for_each(|x| self.add_crossing::<2>(part, row.with_x(x), out));
-            }
-        }
     }
 
-    fn add_crossing<const AXIS: usize>(&mut self, part: &SeamPart, from: IVec3, out: &mut Buffers) {
-        let point = part.corner + from;
-        self.fine.entry((point, AXIS)).or_insert_with(|| {
-            let (place, gradient) = crossing::<AXIS>(&part.samples, from);
-            let position = (part.corner * EDGE_STEPS + place).as_vec3() * (out.step_size / 2.0);
-            Crossing { vertex: out.push(position, gradient), starts_in_rock: gradient[AXIS] > 0.0 }
+    /// Adds the vertex on a half edge, unless another part of the seam has.
+    pub fn add_crossing(&mut self, from: IVec3, axis: usize, starts_in_rock: bool, vertex: Vertex) {
+        self.fine.entry(key(from, axis)).or_insert_with(|| {
+            self.vertices.push(vertex);
+            Crossing { vertex: self.vertices.len() as u32 - 1, starts_in_rock }
         });
-        let around = VoxelBox { min: point - 1 + IVec3::AXES[AXIS], max: point }.in_cubes_of(CELL);
+        self.cells.resize(ROWS, [0; ROWS]);
+        let around = VoxelBox { min: (from - 1 + IVec3::AXES[axis]) >> 1, max: from >> 1 };
         let tile = VoxelBox { min: IVec3::ZERO, max: IVec3::splat(TILE_CELLS - 1) };
         for cell in around.intersection(tile).points() {
             self.cells[cell.z as usize][cell.y as usize] |= 1 << cell.x;
         }
     }
 
+    /// Its own, and one for each fan.
+    pub fn likely_vertices(&self) -> usize {
+        2 * self.vertices.len()
+    }
+
     /// A bit for each cell of a row that has a crossing on a half edge. Any other cell is plain,
     /// since its split edges cross nothing.
+    #[inline(always)]
     pub fn cells(&self, y: i32, z: i32) -> u64 {
         self.cells.get(z as usize).map_or(0, |layer| layer[y as usize].into())
     }
 
-    /// A bit for each Y whose row has any such cell.
-    pub fn rows(&self, z: i32) -> u64 {
-        self.cells
-            .get(z as usize)
-            .into_iter()
-            .flatten()
-            .rev()
-            .fold(0, |rows, &cells| rows << 1 | u64::from(cells != 0))
-    }
-
-    /// Drops the crossings of a row that lie on split edges.
+    /// The [`Samples::crossings`] that do not lie on split edges.
     #[inline(always)]
-    pub fn without_split_edges(&self, mut crossings: [u64; 3], y: i32, z: i32) -> [u64; 3] {
-        if self.seams == Seams::NONE {
+    pub fn whole_crossings(&self, samples: &Samples, y: i32, z: i32) -> [u64; 3] {
+        let mut crossings = samples.crossings(y, z);
+        let is_inner = y % TILE_CELLS != 0 && z % TILE_CELLS != 0;
+        let at_ends = (crossings[1] | crossings[2]) & (1 | 1 << TILE_CELLS);
+        if self.seams == Seams::NONE || is_inner && at_ends == 0 {
             return crossings;
         }
         let ends = [(0, 1), (1, (1 << TILE_CELLS) - 2), (TILE_CELLS, 1 << TILE_CELLS)];
@@ -89,40 +90,72 @@ impl Seam {
         crossings
     }
 
+    /// In each of a cell's [`ROW_EDGES`], the whole edges that come before the cell.
+    #[inline(always)]
+    pub fn edges_before(&self, samples: &Samples, cell: IVec3) -> [u16; 8] {
+        let mut counts = [0; 8];
+        for (dy, dz) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let crossings = self.whole_crossings(samples, cell.y + dy, cell.z + dz);
+            for (count, row) in counts.iter_mut().zip(ROW_EDGES) {
+                if (row.0, row.1) == (dy, dz) {
+                    *count = (crossings[row.2] & ((1 << cell.x) - 1)).count_ones() as u16;
+                }
+            }
+        }
+        counts
+    }
+
+    #[inline(always)]
     fn is_split(&self, middle: IVec3) -> bool {
         let side = |at: i32| i32::from(at == TILE_CELLS * CELL) - i32::from(at == 0);
         self.seams.splits(middle.map(side))
     }
 
-    /// Fans each of a cell's loops around a new vertex inside the cell.
-    pub fn add_cell(
-        &self,
-        cell: IVec3,
+    /// Fans each loop of each split cell around a new vertex inside the cell. `vertices` has those
+    /// of `edges` so far.
+    pub fn triangulate(
+        &mut self,
+        simd: InstructionSet,
         samples: &Samples,
-        edges: &EdgeVertices,
-        out: &mut Buffers,
-    ) {
-        let mut middles = smallvec::SmallVec::<[IVec3; 4]>::new();
-        contour::loops(&SplitCell { seam: self, cell, samples, edges }, |ring| {
-            let corners = || ring.iter().map(|&vertex| out.points[vertex as usize]);
-            let mean = corners().map(|[position, _]| position).sum::<Vec3>() / ring.len() as f32;
-            let (min, max) =
-                (cell * EDGE_STEPS + FACE_MARGIN, (cell + 1) * EDGE_STEPS - FACE_MARGIN);
-            let mut middle = (mean / out.step_size + 0.5).as_ivec3().clamp(min, max);
-            // Two loops that shared a middle would weld into a pinch.
-            let inward = if middle.x - min.x < max.x - middle.x { 1 } else { -1 };
-            while middles.contains(&middle) {
-                middle.x += inward;
-            }
-            middles.push(middle);
+        edges: &Edges,
+        cell_size: f64,
+        vertices: &mut Vec<Vertex>,
+    ) -> &[u32] {
+        let (mut indices, mut hubs) = (std::mem::take(&mut self.indices), Vec::new());
+        let step_size = (cell_size / f64::from(EDGE_STEPS)) as f32;
+        indices.clear();
+        vertices.extend(&self.vertices);
+        let rows = (0..)
+            .zip(&self.cells)
+            .flat_map(|(z, layer)| (0..).zip(layer).map(move |(y, &xs)| (xs, y, z)));
+        for cell in rows.flat_map(|(xs, y, z)| bits(xs.into()).map(move |x| IVec3::new(x, y, z))) {
+            let mut middles = SmallVec::<[IVec3; 4]>::new();
+            contour::loops(&SplitCell { seam: self, cell, samples, edges }, |ring| {
+                let corners = || ring.iter().map(|&vertex| &vertices[vertex as usize]);
+                let mean = corners().map(|corner| Vec3::from(corner.position)).sum::<Vec3>()
+                    / ring.len() as f32;
+                let (min, max) =
+                    (cell * EDGE_STEPS + FACE_MARGIN, (cell + 1) * EDGE_STEPS - FACE_MARGIN);
+                let mut middle = (mean / step_size + 0.5).as_ivec3().clamp(min, max);
+                // Two loops that shared a middle would weld into a pinch.
+                let inward = if middle.x - min.x < max.x - middle.x { 1 } else { -1 };
+                while middles.contains(&middle) {
+                    middle.x += inward;
+                }
+                middles.push(middle);
 
-            let sum = corners().map(|[_, gradient]| gradient.normalize()).sum::<Vec3>();
-            let gradient = if sum.length_squared() > 1e-6 { sum } else { Vec3::Z };
-            let hub = out.push(middle.as_vec3() * out.step_size, gradient);
-            for (index, &vertex) in ring.iter().enumerate() {
-                out.indices.extend([hub, vertex, ring[(index + 1) % ring.len()]]);
-            }
-        });
+                let sum = corners().map(|corner| Vec3::from(corner.unit_normal())).sum::<Vec3>();
+                let gradient = if sum.length_squared() > 1e-6 { sum } else { Vec3::Z };
+                let hub = (vertices.len() + hubs.len()) as u32;
+                hubs.push([middle.as_vec3() * step_size, gradient]);
+                for (&from, &to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                    indices.extend([hub, from, to]);
+                }
+            });
+        }
+        vertices.extend(Vertex::all(simd, &hubs));
+        self.indices = indices;
+        &self.indices
     }
 }
 
@@ -130,21 +163,30 @@ struct SplitCell<'a> {
     seam: &'a Seam,
     cell: IVec3,
     samples: &'a Samples,
-    edges: &'a EdgeVertices,
+    edges: &'a Edges,
 }
 
 impl Cell for SplitCell<'_> {
+    #[inline(always)]
     fn is_split(&self, middle: IVec3) -> bool {
         self.seam.is_split(self.cell * CELL + middle)
     }
 
+    #[inline(always)]
     fn crossing(&self, from: IVec3, axis: usize, length: i32) -> Option<Crossing> {
         if length < CELL {
-            return self.seam.fine.get(&(self.cell * CELL + from, axis)).copied();
+            let fine = self.seam.fine.get(&key(self.cell * CELL + from, axis))?;
+            return Some(Crossing { vertex: self.edges.count() as u32 + fine.vertex, ..*fine });
         }
         let from = self.cell + from / CELL;
         let is_rock = |at: IVec3| self.samples.row(at.y, at.z) >> at.x & 1 != 0;
-        (is_rock(from) != is_rock(from + IVec3::AXES[axis]))
-            .then(|| Crossing { vertex: self.edges.get(from, axis), starts_in_rock: is_rock(from) })
+        (is_rock(from) != is_rock(from + IVec3::AXES[axis])).then(|| {
+            let before =
+                self.seam.whole_crossings(self.samples, from.y, from.z)[axis] & ((1 << from.x) - 1);
+            Crossing {
+                vertex: self.edges.number(from.y, from.z, axis, before),
+                starts_in_rock: is_rock(from),
+            }
+        })
     }
 }

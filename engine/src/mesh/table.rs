@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use glam::IVec3;
 
 use super::contour::{self, CELL, Cell, Crossing, Loop};
-use super::mesher::EdgeVertices;
 
 /// No pattern has more triangles than a third of this.
 const MAX_INDICES: usize = 15;
@@ -13,12 +12,21 @@ const MAX_INDICES: usize = 15;
 /// A pattern has bit `x + 2y + 4z` set where that corner is rock.
 pub(super) static CASES: LazyLock<[Case; 256]> = LazyLock::new(|| std::array::from_fn(Case::new));
 
-#[derive(Clone, Copy)]
+/// The eight rows of edges along a row of cells: each one's offset along Y and Z, and its axis.
+pub(super) const ROW_EDGES: [(i32, i32, usize); 8] =
+    [(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0), (0, 0, 1), (0, 1, 1), (0, 0, 2), (1, 0, 2)];
+
+/// A counter for each of the [`ROW_EDGES`] holds the number of its next crossing edge.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(super) struct Case {
-    /// Each edge's [slot](EdgeVertices::slot), from the cell's first corner.
-    pub edges: [u16; MAX_INDICES],
+    /// For each index, the two bytes of its counter, and how far ahead of that it is.
+    pub counters: [[u8; 16]; 2],
+    pub ahead: [[u16; 8]; 2],
+    /// What the cell adds to each counter.
+    pub advance: [u16; 8],
     pub count: u8,
-    /// Each edge's [code](edge_of).
+    /// Each index's [code](edge_of).
     codes: [u8; MAX_INDICES],
 }
 
@@ -30,7 +38,11 @@ pub(crate) fn cell_triangles(pattern: usize) -> impl Iterator<Item = (IVec3, usi
 
 impl Case {
     fn new(pattern: usize) -> Self {
-        let mut case = Self { edges: [0; MAX_INDICES], count: 0, codes: [0; MAX_INDICES] };
+        let crosses = |(y, z, axis)| {
+            Pattern(pattern).crossing(IVec3::new(0, y, z) * CELL, axis, CELL).is_some()
+        };
+        let mut case =
+            Self { advance: ROW_EDGES.map(|row| crosses(row).into()), ..Self::default() };
         contour::loops(&Pattern(pattern), |edges| {
             let turned =
                 |start: usize| edges[start..].iter().chain(&edges[..start]).copied().collect();
@@ -41,8 +53,12 @@ impl Case {
             let fan = fan.expect("every loop has a fan with no diagonal in a face");
             for edge in fan[1..].windows(2).flat_map(|pair| [fan[0], pair[0], pair[1]]) {
                 let (corner, axis) = edge_of(edge);
-                case.edges[usize::from(case.count)] = EdgeVertices::slot(corner, axis) as u16;
-                case.codes[usize::from(case.count)] = edge as u8;
+                let row = ROW_EDGES.iter().position(|&row| row == (corner.y, corner.z, axis));
+                let (row, index) = (row.expect("every edge is in a row"), usize::from(case.count));
+                case.counters.as_flattened_mut()[2 * index..][..2]
+                    .copy_from_slice(&[2 * row as u8, 2 * row as u8 + 1]);
+                case.ahead.as_flattened_mut()[index] = corner.x as u16 * case.advance[row];
+                case.codes[index] = edge as u8;
                 case.count += 1;
             }
         });

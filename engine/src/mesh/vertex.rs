@@ -1,10 +1,10 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use glam::{IVec3, Vec3};
+use fearless_simd::u32x16;
+use glam::Vec3;
 
 use crate::field::ROUNDER;
-use crate::simd::{InstructionSet, kernel, load};
-use crate::tile::Samples;
+use crate::simd::{InstructionSet, Sheet, clamp, kernel, splat};
 
 /// Vertices lie on multiples of one over this along their edge, so they are exact in any tile.
 pub(super) const EDGE_STEPS: i32 = 256;
@@ -34,67 +34,70 @@ pub struct Vertex {
     pub neighbor_palette: u8,
 }
 
-/// Where the surface crosses an edge, in [`EDGE_STEPS`] from the first sample, and its normal.
+/// Where the surface crosses edges with these densities at their ends, in whole [`EDGE_STEPS`].
 #[inline(always)]
-pub(super) fn crossing<const AXIS: usize>(samples: &Samples, from: IVec3) -> (IVec3, Vec3) {
-    let (values, start, strides) = samples.locate(from);
-    let end = start + strides[AXIS];
-    let (a, b) = (f32::from(values[start]), f32::from(values[end]));
-    let steps = crossing_steps(a, b);
-
-    let share = steps as f32 / EDGE_STEPS as f32;
-    let slope = |axis: usize| {
-        if axis == AXIS {
-            // The edge's own difference is never zero, so neither is the normal.
-            return 2.0 * (b - a);
-        }
-        let difference = |at: usize| {
-            (i32::from(values[at + strides[axis]]) - i32::from(values[at - strides[axis]])) as f32
-        };
-        difference(start) + (difference(end) - difference(start)) * share
-    };
-    (from * EDGE_STEPS + IVec3::AXES[AXIS] * steps, Vec3::new(slope(0), slope(1), slope(2)))
+pub(super) fn crossing_steps<S: Simd>(a: Sheet<S>, b: Sheet<S>) -> Sheet<S> {
+    let steps = a / (a - b) * EDGE_STEPS as f32 + ROUNDER - ROUNDER;
+    clamp(steps, CORNER_MARGIN as f32, (EDGE_STEPS - CORNER_MARGIN) as f32)
 }
 
-#[inline(always)]
-fn crossing_steps(a: f32, b: f32) -> i32 {
-    ((a / (a - b) * EDGE_STEPS as f32 + 0.5) as i32)
-        .clamp(CORNER_MARGIN, EDGE_STEPS - CORNER_MARGIN)
-}
-
-/// How far along an edge with these densities at its ends the vertex lies, from 0 to 1.
+/// The same for one edge, from 0 to 1.
 pub(crate) fn crossing_share(a: f32, b: f32) -> f32 {
-    crossing_steps(a, b) as f32 / EDGE_STEPS as f32
+    kernel!(InstructionSet::baseline(), simd => crossing_steps(splat(simd, a), splat(simd, b))[0])
+        / EDGE_STEPS as f32
 }
 
 impl Vertex {
-    /// From positions and gradients, sixteen at a time.
+    /// From positions and gradients.
     pub(crate) fn all(simd: InstructionSet, points: &[[Vec3; 2]]) -> Vec<Self> {
         let mut vertices = Vec::with_capacity(points.len());
         kernel!(simd, simd => for points in points.chunks(16) {
-            let mut gradients = [[1.0; 16]; 3];
-            for (lane, [_, gradient]) in points.iter().enumerate() {
-                [gradients[0][lane], gradients[1][lane], gradients[2][lane]] = gradient.to_array();
+            let mut parts = [[splat(simd, 1.0); 3]; 2];
+            for (lane, point) in points.iter().enumerate() {
+                for part in 0..6 {
+                    parts[part / 3][part % 3][lane] = point[part / 3][part % 3];
+                }
             }
-            let [x, y, z] = [load(simd, &gradients[0]), load(simd, &gradients[1]), load(simd, &gradients[2])];
-            let to_unit = 1.0 / (x * x + y * y + z * z).sqrt();
-            // The arc cosine to within half a step, as a share of a right angle.
-            let level = (z * to_unit).abs();
-            let tilt = (1.0 - level).abs().sqrt() * (1.0 + level * (level * 0.0328 - 0.1295));
-            let (slopes, scale) = ((tilt * 255.0 + ROUNDER).to_array(), to_unit * 32767.0);
-            let [x, y, z] = [(x * scale + ROUNDER).to_array(), (y * scale + ROUNDER).to_array(), (z * scale + ROUNDER).to_array()];
-            vertices.extend(points.iter().zip(0..16).map(|([position, _], lane)| Self {
-                position: position.to_array(),
-                normal: [x[lane].to_bits() as i16, y[lane].to_bits() as i16, z[lane].to_bits() as i16],
-                slope: slopes[lane].to_bits() as u8,
-                ..Self::zeroed()
-            }));
+            vertices.extend_from_slice(&Self::sheet(parts[0], parts[1])[..points.len()]);
         });
         vertices
+    }
+
+    /// Sixteen, from the coordinates of their positions and of their gradients.
+    #[inline(always)]
+    pub(super) fn sheet<S: Simd>(positions: [Sheet<S>; 3], [x, y, z]: [Sheet<S>; 3]) -> [Self; 16] {
+        let to_unit = 1.0 / (x * x + y * y + z * z).sqrt();
+        // The arc cosine to within half a step, as a share of a right angle.
+        let level = (z * to_unit).abs();
+        let tilt = (1.0 - level).abs().sqrt() * (1.0 + level * (level * 0.0328 - 0.1295));
+        let scale = to_unit * 32767.0;
+        // The fields as little-endian words, so that each vertex takes six stores.
+        let words: [u32x16<S>; 6] = [
+            positions[0].bitcast(),
+            positions[1].bitcast(),
+            positions[2].bitcast(),
+            low_half(x * scale) | low_half(y * scale) << 16,
+            low_half(z * scale),
+            low_half(tilt * 255.0) << 8,
+        ];
+        let mut vertices = [[0; 6]; 16];
+        for (lane, vertex) in vertices.iter_mut().enumerate() {
+            for word in 0..6 {
+                vertex[word] = words[word][lane];
+            }
+        }
+        const { assert!(cfg!(target_endian = "little")) };
+        bytemuck::cast::<[[u32; 6]; 16], _>(vertices)
     }
 
     /// The normal with a length of 1, to within 0.0001.
     pub fn unit_normal(&self) -> [f32; 3] {
         self.normal.map(|part| f32::from(part) * (1.0 / 32767.0))
     }
+}
+
+/// The nearest whole numbers, as 16 bits.
+#[inline(always)]
+fn low_half<S: Simd>(values: Sheet<S>) -> u32x16<S> {
+    (values + ROUNDER).bitcast::<u32x16<S>>() & 0xFFFF
 }

@@ -4,9 +4,10 @@ mod bend;
 mod octave;
 mod roughness;
 
+use std::sync::Arc;
+
 use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, IVec3};
-use smallvec::SmallVec;
 
 use crate::dice::Dice;
 use crate::field::{Group, Points, Region};
@@ -29,7 +30,7 @@ const PERSISTENCE: f64 = 0.45;
 /// A sum of octaves, clamped to ±`amplitude`.
 #[derive(Clone, Debug)]
 pub(crate) struct Noise {
-    octaves: SmallVec<[Octave; 2]>,
+    octaves: Arc<[Octave]>,
     amplitude: f32,
     scale: Scale,
 }
@@ -58,8 +59,7 @@ impl Noise {
     }
 
     pub fn cursor(&self) -> NoiseCursor {
-        let octaves = self.octaves.iter().copied().map(OctaveCursor::new).collect();
-        NoiseCursor { octaves, amplitude: self.amplitude, columns: None, level: None }
+        NoiseCursor { noise: self.clone(), cursors: Vec::new(), columns: None, level: None }
     }
 
     /// The value at the lattice point nearest to a position in metres.
@@ -79,7 +79,7 @@ impl Noise {
     pub fn scattered(&self, points: &Points, heights: &[i32; 16]) -> [f32; 16] {
         kernel!(points.simd, simd => {
             let mut sum = splat(simd, 0.0);
-            for octave in &self.octaves {
+            for octave in self.octaves.iter() {
                 sum += octave.displaced(simd, [&points.x, &points.y, heights], [splat(simd, 0.0); 3], false);
             }
             sum.to_array()
@@ -92,7 +92,7 @@ impl Noise {
         kernel!(points.simd, simd => {
             let offsets = [load(simd, &offsets[0]) * to_voxels, load(simd, &offsets[1]) * to_voxels];
             let mut sum = splat(simd, 0.0);
-            for octave in &self.octaves {
+            for octave in self.octaves.iter() {
                 sum += octave.displaced_level(simd, points, offsets);
             }
             (clamp(sum, -1.0, 1.0) * self.amplitude).to_array()
@@ -108,86 +108,102 @@ impl Noise {
 
 /// Evaluates a [`Noise`]. It is fastest when successive calls keep their columns.
 pub(crate) struct NoiseCursor {
-    octaves: Vec<OctaveCursor>,
-    amplitude: f32,
-    columns: Option<([i32; 16], [i32; 16])>,
-    /// The unclamped sum of X and Y alone, in those columns.
-    level: Option<[f32; 16]>,
+    noise: Noise,
+    /// One for each octave, once they are needed, and their columns.
+    cursors: Vec<OctaveCursor>,
+    columns: Option<[[i32; 16]; 2]>,
+    /// The last columns in which the sum of X and Y alone was taken, and that sum, unclamped.
+    level: Option<([[i32; 16]; 2], [f32; 16])>,
 }
 
 impl NoiseCursor {
+    #[inline(always)]
     pub fn fill(&mut self, points: &Points) -> Block {
-        self.sum(points, 1.0)
+        let mut out = Block::ZERO;
+        self.sum(points, 1.0, &mut out);
+        out
     }
 
     /// The noise as a function of X and Y alone.
+    #[inline(always)]
     pub fn level(&mut self, points: &Points) -> [f32; 16] {
-        self.level_sum(points, 1.0)
+        let mut out = [0.0; 16];
+        self.level_sum(points, 1.0, &mut out);
+        out
     }
 
     /// Bounds [`fill`](Self::fill) over each block of a group.
     pub fn bounds(&mut self, group: &Group) -> Bounds {
-        self.bounds_from(group, |cursor| cursor.sum(&group.corners, f32::MAX))
+        self.bounds_of(group, false)
     }
 
     /// Bounds [`level`](Self::level) over each block of a group.
     pub fn level_bounds(&mut self, group: &Group) -> Bounds {
-        self.bounds_from(group, |cursor| Block([cursor.level_sum(&group.corners, f32::MAX); 4]))
+        self.bounds_of(group, true)
     }
 
-    fn bounds_from(&mut self, group: &Group, unclamped: impl FnOnce(&mut Self) -> Block) -> Bounds {
-        let pitch = group.corners.x[1] - group.corners.x[0];
-        let errors = self.octaves.iter().map(|cursor| cursor.octave.interpolation_error(pitch));
-        let (error, limit) = (errors.sum::<f32>() * self.amplitude, self.amplitude);
-        if error >= limit {
-            return Bounds::between(-limit, limit);
+    fn bounds_of(&mut self, group: &Group, is_level: bool) -> Bounds {
+        let (pitch, limit) = (group.corners.x[1] - group.corners.x[0], self.noise.amplitude);
+        let errors =
+            self.noise.octaves.iter().map(|octave| octave.interpolation_error(pitch, is_level));
+        let error = errors.sum::<f32>() * limit;
+        kernel!(group.corners.simd, simd => {
+            if error >= limit {
+                return Bounds::between(-limit, limit);
+            }
+            let mut corners = Block::ZERO;
+            if is_level {
+                self.level_sum(&group.corners, f32::MAX, &mut corners.0[0]);
+                corners = Block([corners.0[0]; 4]);
+            } else {
+                self.sum(&group.corners, f32::MAX, &mut corners);
+            }
+            let mut bounds = group.hull(simd, &corners);
+            for sheet in 0..3 {
+                bounds.low.set(sheet, clamp(bounds.low.get(simd, sheet) - error, -limit, limit));
+                bounds.high.set(sheet, clamp(bounds.high.get(simd, sheet) + error, -limit, limit));
+            }
+            bounds
+        })
+    }
+
+    #[inline(never)]
+    fn sum(&mut self, points: &Points, limit: f32, out: &mut Block) {
+        if self.columns.is_none() {
+            self.cursors = self.noise.octaves.iter().copied().map(OctaveCursor::new).collect();
         }
-        let mut bounds = group.hull(&unclamped(self));
-        kernel!(group.corners.simd, simd => for sheet in 0..3 {
-            bounds.low.set(sheet, clamp(bounds.low.get(simd, sheet) - error, -limit, limit));
-            bounds.high.set(sheet, clamp(bounds.high.get(simd, sheet) + error, -limit, limit));
-        });
-        bounds
-    }
-
-    fn sum(&mut self, points: &Points, limit: f32) -> Block {
         kernel!(points.simd, simd => {
-            self.move_to(simd, points);
+            let has_moved = !matches!(&self.columns, Some(columns) if points.has_columns(simd, columns));
+            self.columns = Some([points.x, points.y]);
             let mut sums = [splat(simd, 0.0); 4];
-            for octave in &mut self.octaves {
-                octave.add_to(simd, &points.z, &mut sums);
-            }
-            let mut out = Block::ZERO;
-            for (sheet, sum) in sums.into_iter().enumerate() {
-                out.set(sheet, clamp(sum, -limit, limit) * self.amplitude);
-            }
-            out
-        })
-    }
-
-    fn level_sum(&mut self, points: &Points, limit: f32) -> [f32; 16] {
-        kernel!(points.simd, simd => {
-            self.move_to(simd, points);
-            if self.level.is_none() {
-                let mut sum = splat(simd, 0.0);
-                for octave in &self.octaves {
-                    sum += octave.level(simd);
+            for cursor in &mut self.cursors {
+                if has_moved {
+                    cursor.move_to(simd, points);
                 }
-                self.level = Some(sum.to_array());
+                cursor.add_to(simd, &points.z, &mut sums);
             }
-            let sum = load(simd, self.level.as_ref().unwrap_or(&[0.0; 16]));
-            (clamp(sum, -limit, limit) * self.amplitude).to_array()
+            for (sheet, sum) in sums.into_iter().enumerate() {
+                out.set(sheet, clamp(sum, -limit, limit) * self.noise.amplitude);
+            }
         })
     }
 
-    #[inline(always)]
-    fn move_to<S: Simd>(&mut self, simd: S, points: &Points) {
-        if self.columns.as_ref().is_none_or(|(x, y)| *x != points.x || *y != points.y) {
-            (self.columns, self.level) = (Some((points.x, points.y)), None);
-            for octave in &mut self.octaves {
-                octave.move_to(simd, points);
-            }
-        }
+    #[inline(never)]
+    fn level_sum(&mut self, points: &Points, limit: f32, out: &mut [f32; 16]) {
+        kernel!(points.simd, simd => {
+            let sum = match &self.level {
+                Some((columns, sum)) if points.has_columns(simd, columns) => load(simd, sum),
+                _ => {
+                    let mut sum = splat(simd, 0.0);
+                    for octave in self.noise.octaves.iter() {
+                        sum += octave.displaced_level(simd, points, [splat(simd, 0.0); 2]);
+                    }
+                    self.level = Some(([points.x, points.y], sum.to_array()));
+                    sum
+                }
+            };
+            (clamp(sum, -limit, limit) * self.noise.amplitude).store_array(out);
+        })
     }
 }
 

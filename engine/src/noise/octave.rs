@@ -5,13 +5,20 @@
 //! height between two planes then costs four multiplications.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, i32x4, i32x16, u32x4, u32x16};
+use fearless_simd::{f32x4, i16x32, i32x4, i32x16, u32x4, u32x16};
 
 use crate::dice::Dice;
 use crate::field::Points;
-use crate::simd::{Block, Sheet, load, splat};
+use crate::simd::{Sheet, load, splat};
 
 type Bits<S> = u32x16<S>;
+
+/// A weight of 1, in the 16 bits that weights have while they are blended.
+const FULL_WEIGHT: f32 = 32767.0;
+/// How far the rounding of weights can move the octave, or the corners that bound it.
+const ROUNDING: f32 = 2.0 * 4.0 * 4.0 / FULL_WEIGHT;
+/// The planes that a cursor keeps.
+const PLANES: usize = 8;
 
 /// Turns hashes, read as signed integers, into gradients from -1 to 1.
 const HASH_TO_UNIT: f32 = 1.0 / 2_147_483_648.0;
@@ -86,24 +93,27 @@ struct Corners<S: Simd> {
     y: Sheet<S>,
 }
 
-/// An octave's value and Z gradient where 16 columns meet one plane of cell corners.
+/// The same for blending in integers, where one instruction weighs both halves of a hash.
 #[derive(Clone, Copy, Default)]
-struct Plane {
-    value: [f32; 16],
-    slope: [f32; 16],
+#[repr(align(64))]
+struct Lines {
+    hashes: [[u32; 16]; 4],
+    /// For each corner, the weights of its X gradient, of its value and Y gradient, and of its Z
+    /// gradient.
+    weights: [[[i32; 16]; 3]; 4],
 }
 
 /// An octave, with its work for the current columns.
 #[derive(Clone)]
-#[repr(align(64), C)]
+#[repr(C)]
 pub(super) struct OctaveCursor {
-    hashes: [[u32; 16]; 4],
-    weights: Block,
-    fractions: [[f32; 16]; 2],
-    /// Below and above `cell`.
-    planes: [Plane; 2],
-    cell: Option<u32>,
-    pub octave: Octave,
+    lines: Lines,
+    /// Its value and Z gradient where the columns meet a plane of corners, by that one's number
+    /// modulo their count.
+    planes: [[[f32; 16]; 2]; PLANES],
+    /// The number of the first plane that it has, and how many follow on from there.
+    known: (u32, u32),
+    octave: Octave,
 }
 
 #[inline(always)]
@@ -141,9 +151,10 @@ impl Octave {
     }
 
     /// How far the octave can be from the trilinear interpolation of points `pitch` voxels apart.
-    pub fn interpolation_error(&self, pitch: i32) -> f32 {
-        let cells = self.axes.map(|axis| pitch as f32 * axis.step as f32 * axis.per_cell);
-        cells.iter().map(|cells| cells * cells).sum::<f32>() * (CURVATURE / 8.0) * self.weight
+    pub fn interpolation_error(&self, pitch: i32, is_level: bool) -> f32 {
+        let axes = &self.axes[..if is_level { 2 } else { 3 }];
+        let cells = axes.iter().map(|axis| pitch as f32 * axis.step as f32 * axis.per_cell);
+        (cells.map(|cells| cells * cells).sum::<f32>() * (CURVATURE / 8.0) + ROUNDING) * self.weight
     }
 
     #[inline(always)]
@@ -156,8 +167,8 @@ impl Octave {
         for hash in &mut hashes {
             *hash = scramble!(*hash, std::ops::Mul::mul);
         }
-        let (u, v) = (fade(x), fade(y) * (self.weight * HASH_TO_UNIT));
-        let (not_u, not_v) = (1.0 - u, self.weight * HASH_TO_UNIT - v);
+        let (u, v) = (fade(x), fade(y) * FULL_WEIGHT);
+        let (not_u, not_v) = (1.0 - u, FULL_WEIGHT - v);
         Corners { hashes, weights: [not_u * not_v, u * not_v, not_u * v, u * v], x, y }
     }
 
@@ -189,10 +200,18 @@ impl Octave {
                 corners.nearest(simd, below, t).min(corners.nearest(simd, above, t - 1.0));
             return (1.0 - nearest * (2.0 / CELL_REACH_SQUARED)) * self.weight;
         }
-        let ((low, low_slope), (high, high_slope)) =
-            (corners.plane(simd, below), corners.plane(simd, above));
+        let lines = corners.lines();
+        let ([low, low_slope], [high, high_slope]) =
+            (lines.plane(simd, below), lines.plane(simd, above));
         let (w, not_w) = (fade(t), 1.0 - fade(t));
-        (low * not_w + low_slope * (t * not_w)) + (high * w + high_slope * ((t - 1.0) * w))
+        ((low * not_w + low_slope * (t * not_w)) + (high * w + high_slope * ((t - 1.0) * w)))
+            * self.per_step()
+    }
+
+    /// What one step of a [plane](Lines::plane) is worth.
+    #[inline(always)]
+    fn per_step(&self) -> f32 {
+        self.weight * (1.0 / (32768.0 * FULL_WEIGHT))
     }
 
     /// The octave as a function of X and Y alone, in columns that are each moved by `offsets`.
@@ -207,7 +226,7 @@ impl Octave {
             self.axes[0].moved_phases(simd, &points.x, x),
             self.axes[1].moved_phases(simd, &points.y, y),
         );
-        corners.plane(simd, Bits::splat(simd, 0)).0
+        corners.level(simd) * (self.weight * (HASH_TO_UNIT / FULL_WEIGHT))
     }
 
     /// A cone near each corner of the level lattice, from 0 to 1 tall. Most are short.
@@ -236,18 +255,31 @@ const CELL_JITTER: f32 = 0.25;
 const CELL_REACH_SQUARED: f32 = (1.0 - CELL_JITTER) * (1.0 - CELL_JITTER);
 
 impl<S: Simd> Corners<S> {
-    /// Each byte of a corner's hash leads one number: its value and its three gradients.
+    /// The value in plane 0. Landscapes scale it by hundreds of metres, so it is not rounded.
     #[inline(always)]
-    fn plane(&self, simd: S, plane_hash: Bits<S>) -> (Sheet<S>, Sheet<S>) {
-        let (mut value, mut slope) = (splat(simd, 0.0), splat(simd, 0.0));
+    fn level(&self, simd: S) -> Sheet<S> {
+        let mut value = splat(simd, 0.0);
         for corner in 0..4 {
-            let hash = (self.hashes[corner] ^ plane_hash) * CORNER_MIX;
+            let hash = self.hashes[corner] * CORNER_MIX;
             let (x, y) = self.offset_from(corner);
-            let own = signed(hash << 24) * 0.5 + signed(hash) * x + signed(hash << 8) * y;
-            value += own * self.weights[corner];
-            slope += signed(hash << 16) * self.weights[corner];
+            value += (signed(hash << 24) * 0.5 + signed(hash) * x + signed(hash << 8) * y)
+                * self.weights[corner];
         }
-        (value, slope)
+        value
+    }
+
+    #[inline(always)]
+    fn lines(&self) -> Lines {
+        let mut lines = Lines::default();
+        for corner in 0..4 {
+            let (weight, (x, y)) = (self.weights[corner], self.offset_from(corner));
+            let (own, x, y): (i32x16<S>, i32x16<S>, i32x16<S>) =
+                (weight.to_int(), (weight * x).to_int(), (weight * y).to_int());
+            lines.hashes[corner] = self.hashes[corner].to_array();
+            lines.weights[corner] =
+                [(x << 16).to_array(), (y << 16 | own >> 1).to_array(), own.to_array()];
+        }
+        lines
     }
 
     /// The squared distance to the nearest site of a plane that is `z` cells below.
@@ -278,107 +310,87 @@ impl<S: Simd> Corners<S> {
     }
 }
 
+impl Lines {
+    /// The value and the Z gradient in one plane. From the top, each byte of a corner's hash leads
+    /// one number: its three gradients, and its value.
+    #[inline(always)]
+    fn plane<S: Simd>(&self, simd: S, plane_hash: Bits<S>) -> [Sheet<S>; 2] {
+        let [mut value, mut slope] = [i32x16::splat(simd, 0); 2];
+        for (hashes, [x, value_and_y, z]) in self.hashes.iter().zip(&self.weights) {
+            let hash = (Bits::load_array_ref(simd, hashes) ^ plane_hash) * CORNER_MIX;
+            value += weigh(simd, hash, x) + weigh(simd, hash << 8, value_and_y);
+            slope += weigh(simd, hash, z);
+        }
+        [value.to_float(), slope.to_float()]
+    }
+}
+
+/// The sum of the products of each lane's two signed halves.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, hash: Bits<S>, weights: &[i32; 16]) -> i32x16<S> {
+    hash.bitcast::<i16x32<S>>()
+        .pairwise_dot_product(i32x16::load_array_ref(simd, weights).bitcast::<i16x32<S>>())
+}
+
 impl OctaveCursor {
     pub fn new(octave: Octave) -> Self {
-        Self {
-            hashes: [[0; 16]; 4],
-            weights: Block::ZERO,
-            fractions: [[0.0; 16]; 2],
-            planes: Default::default(),
-            cell: None,
-            octave,
-        }
+        Self { lines: Lines::default(), planes: Default::default(), known: (0, 0), octave }
     }
 
     #[inline(always)]
     pub fn move_to<S: Simd>(&mut self, simd: S, points: &Points) {
         let [x, y, _] = self.octave.axes;
-        let corners = self.octave.corners(x.phases(simd, &points.x), y.phases(simd, &points.y));
-        for corner in 0..4 {
-            corners.hashes[corner].store_array(&mut self.hashes[corner]);
-            self.weights.set(corner, corners.weights[corner]);
-        }
-        self.fractions = [corners.x.to_array(), corners.y.to_array()];
-        self.cell = None;
+        self.lines =
+            self.octave.corners(x.phases(simd, &points.x), y.phases(simd, &points.y)).lines();
+        self.known = (0, 0);
     }
 
-    /// Adds the octave in the current columns at four heights.
+    /// Adds the octave in the current columns at four heights, the lowest first.
     #[inline(always)]
     pub fn add_to<S: Simd>(&mut self, simd: S, heights: &[i32; 4], sums: &mut [Sheet<S>; 4]) {
         let axis = self.octave.axes[2];
+        let phase = |sheet: usize| {
+            (heights[sheet] as u32).wrapping_mul(axis.step).wrapping_add(axis.offset)
+        };
+        let cell = |sheet: usize| phase(sheet) >> axis.fraction_bits;
+        let (first, numbers) = (cell(0), u32::MAX >> axis.fraction_bits);
+        let needed = (cell(3).wrapping_sub(first) & numbers) + 2;
+        // Over a greater height, the phase could wrap all the way round.
+        let is_dense = needed as usize <= PLANES && (heights[3] - heights[0]) < 1 << 16;
+        if is_dense {
+            let skipped = first.wrapping_sub(self.known.0) & numbers;
+            let had = self.known.1.saturating_sub(skipped);
+            for number in first + had..first + needed {
+                self.load_plane(simd, number as usize, number & numbers);
+            }
+            self.known = (first, needed.max(had));
+        } else {
+            for slot in 0..PLANES {
+                self.load_plane(simd, slot, (cell(slot / 2) + slot as u32 % 2) & numbers);
+            }
+            self.known = (0, 0);
+        }
+
         let phases =
             i32x4::load_array_ref(simd, heights).bitcast::<u32x4<S>>() * axis.step + axis.offset;
         let t: f32x4<S> = (phases & (axis.cell() - 1)).bitcast::<i32x4<S>>().to_float();
-        let t = t * axis.per_cell;
-        let w = t * t * (3.0 - (t + t));
-        let shares = [
-            (1.0 - w).to_array(),
-            (t * (1.0 - w)).to_array(),
-            w.to_array(),
-            ((t - 1.0) * w).to_array(),
-        ];
-        let cells = (phases >> axis.fraction_bits).to_array();
-        // Four copies keep the sums in registers.
-        macro_rules! add_sheets {
-            ($($sheet:literal)*) => {$(
-                if self.cell != Some(cells[$sheet]) {
-                    self.enter(simd, cells[$sheet]);
-                }
-                let [below, above] = &self.planes;
-                sums[$sheet] += (load(simd, &below.value) * shares[0][$sheet] + load(simd, &below.slope) * shares[1][$sheet])
-                    + (load(simd, &above.value) * shares[2][$sheet] + load(simd, &above.slope) * shares[3][$sheet]);
-            )*};
+        let (t, unit) = (t * axis.per_cell, self.octave.per_step());
+        let w = t * t * (3.0 - (t + t)) * unit;
+        let shares = [unit - w, t * (unit - w), w, (t - 1.0) * w];
+        for sheet in 0..4 {
+            let slot = if is_dense { cell(sheet) as usize } else { 2 * sheet };
+            let ([low, low_slope], [high, high_slope]) =
+                (&self.planes[slot % PLANES], &self.planes[(slot + 1) % PLANES]);
+            sums[sheet] += (load(simd, low) * shares[0][sheet]
+                + load(simd, low_slope) * shares[1][sheet])
+                + (load(simd, high) * shares[2][sheet] + load(simd, high_slope) * shares[3][sheet]);
         }
-        add_sheets!(0 1 2 3);
-    }
-
-    /// Loads the planes below and above a cell. A step up or down shares one with the last.
-    #[inline(never)]
-    fn enter<S: Simd>(&mut self, simd: S, cell: u32) {
-        let next = |cell: u32| cell.wrapping_add(1) & u32::MAX >> self.octave.axes[2].fraction_bits;
-        let numbers = [cell, next(cell)];
-        let missing = match self.cell.replace(cell) {
-            Some(last) if last == numbers[1] => {
-                self.planes[1] = self.planes[0];
-                0..1
-            }
-            Some(last) if next(last) == cell => {
-                self.planes[0] = self.planes[1];
-                1..2
-            }
-            _ => 0..2,
-        };
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for side in missing {
-                    self.planes[side] = self.plane(simd, numbers[side]);
-                }
-            },
-        );
-    }
-
-    /// The octave as a function of X and Y alone.
-    #[inline(always)]
-    pub fn level<S: Simd>(&self, simd: S) -> Sheet<S> {
-        load(simd, &self.plane(simd, 0).value)
     }
 
     #[inline(always)]
-    fn plane<S: Simd>(&self, simd: S, number: u32) -> Plane {
-        let [x, y] = &self.fractions;
-        let mut corners = Corners {
-            hashes: [Bits::splat(simd, 0); 4],
-            weights: [splat(simd, 0.0); 4],
-            x: load(simd, x),
-            y: load(simd, y),
-        };
-        for corner in 0..4 {
-            corners.hashes[corner] = Bits::load_array_ref(simd, &self.hashes[corner]);
-            corners.weights[corner] = self.weights.get(simd, corner);
-        }
+    fn load_plane<S: Simd>(&mut self, simd: S, slot: usize, number: u32) {
         let hash = scramble!(number.wrapping_mul(PLANE_STRIDE), u32::wrapping_mul);
-        let (value, slope) = corners.plane(simd, Bits::splat(simd, hash));
-        Plane { value: value.to_array(), slope: slope.to_array() }
+        let [value, slope] = self.lines.plane(simd, Bits::splat(simd, hash));
+        self.planes[slot % PLANES] = [value.to_array(), slope.to_array()];
     }
 }

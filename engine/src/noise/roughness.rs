@@ -57,41 +57,43 @@ impl Roughness {
     pub fn cursor(&self) -> RoughnessCursor {
         let displaced = self.kind == RoughnessKind::Cellular || self.warp[0].amplitude() > 0.0;
         let warp = displaced.then(|| self.warp.each_ref().map(Noise::cursor));
-        RoughnessCursor { noise: self.noise.cursor(), kind: self.kind, warp }
+        RoughnessCursor { cursor: self.noise.cursor(), kind: self.kind, warp }
     }
 }
 
 pub(crate) struct RoughnessCursor {
-    noise: NoiseCursor,
+    cursor: NoiseCursor,
     kind: RoughnessKind,
     warp: Option<[NoiseCursor; 3]>,
 }
 
 impl Texture for RoughnessCursor {
     fn range(&self) -> (f32, f32) {
-        (-self.noise.amplitude, self.noise.amplitude)
+        (-self.cursor.noise.amplitude, self.cursor.noise.amplitude)
     }
 
     fn fill(&mut self, points: &Points) -> Block {
-        let mut out = match &mut self.warp {
-            None => self.noise.fill(points),
-            Some(warp) => {
-                let offsets = warp.each_mut().map(|axis| axis.fill(points));
-                self.displaced(points, &offsets)
+        kernel!(points.simd, simd => {
+            let mut out = match &mut self.warp {
+                None => self.cursor.fill(points),
+                Some(warp) => {
+                    let offsets = [warp[0].fill(points), warp[1].fill(points), warp[2].fill(points)];
+                    self.displaced(points, &offsets)
+                }
+            };
+            let ridged_share = match self.kind {
+                RoughnessKind::Fbm | RoughnessKind::Cellular => return out,
+                RoughnessKind::Mixed => 0.5,
+                RoughnessKind::Ridged => 1.0,
+            };
+            let limit = self.cursor.noise.amplitude;
+            for sheet in 0..4 {
+                let plain = out.get(simd, sheet);
+                let ridged = (plain.abs() * 2.0 - 0.7 * limit).min(limit);
+                out.set(sheet, plain + (ridged - plain) * ridged_share);
             }
-        };
-        let ridged_share = match self.kind {
-            RoughnessKind::Fbm | RoughnessKind::Cellular => return out,
-            RoughnessKind::Mixed => 0.5,
-            RoughnessKind::Ridged => 1.0,
-        };
-        let limit = self.noise.amplitude;
-        kernel!(points.simd, simd => for sheet in 0..4 {
-            let plain = out.get(simd, sheet);
-            let ridged = (plain.abs() * 2.0 - 0.7 * limit).min(limit);
-            out.set(sheet, plain + (ridged - plain) * ridged_share);
-        });
-        out
+            out
+        })
     }
 }
 
@@ -108,10 +110,10 @@ impl RoughnessCursor {
                 moved[axis] = offsets[axis].get(simd, sheet) * to_voxels;
             }
             let mut sum = splat(simd, 0.0);
-            for cursor in &self.noise.octaves {
-                sum += cursor.octave.displaced(simd, [&points.x, &points.y, &[points.z[sheet]; 16]], moved, cellular);
+            for octave in self.cursor.noise.octaves.iter() {
+                sum += octave.displaced(simd, [&points.x, &points.y, &[points.z[sheet]; 16]], moved, cellular);
             }
-            out.set(sheet, clamp(sum * gain, -1.0, 1.0) * self.noise.amplitude);
+            out.set(sheet, clamp(sum * gain, -1.0, 1.0) * self.cursor.noise.amplitude);
         });
         out
     }

@@ -207,12 +207,15 @@ impl DisturbancePatch {
         let (mut probe, wall) = (self.bend.probe(at), at.texture(&mut self.walls));
         at.roughen(&mut probe, wall, wall);
         let mut density = terrain
-            .smooth_max(at.shapes(&mut self.chasms, &probe).min(allowed), BLEND)
+            .smooth_max(
+                at.shapes_above(&mut self.chasms, &probe, terrain - BLEND).min(allowed),
+                BLEND,
+            )
             .clamp(-REACH, REACH);
         at.roughen(&mut probe, wall * CALM, wall * CALM);
         for rock in &mut self.rock {
             density = density
-                .smooth_min(-at.shapes(rock, &probe).min(allowed), BLEND)
+                .smooth_min(-at.shapes_above(rock, &probe, -density - BLEND).min(allowed), BLEND)
                 .clamp(-REACH, REACH);
         }
         density

@@ -89,8 +89,9 @@ impl FixturePatch {
             return terrain;
         }
         let probe = at.plain_probe(at.noise(&mut self.texture) + self.offset);
-        let bedded =
-            terrain.smooth_min(-at.shapes(&mut self.beds, &probe), BLEND).clamp(-REACH, REACH);
-        bedded.smooth_max(at.shapes(&mut self.cuts, &probe), BLEND).clamp(-REACH, REACH)
+        let beds = at.shapes_above(&mut self.beds, &probe, -terrain - BLEND);
+        let bedded = terrain.smooth_min(-beds, BLEND).clamp(-REACH, REACH);
+        let cuts = at.shapes_above(&mut self.cuts, &probe, bedded - BLEND);
+        bedded.smooth_max(cuts, BLEND).clamp(-REACH, REACH)
     }
 }

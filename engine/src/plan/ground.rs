@@ -3,7 +3,7 @@
 
 use super::fixture::FixturePatch;
 use super::{Overlay, PassageStyle, Plan};
-use crate::field::{Density, Domain, Patch, REACH, Region, Value};
+use crate::field::{Density, Domain, Gate, Patch, REACH, Region, Value};
 
 /// The ramp on the inner side of a seal, in metres.
 const SEAL_BLEND: f32 = 1.0;
@@ -22,6 +22,8 @@ struct Layer {
     access: Option<FixturePatch>,
     floor: Side,
     roof: Side,
+    /// Closed where another layer is sure to be more open.
+    gate: Gate,
 }
 
 /// Where a stratum's open space ends.
@@ -77,17 +79,20 @@ impl Ground {
 impl Density for Ground {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let mut density = at.spans(-f64::from(REACH), f64::MAX).then(|| at.height(0.0));
+        let has_sky = at.spans(-f64::from(REACH), f64::MAX);
+        let mut density = if has_sky { at.height(0.0) } else { D::Value::constant(-REACH) };
         for layer in &mut self.layers {
-            if at.spans(layer.floor.z - f64::from(REACH), layer.roof.z + f64::from(REACH)) {
-                let caves = layer.sealed(at);
-                density = Some(match density {
-                    Some(density) => density.max(caves),
-                    None => caves,
-                });
+            if layer.reaches(at) {
+                density = density.max(layer.sealed(at));
             }
         }
-        let mut density = density.unwrap_or(D::Value::constant(-REACH)).clamp(-REACH, REACH);
+        if self.layers.len() > 1 {
+            for layer in &mut self.layers {
+                let most = layer.between_seals(at);
+                at.close_below_zero(&mut layer.gate, most - density);
+            }
+        }
+        density = density.clamp(-REACH, REACH);
         for fixture in &mut self.fixtures {
             density = fixture.build(at, density);
         }
@@ -123,6 +128,7 @@ impl Layer {
                 is_open: unsealed && meets(plan.slots.get(slot + 1)),
             },
             roof: Side { z: setting.roof(), is_open: unsealed && open_above },
+            gate: Gate::default(),
         }
     }
 
@@ -136,7 +142,18 @@ impl Layer {
         if !at.spans(f64::MIN, self.floor.z + clear) && !at.spans(self.roof.z - clear, f64::MAX) {
             return caves;
         }
-        caves.smooth_min(self.floor.above(at).min(-self.roof.above(at)), SEAL_BLEND)
+        caves.smooth_min(self.between_seals(at), SEAL_BLEND)
+    }
+
+    #[inline(always)]
+    fn between_seals<D: Domain>(&self, at: &D) -> D::Value {
+        self.floor.above(at).min(-self.roof.above(at))
+    }
+
+    #[inline(always)]
+    fn reaches<D: Domain>(&self, at: &D) -> bool {
+        at.spans(self.floor.z - f64::from(REACH), self.roof.z + f64::from(REACH))
+            && at.is_open(&self.gate)
     }
 }
 

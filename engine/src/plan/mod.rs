@@ -143,11 +143,19 @@ impl Plan {
         self.slots[slot].parts.climate.get_or_init(|| BiomeMap::new(self.setting(slot)))
     }
 
-    /// Whether all of a slot's vertices have the same material.
-    pub(crate) fn is_plain(&self, slot: usize) -> bool {
-        !self.geology(slot).has_veins()
-            && self.biome_map(slot).is_none()
-            && self.terrain(slot).sky().is_none()
+    /// The lowest and highest lattice Z for which [`layer_at`](Self::layer_at) gives a slot, and
+    /// those between which the slot holds it.
+    pub(crate) fn heights_of(&self, slot: usize) -> ([i32; 2], [i32; 2]) {
+        let size = self.spec.scale().voxel_size();
+        let highest = |holds: &dyn Fn(f64) -> bool, near: f64| {
+            let guess = (near / size) as i32;
+            (guess - 2..=guess + 2).rfind(|&z| holds(f64::from(z) * size)).unwrap_or(guess)
+        };
+        let top = |setting: &Setting| highest(&|z| z <= setting.top, setting.top);
+        let own = self.setting(slot);
+        let lowest = self.slots.get(slot + 1).map_or(i32::MIN, |below| top(&below.setting) + 1);
+        let inside = [highest(&|z| z < own.bottom, own.bottom) + 1, top(own)];
+        ([lowest, if slot == 0 { i32::MAX } else { inside[1] }], inside)
     }
 
     /// Within this many metres of the Z axis, the rim changes nothing.

@@ -1,7 +1,7 @@
 //! A point's stratum, biome, water and atmosphere.
 
 use crate::error::InputError;
-use crate::field::Points;
+
 use crate::grid::check_position;
 use crate::plan::Stratum;
 use crate::snapshot::Snapshot;
@@ -58,15 +58,13 @@ impl Snapshot {
         Ok(self.plan.strata_between(point.z, point.z).last().map(|stratum| {
             let def = stratum.def;
             let biome = self.plan.biome_map(stratum.slot).map(|map| {
-                let mix = map
-                    .patch()
-                    .mixes(&Points::single(self.scale(), self.scale().nearest_voxel(point)))[0];
+                let mix = map.patch().mix(self.scale(), self.scale().nearest_voxel(point));
                 let ([relief, moisture], name) =
                     (mix.climate, |index: usize| def.biomes[index].as_str());
                 Biome {
                     name: name(mix.owner),
                     neighbor: mix.neighbor.map(name),
-                    weight: mix.neighbor_weight().into(),
+                    weight: mix.neighbor_weight.into(),
                     relief,
                     moisture,
                 }

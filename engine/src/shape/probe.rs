@@ -25,14 +25,18 @@ impl Probe {
     pub fn positions(points: &Points, offsets: [&Block; 3]) -> [Block; 3] {
         let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
         let moved = move |plain: f32, offset: f32| plain + (offset * to_voxels + ROUNDER - ROUNDER);
-        let level = |voxels: &[i32; 16], origin: i32| {
-            Block([voxels.map(|voxel| (voxel - origin) as f32); 4])
-        };
-        let upright = Block(points.z.map(|z| [(z - points.origin.z) as f32; 16]));
+        let mut plain = [Block::ZERO; 3];
+        for sheet in 0..4 {
+            for lane in 0..16 {
+                plain[0].0[sheet][lane] = (points.x[lane] - points.origin.x) as f32;
+                plain[1].0[sheet][lane] = (points.y[lane] - points.origin.y) as f32;
+            }
+            plain[2].0[sheet] = [(points.z[sheet] - points.origin.z) as f32; 16];
+        }
         [
-            level(&points.x, points.origin.x).rising_with(*offsets[0], moved),
-            level(&points.y, points.origin.y).rising_with(*offsets[1], moved),
-            upright.rising_with(*offsets[2], moved),
+            plain[0].rising_with(*offsets[0], moved),
+            plain[1].rising_with(*offsets[1], moved),
+            plain[2].rising_with(*offsets[2], moved),
         ]
     }
 }
@@ -48,6 +52,7 @@ pub(crate) struct Balls {
 
 impl Balls {
     /// `offsets` bound those given to [`Probe::positions`].
+    #[inline(always)]
     pub fn moved(group: &Group, offsets: [&Bounds; 3]) -> Self {
         let (corners, extent) = (&group.corners, group.extent);
         let half_edge = (f64::from(extent) * corners.scale.voxel_size() / 2.0) as f32;
@@ -62,7 +67,7 @@ impl Balls {
             }
             radius.set(sheet, squared.sqrt());
         });
-        let position = Probe::positions(corners, shifts.each_ref());
+        let position = Probe::positions(corners, [&shifts[0], &shifts[1], &shifts[2]]);
         Self {
             centers: Probe { position, wall: Block::ZERO, floor: Block::ZERO },
             radius,

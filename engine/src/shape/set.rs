@@ -44,24 +44,29 @@ pub(super) struct Placed {
     pub reach: VoxelBox,
     /// In voxels, and a multiple of 1 / [`POSITION_STEPS`].
     pub anchor: DVec3,
-    /// Whether this begins a solid. Shapes of one solid do not blend with each other.
-    pub begins_solid: bool,
+    /// Counts from 1. Shapes of one solid do not blend with each other.
+    pub solid: u32,
     pub slope: f32,
     pub shape: Shape,
 }
 
+/// Shapes that were added together lie together, so this many are passed over at a time.
+const RUN: usize = 8;
+
 /// Shapes placed in the world.
 #[derive(Clone, Debug)]
 pub(crate) struct ShapeSet {
-    pub(super) shapes: Vec<Placed>,
-    pub(super) reach: VoxelBox,
+    shapes: Vec<Placed>,
+    /// What each [`RUN`] of them can change, and what all can.
+    runs: Vec<VoxelBox>,
+    reach: VoxelBox,
     pub(super) blending: Blending,
     scale: Scale,
 }
 
 impl ShapeSet {
     pub fn new(scale: Scale, blending: Blending) -> Self {
-        Self { shapes: Vec::new(), reach: VoxelBox::EMPTY, blending, scale }
+        Self { shapes: Vec::new(), runs: Vec::new(), reach: VoxelBox::EMPTY, blending, scale }
     }
 
     /// Adds a solid of one shape, with its anchor in metres.
@@ -70,7 +75,8 @@ impl ShapeSet {
     }
 
     pub fn add_solid(&mut self, parts: impl IntoIterator<Item = (DVec3, Shape)>) {
-        for (index, (anchor, shape)) in parts.into_iter().enumerate() {
+        let solid = self.shapes.last().map_or(1, |last| last.solid + 1);
+        for (anchor, shape) in parts {
             let extent = shape.extent();
             let pad = self.blending.warp - f64::from(self.blending.least_depth()) * extent.spread;
             let reach = self.scale.enclose(anchor + extent.min - pad, anchor + extent.max + pad);
@@ -78,14 +84,29 @@ impl ShapeSet {
                 (anchor / self.scale.voxel_size() * POSITION_STEPS).round() / POSITION_STEPS;
             let slope = extent.slope as f32;
             self.reach = self.reach.union(reach);
-            self.shapes.push(Placed { reach, anchor, begins_solid: index == 0, slope, shape });
+            let run = self.shapes.len() / RUN;
+            self.runs.resize(run + 1, reach);
+            self.runs[run] = self.runs[run].union(reach);
+            self.shapes.push(Placed { reach, anchor, solid, slope, shape });
         }
     }
 
     /// Frees its spare capacity, and returns the bytes that it takes.
     pub fn compact(&mut self) -> usize {
         self.shapes.shrink_to_fit();
-        size_of::<Self>() + size_of_val(&*self.shapes)
+        size_of::<Self>() + size_of_val(&*self.shapes) + size_of_val(&*self.runs)
+    }
+
+    /// Visits the shapes that can change a box, in order.
+    pub(super) fn near(&self, voxels: VoxelBox, mut visit: impl FnMut(&Placed)) {
+        if !self.may_change(voxels) {
+            return;
+        }
+        for (run, shapes) in self.runs.iter().zip(self.shapes.chunks(RUN)) {
+            if run.overlaps(voxels) {
+                shapes.iter().filter(|placed| placed.reach.overlaps(voxels)).for_each(&mut visit);
+            }
+        }
     }
 
     pub fn may_change(&self, voxels: VoxelBox) -> bool {

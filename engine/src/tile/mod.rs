@@ -8,7 +8,7 @@ use glam::IVec3;
 use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::{Mesh, Mesher};
 use crate::snapshot::Snapshot;
-pub(crate) use samples::{Samples, bits};
+pub(crate) use samples::{STRIDES, Samples, bits};
 pub use seams::Seams;
 
 /// The blocks that one call of [`TileBuilder::density`] evaluates.
@@ -16,21 +16,16 @@ const BLOCKS_PER_SLICE: usize = 256;
 /// What classifying a part of a seam costs, in blocks.
 const PART_COST: usize = 64;
 
-/// Part of a tile's face or edge, sampled as the finer neighbour samples it.
-pub(crate) struct SeamPart {
-    /// Its first corner, in half cells of the tile.
-    pub corner: IVec3,
-    pub samples: Samples,
-}
-
 /// Builds tiles, one at a time. Keep it for the next: it is mostly reusable buffers.
 #[derive(Default)]
 pub struct TileBuilder {
-    task: Option<(Snapshot, TileCoord, Seams)>,
+    task: Option<(Snapshot, TileCoord)>,
     samples: Samples,
-    /// The corner and the cells of each part of a seam that is yet to be classified.
+    /// The corner and the cells of each part of a seam that is yet to be classified, in half cells.
     unclassified: Vec<(IVec3, IVec3)>,
-    parts: Vec<SeamPart>,
+    /// The samples of the part in progress, as the finer neighbour has them, and its corner.
+    part: Option<Samples>,
+    corner: Option<IVec3>,
     mesher: Mesher,
 }
 
@@ -47,8 +42,9 @@ impl TileBuilder {
         let (first, cells) = (tile.first_voxel(), IVec3::splat(TILE_CELLS));
         let may_cross =
             self.samples.classify(snapshot, first, tile.step(), cells, seams != Seams::NONE);
-        self.task = may_cross.then(|| (snapshot.clone(), tile, seams));
-        self.parts.clear();
+        self.task = may_cross.then(|| (snapshot.clone(), tile));
+        self.mesher.begin(seams);
+        self.corner = None;
         self.unclassified.clear();
         for offset in seams.parts().filter(|_| may_cross) {
             // A face has four parts and an edge two, each as wide as a finer tile.
@@ -66,29 +62,34 @@ impl TileBuilder {
 
     /// Evaluates a slice of the samples that the mesh needs. Returns true once it has them all.
     pub fn density(&mut self) -> bool {
-        let Some((snapshot, tile, _)) = &self.task else { return true };
+        let Some((snapshot, tile)) = &self.task else { return true };
         let mut budget = BLOCKS_PER_SLICE;
         if !self.samples.evaluate(&mut budget) {
             return false;
         }
-        while self.parts.last_mut().is_none_or(|part| part.samples.evaluate(&mut budget)) {
-            if budget < PART_COST && !self.unclassified.is_empty() {
-                break;
+        loop {
+            if let (Some(part), Some(corner)) = (&mut self.part, self.corner) {
+                if !part.evaluate(&mut budget) {
+                    return false;
+                }
+                self.mesher.add_seam_part(snapshot, *tile, corner, part);
+                self.corner = None;
             }
-            let Some((corner, cells)) = self.unclassified.pop() else { return true };
+            let Some((corner, cells)) = self.unclassified.pop_if(|_| budget >= PART_COST) else {
+                return self.unclassified.is_empty();
+            };
             budget -= PART_COST;
-            let (step, mut samples) = (tile.step() / 2, Samples::default());
-            if samples.classify(snapshot, tile.first_voxel() + corner * step, step, cells, false) {
-                self.parts.push(SeamPart { corner, samples });
-            }
+            let (step, part) = (tile.step() / 2, self.part.get_or_insert_default());
+            self.corner = part
+                .classify(snapshot, tile.first_voxel() + corner * step, step, cells, false)
+                .then_some(corner);
         }
-        false
     }
 
     /// Ends the tile, with any density that is still missing. `None` if it has no surface.
     pub fn mesh(&mut self) -> Option<Mesh> {
         while !self.density() {}
-        let (snapshot, tile, seams) = self.task.take()?;
-        self.mesher.mesh(&snapshot, tile, &self.samples, seams, &self.parts)
+        let (snapshot, tile) = self.task.take()?;
+        self.mesher.mesh(&snapshot, tile, &self.samples)
     }
 }

@@ -2,15 +2,27 @@
 
 use glam::IVec3;
 
-use crate::field::{Field, GROUP_EDGE, Region};
-use crate::grid::{TILE_CELLS, VoxelBox};
+use crate::field::{Densities, Field, GROUP_EDGE, REGION_EDGE, Region};
+use crate::grid::VoxelBox;
+use crate::simd::kernel;
 use crate::snapshot::Snapshot;
+
+const BLOCKS: usize = REGION_EDGE as usize;
+/// Samples along each axis.
+const EDGE: usize = 4 * BLOCKS;
+/// From a sample's index to that of the next along each axis.
+pub(crate) const STRIDES: [u16; 3] = [1, EDGE as u16, (EDGE * EDGE) as u16];
+
+/// Long enough for any `u16`, so that reading it needs no bounds check.
+pub(crate) type Values = [i16; 1 << 16];
+
+/// For each Y and X of a block, a bit for each Z.
+type BlockSet = [[u16; BLOCKS]; BLOCKS];
 
 /// The samples of a tile, or of one flat part of a seam.
 ///
 /// Coordinates count steps from the first corner of the cells. Normals need one more sample on
 /// each side, so they run from -1 to `cells + 1`.
-#[derive(Default)]
 pub(crate) struct Samples {
     /// Cells along each axis: a tile's, or none.
     pub cells: IVec3,
@@ -18,18 +30,43 @@ pub(crate) struct Samples {
     /// Voxels between samples.
     step: i32,
     field: Option<Box<Field>>,
-    /// X varies fastest.
-    values: Vec<i16>,
-    /// For each Y and Z, a bit for each X that is rock. Bit 0 is at X = -1.
-    rows: Vec<u64>,
+    values: Box<Values>,
+    /// For each Z and Y from -1, a bit for each X from -1 that is rock.
+    rows: Box<[[u64; EDGE]; EDGE]>,
     /// For each Z, a bit for each Y whose row starts a crossing edge.
-    crossed: Vec<u64>,
-    /// For each block, a bit for each lane that is rock, and whether its values are stored.
-    signs: Vec<(u64, bool)>,
-    /// The blocks to evaluate, the next one last.
-    queue: Vec<IVec3>,
-    /// Whether `rows` is complete, so that `queue` only has blocks that lend values.
-    has_rows: bool,
+    crossed: [u64; EDGE],
+    /// The blocks that are proved to be rock, those that no proof decides, and those to evaluate.
+    solid: BlockSet,
+    undecided: BlockSet,
+    queue: BlockSet,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Classified,
+    Deciding,
+    /// Every sign is known, and the queue has the proved blocks that lend values to vertices.
+    Lending,
+}
+
+impl Default for Samples {
+    fn default() -> Self {
+        let (solid, undecided, queue) = Default::default();
+        Self {
+            cells: IVec3::ZERO,
+            blocks: IVec3::ZERO,
+            step: 1,
+            field: None,
+            values: vec![0; 1 << 16].try_into().expect("the length is right"),
+            rows: Box::new([[0; EDGE]; EDGE]),
+            crossed: [0; EDGE],
+            solid,
+            undecided,
+            queue,
+            phase: Phase::Classified,
+        }
+    }
 }
 
 impl Samples {
@@ -52,66 +89,64 @@ impl Samples {
             snapshot,
             Region { origin: first - step, blocks, pitch, extent, stride, scale, simd },
         ));
-        (self.cells, self.blocks, self.step, self.has_rows) = (cells, blocks, step, false);
+        (self.cells, self.blocks, self.step, self.phase) = (cells, blocks, step, Phase::Classified);
 
-        self.queue.clear();
-        self.signs.clear();
-        let mut seen = [false; 2];
-        // Z varies fastest here and in the queue, so that noise is set up once for each column.
-        for column in (VoxelBox { min: IVec3::ZERO, max: (blocks - 1).with_z(0) }).points() {
-            for first in (0..blocks.z).step_by(GROUP_EDGE as usize) {
-                let proof = field.proof(column.with_z(first) / GROUP_EDGE);
-                for z in 0..GROUP_EDGE.min(blocks.z - first) {
-                    let rock = proof.is_rock((column % GROUP_EDGE).with_z(z));
-                    match rock {
-                        Some(rock) => seen[usize::from(rock)] = true,
-                        None => self.queue.push(column.with_z(first + z)),
-                    }
-                    self.signs.push((u64::from(rock == Some(true)).wrapping_neg(), rock.is_none()));
-                }
-            }
+        (self.solid, self.undecided) = Default::default();
+        let (mut has_rock, mut has_air) = (false, false);
+        for group in (VoxelBox { min: IVec3::ZERO, max: (blocks - 1) / GROUP_EDGE }).points() {
+            let (proof, live) = (field.proof(group), field.region.live_lanes(group));
+            let (solid, undecided) = (proof.rock & live, !(proof.rock | proof.air) & live);
+            has_rock |= solid | undecided != 0;
+            has_air |= solid != live;
+            add_group(&mut self.solid, group, solid);
+            add_group(&mut self.undecided, group, undecided);
         }
-        let may_cross = !self.queue.is_empty() || seen == [true; 2];
-        self.field = may_cross.then_some(field);
-        may_cross
+        self.queue = self.undecided;
+        self.field = (has_rock && has_air).then_some(field);
+        self.field.is_some()
     }
 
     /// Whether [`classify`](Self::classify) proved one sign throughout a box of samples.
     pub fn is_uniform(&self, samples: VoxelBox) -> bool {
-        let blocks = VoxelBox { min: samples.min + 1, max: samples.max + 1 }.in_cubes_of(4);
-        let first = self.signs[self.block_index(blocks.min)];
-        !first.1 && blocks.points().all(|block| self.signs[self.block_index(block)] == first)
+        let VoxelBox { min, max } =
+            VoxelBox { min: samples.min + 1, max: samples.max + 1 }.in_cubes_of(4);
+        let heights = (2 << max.z) - (1 << min.z);
+        [0, heights].into_iter().any(|solid| {
+            VoxelBox { min, max: max.with_z(min.z) }.points().all(|IVec3 { x, y, .. }| {
+                let at = |set: &BlockSet| set[y as usize][x as usize] & heights;
+                at(&self.undecided) == 0 && at(&self.solid) == solid
+            })
+        })
     }
 
     /// Evaluates up to `budget` blocks and takes them off it. Returns true once all are done.
     pub fn evaluate(&mut self, budget: &mut usize) -> bool {
         let Some(mut field) = self.field.take() else { return true };
-        let count = 64 * self.blocks.element_product() as usize;
-        self.values.resize(self.values.len().max(count), 0);
-        loop {
-            while let Some(&block) = self.queue.last() {
-                if *budget == 0 {
-                    self.field = Some(field);
-                    return false;
-                }
-                *budget -= 1;
-                self.queue.pop();
-                self.store(&mut field, block);
+        let is_done = kernel!(field.region.simd, _simd => loop {
+            if self.phase == Phase::Classified {
+                self.begin_rows();
             }
-            if self.has_rows {
-                return true;
+            if !self.work_off_queue(&mut field, budget) {
+                break false;
             }
-            self.gather_rows();
+            if self.phase == Phase::Lending {
+                break true;
+            }
+            self.find_crossed_rows();
             self.queue_lenders();
-        }
+        });
+        self.field = (!is_done).then_some(field);
+        is_done
     }
 
     /// A bit for each X, from 0, at which the sample is rock.
+    #[inline(always)]
     pub fn row(&self, y: i32, z: i32) -> u64 {
-        self.rows[self.row_index(y, z)] >> 1
+        self.rows[z as usize + 1][y as usize + 1] >> 1
     }
 
     /// A bit for each Y whose row has any [`crossings`](Self::crossings).
+    #[inline(always)]
     pub fn crossed_rows(&self, z: i32) -> u64 {
         self.crossed[z as usize]
     }
@@ -120,103 +155,139 @@ impl Samples {
     #[inline(always)]
     pub fn crossings(&self, y: i32, z: i32) -> [u64; 3] {
         let (here, edges) = (self.row(y, z), (1 << self.cells.x) - 1);
-        let across =
-            |inside: bool, other: u64| if inside { (here ^ other) & (edges << 1 | 1) } else { 0 };
+        let ends = edges << 1 | 1;
         [
             (here ^ here >> 1) & edges,
-            across(y < self.cells.y, self.row(y + 1, z)),
-            across(z < self.cells.z, self.row(y, z + 1)),
+            (here ^ self.row((y + 1).min(self.cells.y), z)) & ends,
+            (here ^ self.row(y, (z + 1).min(self.cells.z))) & ends,
         ]
     }
 
-    /// The values, a sample's index in them, and the distance to the next along each axis.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// A sample's place in the [`values`](Self::values).
     #[inline(always)]
-    pub fn locate(&self, sample: IVec3) -> (&[i16], usize, [usize; 3]) {
-        let strides = IVec3::new(1, 4 * self.blocks.x, 16 * self.blocks.x * self.blocks.y);
-        (&self.values, (sample + 1).dot(strides) as usize, strides.to_array().map(|s| s as usize))
+    pub fn index(sample: IVec3) -> u16 {
+        (sample + 1).dot(STRIDES.map(i32::from).into()) as u16
     }
 
-    fn all_blocks(&self) -> impl Iterator<Item = IVec3> + use<> {
-        VoxelBox { min: IVec3::ZERO, max: self.blocks - 1 }.points()
+    /// The inverse of [`index`](Self::index).
+    pub fn sample(index: u16) -> IVec3 {
+        IVec3::from(STRIDES.map(|stride| i32::from(index / stride % EDGE as u16))) - 1
     }
 
-    fn block_index(&self, block: IVec3) -> usize {
-        (block.z + self.blocks.z * (block.y + self.blocks.y * block.x)) as usize
-    }
-
-    fn row_index(&self, y: i32, z: i32) -> usize {
-        (y + 1 + 4 * self.blocks.y * (z + 1)) as usize
-    }
-
-    fn store(&mut self, field: &mut Field, block: IVec3) {
-        let densities = field.fill(&field.region.block_points(block, self.step));
-        let index = self.block_index(block);
-        self.signs[index] = (densities.rock, true);
-        let (_, first, [_, y_stride, z_stride]) = self.locate(block * 4 - 1);
-        for (row, values) in densities.values.chunks_exact(4).enumerate() {
-            let start = first + row % 4 * y_stride + row / 4 * z_stride;
-            self.values[start..start + 4].copy_from_slice(values);
-        }
-    }
-
-    fn gather_rows(&mut self) {
-        self.rows.resize(16 * (self.blocks.y * self.blocks.z) as usize, 0);
-        for first in (VoxelBox { min: IVec3::ZERO, max: (self.blocks - 1).with_x(0) }).points() {
-            let mut rows = [0; 16];
-            let mut solid = 0;
-            for x in 0..self.blocks.x {
-                match self.signs[self.block_index(first.with_x(x))].0 {
-                    0 => {}
-                    u64::MAX => solid |= 15 << (4 * x),
-                    rock => {
-                        (0..16).for_each(|row| rows[row] |= (rock >> (4 * row) & 15) << (4 * x))
-                    }
+    #[inline(always)]
+    fn begin_rows(&mut self) {
+        for y in 0..self.blocks.y as usize {
+            for z in 0..self.blocks.z as usize {
+                let mut row = 0;
+                for x in 0..BLOCKS {
+                    row |= u64::from(self.solid[y][x] >> z & 1) << (4 * x);
+                }
+                for layer in &mut self.rows[4 * z..][..4] {
+                    layer[4 * y..][..4].fill(row * 15);
                 }
             }
-            for (row, bits) in (0..16).zip(rows) {
-                let index = self.row_index(4 * first.y + row % 4 - 1, 4 * first.z + row / 4 - 1);
-                self.rows[index] = bits | solid;
+        }
+        self.phase = Phase::Deciding;
+    }
+
+    /// Goes up each column in turn, so that noise is set up once for each.
+    #[inline(always)]
+    fn work_off_queue(&mut self, field: &mut Field, budget: &mut usize) -> bool {
+        for y in 0..self.blocks.y as usize {
+            for x in 0..self.blocks.x as usize {
+                for z in bits(self.queue[y][x].into()) {
+                    if *budget == 0 {
+                        return false;
+                    }
+                    *budget -= 1;
+                    self.queue[y][x] ^= 1 << z;
+                    let block = IVec3::new(x as i32, y as i32, z);
+                    let points = field.region.block_points(block, self.step);
+                    self.store([x, y, z as usize], &field.fill(&points));
+                }
             }
         }
-        self.has_rows = true;
+        true
+    }
 
-        let (width, edges) = (self.cells.y as usize + 1, (1u64 << self.cells.x) - 1);
-        self.crossed.clear();
-        for z in 0..=self.cells.z {
-            let layer = |z: i32| &self.rows[self.row_index(0, z.min(self.cells.z))..][..width];
-            let (here, above, mut crossed) = (layer(z), layer(z + 1), 0);
-            for y in 0..width {
-                let across = (here[y] ^ above[y]) | (here[y] ^ here[(y + 1).min(width - 1)]);
-                crossed |= u64::from(
-                    (here[y] ^ here[y] >> 1) >> 1 & edges | across >> 1 & (edges << 1 | 1) != 0,
-                ) << y;
+    #[inline(always)]
+    fn store(&mut self, [x, y, z]: [usize; 3], densities: &Densities) {
+        let values =
+            &mut self.values[4 * (x + EDGE * (y + EDGE * z))..][..3 * EDGE * (EDGE + 1) + 4];
+        for (sheet, layer) in self.rows[4 * z..][..4].iter_mut().enumerate() {
+            for (row, signs) in layer[4 * y..][..4].iter_mut().enumerate() {
+                let lane = 16 * sheet + 4 * row;
+                *signs |= (densities.rock >> lane & 15) << (4 * x);
+                values[EDGE * (row + EDGE * sheet)..][..4]
+                    .copy_from_slice(&densities.values[lane..][..4]);
             }
-            self.crossed.push(crossed);
+        }
+    }
+
+    #[inline(always)]
+    fn find_crossed_rows(&mut self) {
+        let (cells, edges) = (self.cells, ((1u64 << self.cells.x) - 1) << 1);
+        let (ends, last) = (edges << 1 | 2, cells.y as usize + 1);
+        for z in 0..=cells.z as usize {
+            let (here, above) = (&self.rows[z + 1], &self.rows[(z + 1).min(cells.z as usize) + 1]);
+            let starts_edge = |y: usize, next: u64| {
+                (here[y] ^ here[y] >> 1) & edges | ((here[y] ^ above[y]) | (here[y] ^ next)) & ends
+                    != 0
+            };
+            let mut crossed = 0;
+            for y in 0..EDGE - 4 {
+                crossed |= u64::from(starts_edge(y + 1, here[y + 2])) << y;
+            }
+            crossed &= (1 << cells.y) - 1;
+            self.crossed[z] = crossed | u64::from(starts_edge(last, here[last])) << cells.y;
         }
     }
 
     /// Queues the proved blocks that hold an end of a crossing edge, or a neighbour of one.
+    #[inline(always)]
     fn queue_lenders(&mut self) {
-        const EDGE: usize = TILE_CELLS as usize / 4 + 1;
-        let mut needed = [[0u64; EDGE]; EDGE];
+        let mut needed = [[0u64; BLOCKS]; BLOCKS];
         let block = |sample: i32| (sample + 1) as usize / 4;
         for z in 0..=self.cells.z {
             for y in bits(self.crossed_rows(z)) {
+                let [along_x, along_y, along_z] = self.crossings(y, z);
                 // Bit 0 is at X = -1 here, as in the blocks.
-                let [along_x, along_y, along_z] = self.crossings(y, z).map(|xs| xs << 1);
-                let ends = along_x | along_x << 1 | along_y | along_z;
+                let ends = (along_x | along_x << 1 | along_y | along_z) << 1;
                 // All that an edge reads lies from one sample before its start to two after.
                 for z in [z - 1, z + 1 + i32::from(along_z != 0)] {
                     for y in [y - 1, y + 1 + i32::from(along_y != 0)] {
-                        needed[block(z)][block(y)] |= ends >> 1 | ends | ends << 1;
+                        needed[block(y)][block(z)] |= ends >> 1 | ends | ends << 1;
                     }
                 }
             }
         }
-        for (block, &(_, stored)) in self.all_blocks().zip(&self.signs) {
-            if !stored && needed[block.z as usize][block.y as usize] >> (4 * block.x) & 15 != 0 {
-                self.queue.push(block);
+        for (y, needed) in needed.iter().enumerate().take(self.blocks.y as usize) {
+            for x in 0..self.blocks.x as usize {
+                let mut column = 0;
+                for (z, samples) in needed.iter().enumerate() {
+                    column |= u16::from(samples >> (4 * x) & 15 != 0) << z;
+                }
+                self.queue[y][x] = column & !self.undecided[y][x];
             }
+        }
+        self.phase = Phase::Lending;
+    }
+}
+
+/// Adds the blocks of a group that have a bit in `lanes`.
+fn add_group(set: &mut BlockSet, group: IVec3, lanes: u64) {
+    if lanes == 0 {
+        return;
+    }
+    let first = group * GROUP_EDGE;
+    for (y, row) in set[first.y as usize..][..3].iter_mut().enumerate() {
+        for (x, column) in row[first.x as usize..][..3].iter_mut().enumerate() {
+            let own = lanes >> (x + 4 * y);
+            *column |= ((own & 1 | own >> 15 & 2 | own >> 30 & 4) as u16) << first.z;
         }
     }
 }
@@ -224,9 +295,12 @@ impl Samples {
 /// The positions of a number's set bits.
 #[inline(always)]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as i32);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lowest = (mask != 0).then_some(mask.trailing_zeros() as i32);
+            mask &= mask.wrapping_sub(1);
+            lowest
+        },
+    )
 }

@@ -169,6 +169,8 @@ fn build(
         }
     };
     let mesh = builder.mesh().map(Arc::new);
+    // Barriers compare hashes, and should not have to find them.
+    mesh.iter().for_each(|mesh| _ = mesh.hash());
     lock(spare).push(*builder);
     done(Output::Tile(seams, mesh))
 }

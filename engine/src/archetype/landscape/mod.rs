@@ -114,11 +114,14 @@ impl Surface for Blended {
         let Some(biomes) = &mut self.1 else { return self.0.styles[0].evaluate(points) };
         let (mixes, mut sums) = (biomes.mixes(points), [[0.0; 16]; 2]);
         for (index, style) in self.0.styles.iter().enumerate() {
-            let shares = mixes.each_ref().map(|mix| {
-                let own =
-                    self.0.style_of.iter().zip(mix.weights).filter(|&(&style, _)| style == index);
-                own.map(|(_, weight)| weight).sum::<f32>() / mix.weights.iter().sum::<f32>()
-            });
+            let (mut own, mut all) = ([0.0; 16], [0.0; 16]);
+            for (&style, weights) in self.0.style_of.iter().zip(&mixes.weights) {
+                for lane in 0..16 {
+                    own[lane] += if style == index { weights[lane] } else { 0.0 };
+                    all[lane] += weights[lane];
+                }
+            }
+            let shares: [f32; 16] = std::array::from_fn(|lane| own[lane] / all[lane]);
             if shares.iter().any(|&share| share > 0.0) {
                 for (sum, values) in sums.iter_mut().zip(style.evaluate(points)) {
                     *sum = std::array::from_fn(|lane| sum[lane] + values[lane] * shares[lane]);

@@ -56,16 +56,24 @@ impl Density for NetworkPatch {
             at.roughen(&mut probe, rough * CALM, D::Value::constant(0.0));
         }
         if has_features {
-            caves = caves.smooth_min(-at.shapes(&mut self.features, &probe), FEATURE_BLEND);
+            caves = caves.smooth_min(
+                -at.shapes_above(&mut self.features, &probe, -caves - FEATURE_BLEND),
+                FEATURE_BLEND,
+            );
         }
         if let Some(worms) = self.worms.as_mut().filter(|_| has_worms) {
             caves = worms.carve(at, caves, rough);
         }
         caves = self.overlaid(at, caves);
         if has_beds {
-            caves = caves.smooth_min(-steepened(at.shapes(&mut self.beds, &probe)), BED_BLEND);
+            let beds = at.shapes_above(&mut self.beds, &probe, unsteepened(-caves - BED_BLEND));
+            caves = caves.smooth_min(-steepened(beds), BED_BLEND);
         }
-        if has_cores { caves.max(steepened(at.shapes(&mut self.cores, &probe))) } else { caves }
+        if has_cores {
+            caves.max(steepened(at.shapes_above(&mut self.cores, &probe, unsteepened(caves))))
+        } else {
+            caves
+        }
     }
 }
 
@@ -84,4 +92,10 @@ impl NetworkPatch {
 #[inline(always)]
 fn steepened<V: Value>(depth: V) -> V {
     depth.rising(|depth| if depth < -0.5 { 8.0 * depth + 3.5 } else { depth })
+}
+
+/// Its inverse.
+#[inline(always)]
+fn unsteepened<V: Value>(depth: V) -> V {
+    depth.rising(|depth| if depth < -0.5 { (depth - 3.5) / 8.0 } else { depth })
 }
