@@ -214,8 +214,11 @@ impl VoxelBox {
         Self { min: center - radius, max: center + radius }
     }
 
+    /// It takes no branch, since the answers follow no pattern.
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+        let apart = self.min.cmpgt(other.max) | other.min.cmpgt(self.max);
+        !(apart.x | apart.y | apart.z)
     }
 
     pub fn contains(self, point: IVec3) -> bool {

@@ -30,6 +30,15 @@ impl<K: Copy + Eq + Hash, V> Memo<K, V> {
         found.expect("every key is visited")
     }
 
+    pub fn has(&self, key: K) -> bool {
+        self.first_missing([key]).is_none()
+    }
+
+    pub fn first_missing(&self, keys: impl IntoIterator<Item = K>) -> Option<K> {
+        let store = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        keys.into_iter().find(|key| !store.values.contains_key(key))
+    }
+
     /// Visits the value of each key, in no set order. `make` gives a missing one and its bytes.
     pub fn visit(
         &self,

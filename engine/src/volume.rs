@@ -68,6 +68,12 @@ impl VolumeFiller {
     /// The most cells along a box's edge.
     pub const MAX_EDGE: i32 = TILE_CELLS;
 
+    /// Works out one missing piece of the plan that a box needs. Returns false if there was none.
+    pub fn prepare(snapshot: &Snapshot, cells: CellBox) -> bool {
+        let VoxelBox { min, max } = cells.cells();
+        snapshot.plan.prepare(VoxelBox { min: min << cells.level, max: (max + 3) << cells.level })
+    }
+
     /// # Panics
     /// If the box is wider than [`MAX_EDGE`](Self::MAX_EDGE).
     pub fn new(snapshot: &Snapshot, cells: CellBox) -> Self {

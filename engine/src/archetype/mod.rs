@@ -37,7 +37,18 @@ pub(crate) trait Terrain: Send + Sync {
     /// Its density in a region. Values past ±[`REACH`](crate::field::REACH) need not be exact.
     fn patch(&self, region: &Region) -> Box<dyn Patch>;
 
-    /// The same with transitions and disturbances. A terrain that guarantees walkways restores
+    /// Works out one slow thing that [`patch`](Self::patch) needs and lacks. Returns false if there was
+    /// none.
+    fn prepare(&self, _: &Region) -> bool {
+        false
+    }
+
+    /// The same for [`way_home`](Self::way_home).
+    fn prepare_way_home(&self, _: DVec3) -> bool {
+        false
+    }
+
+    /// [`patch`](Self::patch) with transitions and disturbances. A terrain that guarantees walkways restores
     /// them afterwards.
     fn overlaid(&self, region: &Region, overlay: Overlay) -> Box<dyn Patch> {
         overlay.over(self.patch(region))

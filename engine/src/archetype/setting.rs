@@ -123,6 +123,13 @@ impl Setting {
         unions
     }
 
+    /// A sector that [`gather`](Self::gather) would have to build for some cells.
+    pub fn missing_sector(&self, purpose: &str, cells: VoxelBox) -> Option<IVec3> {
+        let grid = self.dice.of(purpose).bits();
+        let keys = cells.in_cubes_of(SECTOR_CELLS).points().map(|sector| (grid, sector));
+        self.memos.sectors.first_missing(keys).map(|(_, sector)| sector)
+    }
+
     /// The union of things on a level grid, where each cell has one by `chance`. `build` gets its
     /// dice and place, and keeps within `radius` metres of that.
     pub fn scatter(

@@ -39,6 +39,21 @@ impl CellBuilder {
         Self { surveyor, march, parents: Vec::new(), family: None, candidates, props: Vec::new() }
     }
 
+    /// Works out one missing piece of the plan that its next slice needs. Returns false if there was none.
+    pub fn prepare(&self) -> bool {
+        let (plan, scale) = (&self.surveyor.snapshot.plan, self.surveyor.snapshot.scale());
+        let stratum = plan.stratum(self.surveyor.slot);
+        let column = |candidate: &Candidate| {
+            scale.enclose(
+                candidate.place.extend(stratum.bottom),
+                candidate.place.extend(stratum.top),
+            )
+        };
+        let next =
+            self.march.as_ref().and_then(March::remaining).or(self.candidates.last().map(column));
+        next.is_some_and(|voxels| plan.prepare(voxels))
+    }
+
     /// Does a slice. Returns true once there is no more to find.
     pub fn advance(&mut self) -> bool {
         if let Some(mut march) = self.march.take() {
@@ -73,6 +88,8 @@ impl CellBuilder {
     fn place_next(&mut self) -> bool {
         if let Some(candidate) = self.candidates.pop() {
             self.props.extend(candidate.standing(&mut self.surveyor));
+            // It ends the slice, since the next may need another part of the plan.
+            self.surveyor.generated.evaluated += SLICE;
             return true;
         }
         let plan = Arc::clone(&self.surveyor.snapshot.plan);

@@ -10,8 +10,8 @@ use crate::grid::VoxelBox;
 use crate::snapshot::Snapshot;
 use crate::spec::{Scatter, Tier};
 
-/// A site's normal reads up to this many voxels from it.
-const MARGIN: i32 = 2;
+/// Finding a site reads up to this many voxels above and below it.
+const MARGIN: i32 = 3;
 
 pub(super) struct March {
     /// The columns that may still yield a prop.
@@ -115,13 +115,21 @@ impl March {
         }
     }
 
+    /// The lattice points that it has yet to scan, if any.
+    pub fn remaining(&self) -> Option<VoxelBox> {
+        let around = |column: &Column| VoxelBox {
+            min: (column.place - 1).extend(self.bottom),
+            max: (column.place + 2).extend(self.z),
+        };
+        self.columns.iter().map(around).reduce(VoxelBox::union).filter(|_| self.z >= self.bottom)
+    }
+
     /// Marches a slice of the way down. Returns true once there is no more to find.
     pub fn advance(&mut self, surveyor: &mut Surveyor) -> bool {
-        let is_done = |this: &Self| this.columns.is_empty() || this.z < this.bottom;
-        if !is_done(self) {
-            self.march(surveyor);
+        if let Some(hull) = self.remaining() {
+            self.march(surveyor, hull);
         }
-        is_done(self)
+        self.remaining().is_none()
     }
 
     /// What it found, within each entry's cap.
@@ -137,10 +145,8 @@ impl March {
     }
 
     /// Scans through one upright stack of blocks, each wide enough for all the columns.
-    fn march(&mut self, surveyor: &mut Surveyor) {
-        let around = |column: &Column| VoxelBox::around(column.place.extend(0), MARGIN);
-        let hull = self.columns.iter().map(around).fold(VoxelBox::EMPTY, VoxelBox::union);
-        let pitch = (hull.max - hull.min).max_element().max(self.step).max(16);
+    fn march(&mut self, surveyor: &mut Surveyor, hull: VoxelBox) {
+        let pitch = (hull.max - hull.min).xy().max_element().max(self.step).max(16);
         let origin = hull.min.with_z(self.z + self.step + MARGIN - REGION_EDGE * pitch);
         let (blocks, scale, simd) =
             (IVec3::ONE.with_z(REGION_EDGE), surveyor.snapshot.scale(), surveyor.snapshot.simd);
@@ -226,14 +232,32 @@ impl March {
 
 /// Bisects to the surface within `span` voxels above `below`.
 fn refine(field: &mut Field, mut below: IVec3, mut span: i32, rock_below: bool) -> Site {
-    let cube =
-        |field: &mut Field, at: IVec3| field.fill(&Points::cube(&field.region, at - 1, 1)).values;
-
+    // From a point up, with the columns around it.
+    let cube = |field: &mut Field, at: IVec3| {
+        let points = Points::cube(&field.region, at - IVec3::new(1, 1, 0), 1);
+        let [low, high] =
+            [0, 3].map(|sheet| (points.z[sheet] - field.region.origin.z) / field.region.pitch);
+        let is_in_one = low == high && high < REGION_EDGE;
+        field.fill(&if is_in_one { points.in_block(IVec3::Z * low) } else { points }).values
+    };
+    let is_same =
+        |values: &[i16; 64], up: i32| (values[lane_of(IVec3::new(1, 1, up))] < 0) == rock_below;
+    let (mut first, mut values) = (below, cube(field, below));
     while span > 1 {
         let half = span / 2;
-        let is_same = (cube(field, below + IVec3::Z * half)[lane_of(IVec3::ONE)] < 0) == rock_below;
-        (below.z, span) = if is_same { (below.z + half, span - half) } else { (below.z, half) };
+        if below.z + half > first.z + 3 {
+            (first, values) = (below + IVec3::Z * half, cube(field, below + IVec3::Z * half));
+        }
+        (below.z, span) = if is_same(&values, below.z + half - first.z) {
+            (below.z + half, span - half)
+        } else {
+            (below.z, half)
+        };
+        if !(0..3).contains(&(below.z - first.z)) {
+            (first, values) = (below, cube(field, below));
+        }
     }
-    let values = cube(field, below);
-    Site::above(below, field.region.scale, |voxel| values[lane_of(voxel - below + 1)])
+    Site::above(below, field.region.scale, |voxel| {
+        values[lane_of(voxel - first + IVec3::new(1, 1, 0))]
+    })
 }

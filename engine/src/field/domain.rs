@@ -84,8 +84,7 @@ pub(crate) trait Domain {
 
     /// The points moved by `warp`, with no roughness.
     fn probe(&self, warp: [&Self::Value; 3]) -> Self::Probe;
-    /// Sets the roughness of walls and of floors. The two may differ by no more than the
-    /// greatest size that either can have.
+    /// Sets the roughness of walls and of floors.
     fn roughen(&self, probe: &mut Self::Probe, wall: Self::Value, floor: Self::Value);
     /// The points as they are, with rough walls and smooth floors.
     #[inline(always)]
@@ -269,7 +268,7 @@ impl Domain for Group {
 
     #[inline(always)]
     fn roughen(&self, balls: &mut Balls, wall: Bounds, floor: Bounds) {
-        balls.roughness = Bounds { low: wall.low.min(floor.low), high: wall.high.max(floor.high) };
+        (balls.wall, balls.floor) = (wall, floor);
     }
 
     #[inline(always)]

@@ -17,6 +17,9 @@ pub(crate) const OVERVIEW: usize = 62;
 /// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
 const ANYWHERE: (usize, usize) = (63, 0);
 
+/// The values that [`Points::storey`] has.
+pub(crate) const STOREYS: usize = REGION_EDGE as usize + 1;
+
 /// The lane of a block in its group, or of a group in its region.
 #[inline(always)]
 pub(crate) fn lane_of(index: IVec3) -> usize {
@@ -85,7 +88,10 @@ impl Region {
         Group {
             lane: lane_of(index),
             live: self.live_lanes(index),
-            corners: Points::cube(self, corner, self.pitch),
+            corners: Points {
+                lanes: (lane_of(index), 0),
+                ..Points::cube(self, corner, self.pitch)
+            },
             extent: self.extent,
             share: self.extent as f32 / self.pitch as f32,
         }
@@ -193,6 +199,12 @@ impl Points {
         let group = block / GROUP_EDGE;
         self.lanes = (lane_of(group), lane_of(block - group * GROUP_EDGE));
         self
+    }
+
+    /// Their block's Z in the region, or one more if they are in none.
+    #[inline(always)]
+    pub fn storey(&self) -> usize {
+        (self.lanes.0 / 16 * GROUP_EDGE as usize + self.lanes.1 / 16).min(STOREYS - 1)
     }
 
     /// Whether these are their columns.

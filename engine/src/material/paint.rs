@@ -1,5 +1,7 @@
 //! Gives a mesh's vertices their stratum, rock and biomes, and sorts its sky from its ground.
 
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 use glam::{IVec3, Vec3};
 
 use super::{BiomePatch, Geology};
@@ -12,6 +14,7 @@ use crate::tile::bits;
 
 /// What one stratum gives its vertices.
 struct Painter<'a> {
+    slot: u8,
     geology: &'a Geology,
     /// For each biome. With only one, there is no map to ask.
     palettes: Vec<u8>,
@@ -29,12 +32,6 @@ pub(crate) fn paint(
     let (plan, scale, first) = (snapshot.plan(), snapshot.scale(), tile.first_voxel());
     let ends = [first.z + TILE_CELLS * tile.step(), first.z].map(|z| plan.layer_at(z));
     let per_metre = (1.0 / scale.voxel_size()) as f32;
-    let nearest = move |vertex: &Vertex, axis: usize| {
-        first[axis]
-            + (vertex.position[axis] * per_metre + ROUNDER)
-                .to_bits()
-                .wrapping_sub(ROUNDER.to_bits()) as i32
-    };
     // For each sheet of vertices, a bit for each lane.
     let mut sky = vec![0u16; vertices.len().div_ceil(16)];
     for slot in ends[0].0..=ends[1].0 {
@@ -42,22 +39,30 @@ pub(crate) fn paint(
         let mut painter = Painter::new(snapshot, slot);
         let mut points = Points::single(scale, first);
         points.simd = snapshot.simd;
-        kernel!(snapshot.simd, _simd => for (sheet, sky) in vertices.chunks_mut(16).zip(&mut sky) {
-            let (mut heights, mut own, mut lanes) = ([0; 16], 0u16, 0u16);
-            for (lane, height) in heights.iter_mut().enumerate() {
-                let vertex = &sheet[lane.min(sheet.len() - 1)];
-                (points.x[lane], points.y[lane], *height) = (nearest(vertex, 0), nearest(vertex, 1), nearest(vertex, 2));
+        let is_whole = ends == [(slot, true); 2];
+        if is_whole && painter.is_plain() {
+            vertices.iter_mut().for_each(|vertex| painter.coat(vertex, painter.geology.bedrock));
+            break;
+        }
+        kernel!(snapshot.simd, simd => for (sheet, sky) in vertices.chunks_mut(16).zip(&mut sky) {
+            let mut places = [sheet[0].position; 16];
+            for (place, vertex) in places.iter_mut().zip(&*sheet) {
+                *place = vertex.position;
             }
-            for (lane, z) in heights.iter().enumerate() {
-                own |= u16::from((lowest..=highest).contains(z)) << lane;
-                lanes |= u16::from((inside[0]..=inside[1]).contains(z)) << lane;
+            let mut voxels = [[0; 16]; 3];
+            for (lane, place) in places.iter().enumerate() {
+                for axis in 0..3 {
+                    let nearest = (place[axis] * per_metre + ROUNDER).to_bits() - ROUNDER.to_bits();
+                    voxels[axis][lane] = first[axis] + nearest as i32;
+                }
             }
-            let live = u16::MAX >> (16 - sheet.len());
-            for lane in bits((own & live).into()) {
-                sheet[lane as usize].stratum = slot as u8;
-            }
-            if own & lanes & live != 0 {
-                *sky |= painter.paint(sheet, own & lanes & live, &points, &heights, tile.step());
+            (points.x, points.y) = (voxels[0], voxels[1]);
+            let (z, live) = (i32x16::load_array(simd, voxels[2]), u16::MAX >> (16 - sheet.len()));
+            let own = (z.simd_ge(lowest) & z.simd_le(highest)).to_bitmask() as u16 & live;
+            let lanes = (z.simd_ge(inside[0]) & z.simd_le(inside[1])).to_bitmask() as u16 & own;
+            each_lane(sheet, own & !lanes, |_, vertex| vertex.stratum = slot as u8);
+            if lanes != 0 {
+                *sky |= painter.paint(sheet, lanes, &points, &voxels[2], tile.step());
             }
         });
     }
@@ -71,7 +76,25 @@ impl<'a> Painter<'a> {
         let palettes: Vec<u8> =
             plan.setting(slot).biomes().map(|biome| biome.palette as u8).collect();
         let biomes = plan.biome_map(slot).filter(|_| palettes.len() > 1).map(|map| map.patch());
-        Self { geology: plan.geology(slot), palettes, biomes, roof: plan.terrain(slot).sky() }
+        Self {
+            slot: slot as u8,
+            geology: plan.geology(slot),
+            palettes,
+            biomes,
+            roof: plan.terrain(slot).sky(),
+        }
+    }
+
+    /// Whether all of its vertices get the same.
+    fn is_plain(&self) -> bool {
+        !self.geology.has_veins() && self.biomes.is_none() && self.roof.is_none()
+    }
+
+    #[inline(always)]
+    fn coat(&self, vertex: &mut Vertex, rock: u8) {
+        let palette = self.palettes.first().copied().unwrap_or(0);
+        (vertex.rock, vertex.stratum, vertex.palette, vertex.neighbor_palette) =
+            (rock, self.slot, palette, palette);
     }
 
     /// Paints some lanes of a sheet, and returns those of them that are sky.
@@ -84,22 +107,16 @@ impl<'a> Painter<'a> {
         heights: &[i32; 16],
         step: i32,
     ) -> u16 {
-        let (rocks, palette) =
-            (self.geology.rocks(points, heights), self.palettes.first().copied().unwrap_or(0));
-        for lane in bits(lanes.into()).map(|lane| lane as usize) {
-            let vertex = &mut sheet[lane];
-            (vertex.rock, vertex.palette, vertex.neighbor_palette) =
-                (rocks[lane], palette, palette);
-        }
+        let rocks = self.geology.rocks(points, heights);
+        each_lane(sheet, lanes, |lane, vertex| self.coat(vertex, rocks[lane]));
         if let Some(biomes) = &mut self.biomes {
             let mixes = biomes.mixes(points);
-            for lane in bits(lanes.into()).map(|lane| lane as usize) {
-                let vertex = &mut sheet[lane];
+            each_lane(sheet, lanes, |lane, vertex| {
                 vertex.palette = self.palettes[mixes.owners[lane] as usize];
                 vertex.neighbor_palette = self.palettes[mixes.neighbors[lane] as usize];
                 vertex.neighbor_weight =
                     (mixes.neighbor_weights[lane] * 255.0 + ROUNDER).to_bits() as u8;
-            }
+            });
         }
         let Some(roof) = &mut self.roof else { return 0 };
         let facing_down =
@@ -109,6 +126,14 @@ impl<'a> Painter<'a> {
         } else {
             lanes & facing_down & lanes_on(&mut **roof, points, heights, step)
         }
+    }
+}
+
+#[inline(always)]
+fn each_lane(sheet: &mut [Vertex], lanes: u16, mut visit: impl FnMut(usize, &mut Vertex)) {
+    match <&mut [Vertex; 16]>::try_from(&mut *sheet) {
+        Ok(whole) if lanes == u16::MAX => (0..16).for_each(|lane| visit(lane, &mut whole[lane])),
+        _ => bits(lanes.into()).for_each(|lane| visit(lane as usize, &mut sheet[lane as usize])),
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn rock_names(def: &WorldDef) -> impl Iterator<Item = &str> + Clone {
 
 /// The rock types of one stratum, by their numbers.
 pub(crate) struct Geology {
-    bedrock: u8,
+    pub bedrock: u8,
     /// Each is where its noise is above its threshold.
     veins: Vec<(u8, Noise, f32)>,
 }
@@ -58,6 +58,10 @@ impl Geology {
             (number(&vein.rock), pockets, threshold as f32)
         });
         Self { veins: veins.collect(), bedrock: number(&setting.def().rock) }
+    }
+
+    pub fn has_veins(&self) -> bool {
+        !self.veins.is_empty()
     }
 
     /// The rock at one height in each column.

@@ -50,15 +50,7 @@ impl Mesh {
         indices: Vec<u32>,
         sky: usize,
     ) -> Self {
-        // The fourth word is spare, and lets each vertex take one instruction.
-        let (mut min, mut max) = ([f32::MAX; 4], [0.0; 4]);
-        for words in bytemuck::cast_slice::<_, [f32; 6]>(&vertices) {
-            for axis in 0..4 {
-                min[axis] = if words[axis] < min[axis] { words[axis] } else { min[axis] };
-                max[axis] = if words[axis] > max[axis] { words[axis] } else { max[axis] };
-            }
-        }
-        let bounds = [min, max].map(|[x, y, z, _]| [x, y, z]);
+        let bounds = Vertex::bounds(&vertices);
         let (vertices, indices) = (vertices.into(), indices.into());
         Self { tile, origin, vertices, indices, sky, bounds, hash: OnceLock::new() }
     }

@@ -90,9 +90,29 @@ impl Vertex {
         bytemuck::cast::<[[u32; 6]; 16], _>(vertices)
     }
 
+    /// The lowest and highest corner of one or more positions.
+    pub(super) fn bounds(vertices: &[Self]) -> [[f32; 3]; 2] {
+        // Four at a time, spare words and all, which vectorises with no shuffle.
+        let (fours, rest) = vertices.as_chunks::<4>();
+        let last = [0, 1, 2, 3].map(|index| *rest.get(index).unwrap_or(&vertices[0]));
+        let [mut min, mut max] = [bytemuck::cast::<_, [f32; 24]>(last); 2];
+        for words in bytemuck::cast_slice::<_, [f32; 24]>(fours) {
+            for word in 0..24 {
+                min[word] = if words[word] < min[word] { words[word] } else { min[word] };
+                max[word] = if words[word] > max[word] { words[word] } else { max[word] };
+            }
+        }
+        let corner = |words: [f32; 24], choose: fn(f32, f32) -> f32| {
+            [0, 1, 2].map(|axis| words[axis..].iter().copied().step_by(6).fold(words[axis], choose))
+        };
+        [corner(min, f32::min), corner(max, f32::max)]
+    }
+
     /// The normal with a length of 1, to within 0.0001.
+    #[inline]
     pub fn unit_normal(&self) -> [f32; 3] {
-        self.normal.map(|part| f32::from(part) * (1.0 / 32767.0))
+        let [x, y, z] = self.normal;
+        (Vec3::new(x.into(), y.into(), z.into()) * (1.0 / 32767.0)).into()
     }
 }
 

@@ -174,13 +174,15 @@ impl NoiseCursor {
         }
         kernel!(points.simd, simd => {
             let has_moved = !matches!(&self.columns, Some(columns) if points.has_columns(simd, columns));
-            self.columns = Some([points.x, points.y]);
+            if has_moved {
+                self.columns = Some([points.x, points.y]);
+            }
             let mut sums = [splat(simd, 0.0); 4];
             for cursor in &mut self.cursors {
                 if has_moved {
                     cursor.move_to(simd, points);
                 }
-                cursor.add_to(simd, &points.z, &mut sums);
+                cursor.add_to(simd, points, &mut sums);
             }
             for (sheet, sum) in sums.into_iter().enumerate() {
                 out.set(sheet, clamp(sum, -limit, limit) * self.noise.amplitude);

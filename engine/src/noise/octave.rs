@@ -5,10 +5,10 @@
 //! height between two planes then costs four multiplications.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, i16x32, i32x4, i32x16, u32x4, u32x16};
+use fearless_simd::{i16x32, i32x16, u32x16};
 
 use crate::dice::Dice;
-use crate::field::Points;
+use crate::field::{Points, STOREYS};
 use crate::simd::{Sheet, load, splat};
 
 type Bits<S> = u32x16<S>;
@@ -113,7 +113,41 @@ pub(super) struct OctaveCursor {
     planes: [[[f32; 16]; 2]; PLANES],
     /// The number of the first plane that it has, and how many follow on from there.
     known: (u32, u32),
+    /// By [`Points::storey`]. Every column of a region has the same heights.
+    storeys: [Storey; STOREYS],
     octave: Octave,
+}
+
+/// Where four heights lie among an octave's planes.
+#[derive(Clone, Copy, Default)]
+struct Storey {
+    heights: Option<[i32; 4]>,
+    /// The weights of the value and the gradient below, and of those above, for each height.
+    shares: [[f32; 4]; 4],
+    /// The plane under each height, and where a cursor keeps it.
+    cells: [u32; 4],
+    slots: [u8; 4],
+    /// The planes from the lowest to the highest. `None` if they are more than a cursor keeps.
+    span: Option<u8>,
+}
+
+impl Storey {
+    fn new(octave: &Octave, heights: [i32; 4]) -> Self {
+        let (axis, unit) = (octave.axes[2], octave.per_step());
+        let phases = heights.map(|z| (z as u32).wrapping_mul(axis.step).wrapping_add(axis.offset));
+        let cells = phases.map(|phase| phase >> axis.fraction_bits);
+        let span = (cells[3].wrapping_sub(cells[0]) & u32::MAX >> axis.fraction_bits) + 2;
+        // Over a greater height, the phase could wrap all the way round.
+        let span =
+            (span as usize <= PLANES && heights[3] - heights[0] < 1 << 16).then_some(span as u8);
+        let shares = phases.map(|phase| {
+            let t = (phase & (axis.cell() - 1)) as f32 * axis.per_cell;
+            let w = t * t * (3.0 - (t + t)) * unit;
+            [unit - w, t * (unit - w), w, (t - 1.0) * w]
+        });
+        let slots = if span.is_some() { cells.map(|cell| cell as u8) } else { [0, 2, 4, 6] };
+        Self { heights: Some(heights), shares, cells, slots, span }
+    }
 }
 
 #[inline(always)]
@@ -334,7 +368,13 @@ fn weigh<S: Simd>(simd: S, hash: Bits<S>, weights: &[i32; 16]) -> i32x16<S> {
 
 impl OctaveCursor {
     pub fn new(octave: Octave) -> Self {
-        Self { lines: Lines::default(), planes: Default::default(), known: (0, 0), octave }
+        Self {
+            lines: Lines::default(),
+            planes: Default::default(),
+            known: (0, 0),
+            storeys: Default::default(),
+            octave,
+        }
     }
 
     #[inline(always)]
@@ -345,45 +385,34 @@ impl OctaveCursor {
         self.known = (0, 0);
     }
 
-    /// Adds the octave in the current columns at four heights, the lowest first.
+    /// Adds the octave at the points, which are in the current columns.
     #[inline(always)]
-    pub fn add_to<S: Simd>(&mut self, simd: S, heights: &[i32; 4], sums: &mut [Sheet<S>; 4]) {
-        let axis = self.octave.axes[2];
-        let phase = |sheet: usize| {
-            (heights[sheet] as u32).wrapping_mul(axis.step).wrapping_add(axis.offset)
-        };
-        let cell = |sheet: usize| phase(sheet) >> axis.fraction_bits;
-        let (first, numbers) = (cell(0), u32::MAX >> axis.fraction_bits);
-        let needed = (cell(3).wrapping_sub(first) & numbers) + 2;
-        // Over a greater height, the phase could wrap all the way round.
-        let is_dense = needed as usize <= PLANES && (heights[3] - heights[0]) < 1 << 16;
-        if is_dense {
-            let skipped = first.wrapping_sub(self.known.0) & numbers;
-            let had = self.known.1.saturating_sub(skipped);
-            for number in first + had..first + needed {
+    pub fn add_to<S: Simd>(&mut self, simd: S, points: &Points, sums: &mut [Sheet<S>; 4]) {
+        let index = points.storey();
+        if self.storeys[index].heights != Some(points.z) {
+            self.storeys[index] = Storey::new(&self.octave, points.z);
+        }
+        let Storey { cells, span, .. } = self.storeys[index];
+        let (first, numbers) = (cells[0], u32::MAX >> self.octave.axes[2].fraction_bits);
+        if let Some(span) = span.map(u32::from) {
+            let had = self.known.1.saturating_sub(first.wrapping_sub(self.known.0) & numbers);
+            for number in first + had..first + span {
                 self.load_plane(simd, number as usize, number & numbers);
             }
-            self.known = (first, needed.max(had));
+            self.known = (first, span.max(had));
         } else {
             for slot in 0..PLANES {
-                self.load_plane(simd, slot, (cell(slot / 2) + slot as u32 % 2) & numbers);
+                self.load_plane(simd, slot, (cells[slot / 2] + slot as u32 % 2) & numbers);
             }
             self.known = (0, 0);
         }
-
-        let phases =
-            i32x4::load_array_ref(simd, heights).bitcast::<u32x4<S>>() * axis.step + axis.offset;
-        let t: f32x4<S> = (phases & (axis.cell() - 1)).bitcast::<i32x4<S>>().to_float();
-        let (t, unit) = (t * axis.per_cell, self.octave.per_step());
-        let w = t * t * (3.0 - (t + t)) * unit;
-        let shares = [unit - w, t * (unit - w), w, (t - 1.0) * w];
-        for sheet in 0..4 {
-            let slot = if is_dense { cell(sheet) as usize } else { 2 * sheet };
+        let Storey { shares, slots, .. } = &self.storeys[index];
+        for ((sum, shares), &slot) in sums.iter_mut().zip(shares).zip(slots) {
+            let slot = usize::from(slot);
             let ([low, low_slope], [high, high_slope]) =
                 (&self.planes[slot % PLANES], &self.planes[(slot + 1) % PLANES]);
-            sums[sheet] += (load(simd, low) * shares[0][sheet]
-                + load(simd, low_slope) * shares[1][sheet])
-                + (load(simd, high) * shares[2][sheet] + load(simd, high_slope) * shares[3][sheet]);
+            *sum += (load(simd, low) * shares[0] + load(simd, low_slope) * shares[1])
+                + (load(simd, high) * shares[2] + load(simd, high_slope) * shares[3]);
         }
     }
 

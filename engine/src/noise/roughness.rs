@@ -24,6 +24,9 @@ choice! {
     }
 }
 
+/// How far a crest stands out, as a share of the amplitude.
+const CREST: f32 = 0.7;
+
 /// A displacement toward the air, within ± its amplitude.
 #[derive(Clone, Debug)]
 pub(crate) struct Roughness {
@@ -69,7 +72,12 @@ pub(crate) struct RoughnessCursor {
 
 impl Texture for RoughnessCursor {
     fn range(&self) -> (f32, f32) {
-        (-self.cursor.noise.amplitude, self.cursor.noise.amplitude)
+        let least = match self.kind {
+            RoughnessKind::Fbm | RoughnessKind::Cellular => -1.0,
+            RoughnessKind::Mixed => -CREST / 2.0,
+            RoughnessKind::Ridged => -CREST,
+        };
+        (least * self.cursor.noise.amplitude, self.cursor.noise.amplitude)
     }
 
     fn fill(&mut self, points: &Points) -> Block {
@@ -89,7 +97,7 @@ impl Texture for RoughnessCursor {
             let limit = self.cursor.noise.amplitude;
             for sheet in 0..4 {
                 let plain = out.get(simd, sheet);
-                let ridged = (plain.abs() * 2.0 - 0.7 * limit).min(limit);
+                let ridged = (plain.abs() * 2.0 - CREST * limit).min(limit);
                 out.set(sheet, plain + (ridged - plain) * ridged_share);
             }
             out

@@ -5,6 +5,7 @@ mod fixture;
 mod ground;
 mod overlay;
 mod passage;
+mod prepare;
 mod route;
 mod stratum;
 

@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::{Extent, Offsets};
+use super::{Extent, Offsets, Slopes};
 use crate::simd::{Sheet, smooth_max};
 
 /// The rounding of the rim, in metres.
@@ -36,13 +36,12 @@ impl Lobe {
     }
 
     pub(super) fn extent(&self) -> Extent {
-        let (radius, steepest) =
-            (f64::from(self.radius), f64::from(2.0 * self.crown / self.radius));
+        let radius = f64::from(self.radius);
         Extent {
             min: DVec3::new(-radius, -radius, f64::from(-self.keel)),
             max: DVec3::new(radius, radius, self.crown.into()),
             spread: DVec3::ONE,
-            slope: (1.0 + steepest * steepest).sqrt(),
+            slopes: Slopes { wall: 1.0, floor: 2.0 * self.crown / self.radius },
         }
     }
 }

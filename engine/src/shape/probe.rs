@@ -3,10 +3,12 @@
 //! Positions are in voxels from the region's origin, and they and every anchor are multiples of
 //! 1/128. So a point's offset from an anchor is exact in an `f32`, whichever region asks.
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 
+use super::union::SLACK;
+use super::{Offsets, Slopes};
 use crate::field::{Group, Points, Value};
-use crate::simd::{Block, Bounds, kernel, splat};
+use crate::simd::{Block, Bounds};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
 /// Adding and then subtracting this rounds to a multiple of 1 / [`POSITION_STEPS`].
@@ -41,37 +43,62 @@ impl Probe {
     }
 }
 
-/// For each lane, a ball that holds all of its block's positions.
+/// For each lane, a ball and a box that hold all of its block's positions.
 pub(crate) struct Balls {
-    pub(super) centers: Probe,
-    /// In metres.
+    pub(super) centers: [Block; 3],
+    /// In metres: the ball's radius, and the box's half diagonal on the level and its half height.
     pub(super) radius: Block,
-    /// Bounds the roughness of both walls and floors.
-    pub roughness: Bounds,
+    pub(super) level_radius: Block,
+    pub(super) half_height: Block,
+    pub wall: Bounds,
+    pub floor: Bounds,
 }
 
 impl Balls {
     /// `offsets` bound those given to [`Probe::positions`].
     #[inline(always)]
-    pub fn moved(group: &Group, offsets: [&Bounds; 3]) -> Self {
-        let (corners, extent) = (&group.corners, group.extent);
-        let half_edge = (f64::from(extent) * corners.scale.voxel_size() / 2.0) as f32;
-        let (mut shifts, mut radius) = ([Block::ZERO; 3], Block::ZERO);
-        kernel!(corners.simd, simd => for sheet in 0..3 {
-            let mut squared = splat(simd, 0.0);
-            for axis in 0..3 {
-                let low = offsets[axis].low.get(simd, sheet);
-                let half = (offsets[axis].high.get(simd, sheet) - low) * 0.5 + half_edge;
-                shifts[axis].set(sheet, low + half);
-                squared += half * half;
-            }
-            radius.set(sheet, squared.sqrt());
-        });
-        let position = Probe::positions(corners, [&shifts[0], &shifts[1], &shifts[2]]);
+    pub fn moved(group: &Group, [x, y, z]: [&Bounds; 3]) -> Self {
+        let half_edge = (f64::from(group.extent) * group.corners.scale.voxel_size() / 2.0) as f32;
+        let (half_x, half_y) =
+            ((x.high - x.low) * 0.5 + half_edge, (y.high - y.low) * 0.5 + half_edge);
+        let (level_radius, half_height) =
+            (half_x.hypot(half_y), (z.high - z.low) * 0.5 + half_edge);
         Self {
-            centers: Probe { position, wall: Block::ZERO, floor: Block::ZERO },
-            radius,
-            roughness: Bounds::between(0.0, 0.0),
+            centers: Probe::positions(
+                &group.corners,
+                [&(x.low + half_x), &(y.low + half_y), &(z.low + half_height)],
+            ),
+            radius: level_radius.hypot(half_height),
+            level_radius,
+            half_height,
+            wall: Bounds::constant(0.0),
+            floor: Bounds::constant(0.0),
         }
+    }
+
+    /// The balls' centres with the least and the most roughness that stands for any point in them.
+    #[inline(always)]
+    pub(super) fn roughened<S: Simd>(
+        &self,
+        simd: S,
+        sheet: usize,
+        slopes: Slopes,
+        at: Offsets<S>,
+    ) -> [Offsets<S>; 2] {
+        let wall = (self.radius.get(simd, sheet) + SLACK) * slopes.wall;
+        let floor = (self.level_radius.get(simd, sheet) + SLACK) * slopes.floor
+            + (self.half_height.get(simd, sheet) + SLACK);
+        [
+            Offsets {
+                wall: self.wall.low.get(simd, sheet) - wall,
+                floor: self.floor.low.get(simd, sheet) - floor,
+                ..at
+            },
+            Offsets {
+                wall: self.wall.high.get(simd, sheet) + wall,
+                floor: self.floor.high.get(simd, sheet) + floor,
+                ..at
+            },
+        ]
     }
 }

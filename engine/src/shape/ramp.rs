@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec2};
 
-use super::{Extent, Offsets, Section};
+use super::{Extent, Offsets, Section, Slopes};
 use crate::simd::{Sheet, clamp};
 
 /// A straight stretch of corridor whose floor starts at its anchor and is level from side to side.
@@ -65,8 +65,11 @@ impl Ramp {
             max: end.max(DVec3::ZERO) + pad,
             spread: DVec3::new(1.0, 1.0, 1.0 + cap_grade),
             // The largest stretch of a shear by `steepest`, plus the radius's own change.
-            slope: (steepest + (steepest * steepest + 4.0).sqrt()) / 2.0
-                + f64::from(self.taper.abs()),
+            slopes: Slopes {
+                wall: ((steepest + (steepest * steepest + 4.0).sqrt()) / 2.0) as f32
+                    + self.taper.abs(),
+                floor: self.grade.abs().max(cap_grade as f32),
+            },
         }
     }
 }

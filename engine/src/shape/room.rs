@@ -3,7 +3,7 @@ use std::f64::consts::SQRT_2;
 use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Extent, Offsets};
+use super::{Extent, Offsets, Slopes};
 use crate::simd::Sheet;
 
 /// A box with an ellipsoid's corners, cut flat at its anchor. With no box it is an ellipsoid, and
@@ -103,7 +103,7 @@ impl Room {
             min: DVec3::new(-radius, -radius, top.min(0.0)),
             max: DVec3::new(radius, radius, top.max(0.0)),
             spread: DVec3::new(SQRT_2, SQRT_2, 1.0),
-            slope: 1.0,
+            slopes: Slopes { wall: 1.0, floor: 0.0 },
         }
     }
 }

@@ -3,7 +3,7 @@ use std::f64::consts::SQRT_2;
 use glam::DVec3;
 
 use super::probe::POSITION_STEPS;
-use super::{Path, Shape};
+use super::{Path, Shape, Slopes};
 use crate::grid::{Scale, VoxelBox};
 
 /// How the shapes of a union are displaced and joined, in metres.
@@ -46,7 +46,7 @@ pub(super) struct Placed {
     pub anchor: DVec3,
     /// Counts from 1. Shapes of one solid do not blend with each other.
     pub solid: u32,
-    pub slope: f32,
+    pub slopes: Slopes,
     pub shape: Shape,
 }
 
@@ -82,12 +82,12 @@ impl ShapeSet {
             let reach = self.scale.enclose(anchor + extent.min - pad, anchor + extent.max + pad);
             let anchor =
                 (anchor / self.scale.voxel_size() * POSITION_STEPS).round() / POSITION_STEPS;
-            let slope = extent.slope as f32;
+
             self.reach = self.reach.union(reach);
             let run = self.shapes.len() / RUN;
             self.runs.resize(run + 1, reach);
             self.runs[run] = self.runs[run].union(reach);
-            self.shapes.push(Placed { reach, anchor, solid, slope, shape });
+            self.shapes.push(Placed { reach, anchor, solid, slopes: extent.slopes, shape });
         }
     }
 

@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
-use super::{Extent, Offsets};
+use super::{Extent, Offsets, Slopes};
 use crate::simd::{Sheet, clamp};
 
 /// A tapered capsule from its anchor.
@@ -41,7 +41,7 @@ impl Tube {
             min: end.min(DVec3::ZERO) - radius,
             max: end.max(DVec3::ZERO) + radius,
             spread: DVec3::ONE,
-            slope: 1.0 + f64::from(self.taper.abs()),
+            slopes: Slopes { wall: 1.0 + self.taper.abs(), floor: 0.0 },
         }
     }
 }

@@ -9,10 +9,10 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::set::Placed;
-use super::{Balls, Blending, Probe, Shape, ShapeSet};
+use super::{Balls, Blending, Probe, Shape, ShapeSet, Slopes};
 use crate::field::{GROUP_EDGE, Group, OVERVIEW, Points, Region};
 use crate::grid::VoxelBox;
-use crate::simd::{Block, Bounds, InstructionSet, Sheet, kernel, load, smooth_max, splat};
+use crate::simd::{Block, Bounds, InstructionSet, kernel, load, smooth_max, splat};
 
 /// Metres of allowance in every comparison, for rounded positions and rounded arithmetic.
 pub(super) const SLACK: f32 = 0.03;
@@ -29,7 +29,7 @@ struct Local {
     /// In voxels from the region's origin.
     anchor: Vec3,
     solid: u32,
-    slope: f32,
+    slopes: Slopes,
     shape: Shape,
 }
 
@@ -76,14 +76,14 @@ impl Union {
     pub fn gather(&mut self, set: &ShapeSet) {
         let (earlier, origin) =
             (self.shapes.last().map_or(0, |last| last.solid), self.voxels.min.as_dvec3());
-        set.near(self.voxels, |&Placed { anchor, solid, slope, shape, .. }| {
+        set.near(self.voxels, |&Placed { anchor, solid, slopes, shape, .. }| {
             if self.shapes.is_empty() {
                 self.shapes.reserve(USUAL_SHAPES);
             }
             self.shapes.push(Local {
                 anchor: (anchor - origin).as_vec3(),
                 solid: earlier + solid,
-                slope,
+                slopes,
                 shape,
             });
         });
@@ -164,7 +164,7 @@ impl Union {
             for shape in self.listed(points.lanes) {
                 let local = &self.shapes[shape];
                 let begins_solid = solid.replace(local.solid) != Some(local.solid);
-                let depths: [_; 4] = self.depths(simd, local, probe);
+                let depths = local.shape.depths(simd, probe, local.anchor, self.voxel_size);
                 for sheet in 0..4 {
                     if begins_solid {
                         second[sheet] = second[sheet].max(first[sheet].min(current[sheet]));
@@ -202,16 +202,6 @@ impl Union {
         }
     }
 
-    #[inline(always)]
-    fn depths<S: Simd, const SHEETS: usize>(
-        &self,
-        simd: S,
-        local: &Local,
-        probe: &Probe,
-    ) -> [Sheet<S>; SHEETS] {
-        local.shape.depths(simd, probe, local.anchor, self.voxel_size)
-    }
-
     /// Sets each candidate's lanes, and bounds the union in each ball.
     fn narrow(
         &self,
@@ -227,24 +217,20 @@ impl Union {
             let [mut low, mut high, mut runner_up] = [[splat(simd, FAR); 3]; 3];
             for (candidate, own_high) in candidates.iter().zip(&mut *highs) {
                 let local = &self.shapes[candidate.shape as usize];
-                let centers: [_; 3] = self.depths(simd, local, &balls.centers);
-                for sheet in 0..3 {
-                    let change = (balls.radius.get(simd, sheet) + SLACK) * local.slope;
-                    let upper = centers[sheet] + change;
+                let own = local.shape.bounds(simd, balls, (local.anchor, self.voxel_size), local.slopes);
+                for (sheet, [lower, upper]) in own.into_iter().enumerate() {
                     own_high[sheet] = upper.to_array();
-                    low[sheet] = low[sheet].max(centers[sheet] - change);
+                    low[sheet] = low[sheet].max(lower);
                     runner_up[sheet] = runner_up[sheet].max(high[sheet].min(upper));
                     high[sheet] = high[sheet].max(upper);
                 }
             }
             let mut needed = low;
             for sheet in 0..3 {
-                let (least, most) = (balls.roughness.low.get(simd, sheet), balls.roughness.high.get(simd, sheet));
-                // At one point, roughness moves all shapes the same way.
-                let outdone = low[sheet] - most.max(-least) - blend;
-                needed[sheet] = outdone.max(floor.get(simd, sheet).max(-reach) - (1.25 * blend + SLACK) - most);
-                bounds.low.set(sheet, (low[sheet] + least).max(-reach));
-                bounds.high.set(sheet, (smooth_max(high[sheet], runner_up[sheet], blend) + most).max(-reach));
+                let matters = floor.get(simd, sheet).max(-reach) - (1.25 * blend + SLACK);
+                needed[sheet] = matters.max(low[sheet] - blend);
+                bounds.low.set(sheet, low[sheet].max(-reach));
+                bounds.high.set(sheet, smooth_max(high[sheet], runner_up[sheet], blend).max(-reach));
             }
             for (candidate, own_high) in candidates.iter_mut().zip(&*highs) {
                 candidate.lanes = 0;

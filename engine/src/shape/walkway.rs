@@ -9,6 +9,10 @@ const TOLERANCE: f64 = 0.25;
 /// A walker's width and height, with room to spare, in metres.
 const BODY: (f64, f64) = (0.45, 2.2);
 
+/// The most metres between two feet, and how many of them are passed over at a time.
+const STRIDE: f64 = 0.75;
+const RUN: usize = 9;
+
 pub(crate) struct Walkway {
     floors: Vec<DVec3>,
     /// The cut's greatest radius, its recess included.
@@ -27,7 +31,7 @@ impl Walkway {
             .iter()
             .fold((DVec3::MAX, DVec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
         let pad = DVec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
-        Self { feet: subdivide(&floors, 0.75), floors, radius, bounds: [min - pad, max + pad] }
+        Self { feet: subdivide(&floors, STRIDE), floors, radius, bounds: [min - pad, max + pad] }
     }
 
     pub fn feet(&self) -> &[DVec3] {
@@ -54,7 +58,19 @@ impl Walkway {
             (self.radius + BODY.0, 1.7 * self.radius + 0.6, 1.1 * self.radius + BODY.1);
         self.floors.windows(2).enumerate().any(|(index, ends)| {
             let (span, middle) = (ends[1] - ends[0], ends[0].midpoint(ends[1]).xy());
-            let (run, heading) = (span.xy().length().max(1e-3), span.xy().normalize_or(DVec2::X));
+            let run = span.xy().length().max(1e-3);
+            let (near, slack) = (run / 2.0 + reach, STRIDE * (RUN / 2) as f64 + 0.01);
+            let is_within =
+                |foot: &DVec3, radius: f64| foot.xy().distance_squared(middle) < radius * radius;
+            let mut runs = other
+                .feet
+                .chunks(RUN)
+                .filter(|feet| is_within(&feet[feet.len() / 2], near + slack))
+                .peekable();
+            if runs.peek().is_none() {
+                return false;
+            }
+            let heading = span.xy().normalize_or(DVec2::X);
             let cap = |joint: DVec3, beyond: Option<&DVec3>| {
                 beyond.map_or(0.0, |beyond| {
                     ((beyond.z - joint.z) / beyond.xy().distance(joint.xy()).max(0.01)).max(0.0)
@@ -64,16 +80,15 @@ impl Walkway {
                 cap(ends[0], self.floors.get(index.wrapping_sub(1))),
                 cap(ends[1], self.floors.get(index + 2)),
             ];
-            let near = (run / 2.0 + reach) * (run / 2.0 + reach);
-            other.feet.iter().filter(|foot| foot.xy().distance_squared(middle) < near).any(|foot| {
+            runs.flatten().filter(|foot| is_within(foot, near)).any(|foot| {
                 let ahead = (foot.xy() - ends[0].xy()).dot(heading);
                 let (along, past) = (ahead.clamp(0.0, run), ahead - ahead.clamp(0.0, run));
                 let above = foot.z
                     - (ends[0].z + span.z * along / run + (-past * caps[0]).max(past * caps[1]));
                 // A walkway's own cuts clear its own beds.
                 let is_blocked = (-bed..-TOLERANCE).contains(&above) && !std::ptr::eq(self, other);
-                foot.xy().distance(ends[0].xy() + heading * along) < reach
-                    && (is_blocked || (TOLERANCE..arch).contains(&above))
+                (is_blocked || (TOLERANCE..arch).contains(&above))
+                    && foot.xy().distance(ends[0].xy() + heading * along) < reach
             })
         })
     }

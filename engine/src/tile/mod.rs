@@ -11,10 +11,11 @@ use crate::snapshot::Snapshot;
 pub(crate) use samples::{STRIDES, Samples, bits};
 pub use seams::Seams;
 
-/// The blocks that one call of [`TileBuilder::density`] evaluates.
-const BLOCKS_PER_SLICE: usize = 256;
+/// The blocks that one call of [`TileBuilder::density`] evaluates, by level. Coarser ones meet more
+/// shapes.
+const BLOCKS_PER_SLICE: [usize; 4] = [256, 192, 128, 80];
 /// What classifying a part of a seam costs, in blocks.
-const PART_COST: usize = 64;
+const PART_COST: usize = 48;
 
 /// Builds tiles, one at a time. Keep it for the next: it is mostly reusable buffers.
 #[derive(Default)]
@@ -36,26 +37,35 @@ impl TileBuilder {
         self.mesh()
     }
 
+    /// Works out one missing piece of the plan that a tile needs. Returns false if there was none.
+    ///
+    /// Building the tile would do the same, but all at once.
+    pub fn prepare(snapshot: &Snapshot, tile: TileCoord) -> bool {
+        let min = tile.first_voxel() - tile.step();
+        snapshot.plan.prepare(VoxelBox { min, max: min + (TILE_CELLS + 3) * tile.step() })
+    }
+
     /// Begins a tile. Returns false if it is proved to have no surface, which ends it.
     pub fn classify(&mut self, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> bool {
         let seams = if tile.level == 0 { Seams::NONE } else { seams };
         let (first, cells) = (tile.first_voxel(), IVec3::splat(TILE_CELLS));
+        // A tile whose own samples share one sign can still own triangles beside a finer tile.
         let may_cross =
-            self.samples.classify(snapshot, first, tile.step(), cells, seams != Seams::NONE);
+            self.samples.classify(snapshot, first, tile.step(), cells) || seams != Seams::NONE;
+        if !may_cross {
+            self.samples.abandon();
+        }
         self.task = may_cross.then(|| (snapshot.clone(), tile));
         self.mesher.begin(seams);
         self.corner = None;
         self.unclassified.clear();
-        for offset in seams.parts().filter(|_| may_cross) {
+        for offset in seams.parts() {
             // A face has four parts and an edge two, each as wide as a finer tile.
             let free = 1 - offset.abs();
-            for half in (VoxelBox { min: IVec3::ZERO, max: free }).points() {
-                let (corner, cells) = ((offset + 1 - free + half) * TILE_CELLS, free * TILE_CELLS);
-                if !self.samples.is_uniform(VoxelBox { min: corner / 2, max: (corner + cells) / 2 })
-                {
-                    self.unclassified.push((corner, cells));
-                }
-            }
+            let halves = VoxelBox { min: IVec3::ZERO, max: free }.points();
+            self.unclassified.extend(
+                halves.map(|half| ((offset + 1 - free + half) * TILE_CELLS, free * TILE_CELLS)),
+            );
         }
         may_cross
     }
@@ -63,7 +73,7 @@ impl TileBuilder {
     /// Evaluates a slice of the samples that the mesh needs. Returns true once it has them all.
     pub fn density(&mut self) -> bool {
         let Some((snapshot, tile)) = &self.task else { return true };
-        let mut budget = BLOCKS_PER_SLICE;
+        let mut budget = BLOCKS_PER_SLICE[usize::from(tile.level).min(3)];
         if !self.samples.evaluate(&mut budget) {
             return false;
         }
@@ -81,8 +91,11 @@ impl TileBuilder {
             budget -= PART_COST;
             let (step, part) = (tile.step() / 2, self.part.get_or_insert_default());
             self.corner = part
-                .classify(snapshot, tile.first_voxel() + corner * step, step, cells, false)
+                .classify(snapshot, tile.first_voxel() + corner * step, step, cells)
                 .then_some(corner);
+            if self.corner.is_none() {
+                part.abandon();
+            }
         }
     }
 

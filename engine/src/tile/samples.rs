@@ -71,24 +71,18 @@ impl Default for Samples {
 
 impl Samples {
     /// Proves what it can, and returns false if there is no surface.
-    ///
-    /// With `between_samples`, the proofs also hold for the finer lattice between the samples.
-    pub fn classify(
-        &mut self,
-        snapshot: &Snapshot,
-        first: IVec3,
-        step: i32,
-        cells: IVec3,
-        between_samples: bool,
-    ) -> bool {
-        let blocks = cells / 4 + 1;
-        let pitch = 4 * step;
-        let (extent, stride) = if between_samples { (pitch, step / 2) } else { (3 * step, step) };
-        let (scale, simd) = (snapshot.scale(), snapshot.simd);
-        let mut field = Box::new(Field::new(
-            snapshot,
-            Region { origin: first - step, blocks, pitch, extent, stride, scale, simd },
-        ));
+    pub fn classify(&mut self, snapshot: &Snapshot, first: IVec3, step: i32, cells: IVec3) -> bool {
+        let (blocks, scale, simd) = (cells / 4 + 1, snapshot.scale(), snapshot.simd);
+        let region = Region {
+            origin: first - step,
+            blocks,
+            pitch: 4 * step,
+            extent: 3 * step,
+            stride: step,
+            scale,
+            simd,
+        };
+        let field = self.field.insert(Box::new(Field::new(snapshot, region)));
         (self.cells, self.blocks, self.step, self.phase) = (cells, blocks, step, Phase::Classified);
 
         (self.solid, self.undecided) = Default::default();
@@ -102,21 +96,12 @@ impl Samples {
             add_group(&mut self.undecided, group, undecided);
         }
         self.queue = self.undecided;
-        self.field = (has_rock && has_air).then_some(field);
-        self.field.is_some()
+        has_rock && has_air
     }
 
-    /// Whether [`classify`](Self::classify) proved one sign throughout a box of samples.
-    pub fn is_uniform(&self, samples: VoxelBox) -> bool {
-        let VoxelBox { min, max } =
-            VoxelBox { min: samples.min + 1, max: samples.max + 1 }.in_cubes_of(4);
-        let heights = (2 << max.z) - (1 << min.z);
-        [0, heights].into_iter().any(|solid| {
-            VoxelBox { min, max: max.with_z(min.z) }.points().all(|IVec3 { x, y, .. }| {
-                let at = |set: &BlockSet| set[y as usize][x as usize] & heights;
-                at(&self.undecided) == 0 && at(&self.solid) == solid
-            })
-        })
+    /// Lets go of the field, when the samples are not needed after all.
+    pub fn abandon(&mut self) {
+        self.field = None;
     }
 
     /// Evaluates up to `budget` blocks and takes them off it. Returns true once all are done.

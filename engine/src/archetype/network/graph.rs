@@ -92,21 +92,40 @@ impl Graph {
 
     /// The other ends of a node's tree link and of its loop.
     pub fn links(&self, node: &Node) -> [Option<Node>; 2] {
+        self.links_among(node, &self.around(node.cell, SEARCH).collect::<Vec<_>>())
+    }
+
+    /// Each node of some cells, with its [links](Self::links).
+    pub fn links_in(&self, cells: VoxelBox) -> Vec<(Node, [Option<Node>; 2])> {
+        let all: Vec<Node> =
+            self.nodes(VoxelBox { min: cells.min - SEARCH, max: cells.max + SEARCH }).collect();
+        let own = all.iter().filter(|node| cells.contains(node.cell));
+        own.map(|node| (*node, self.links_among(node, &all))).collect()
+    }
+
+    fn links_among(&self, node: &Node, others: &[Node]) -> [Option<Node>; 2] {
         let is_spoke = self.spokes.contains(&node.cell);
-        let hub = (self.spokes.is_empty()).then_some(self.hub);
+        let hub = self.spokes.is_empty().then_some(&self.hub);
         let longest = self.keys.tunnel_max_length.metres().min(3.0 * self.spacing);
-        let mut near: Vec<Node> = (self.around(node.cell, SEARCH).chain(hub))
-            .filter(|other| other.cell != node.cell && other.floor.distance(node.floor) <= longest)
-            .collect();
-        near.sort_by(|a, b| self.cost(node, a).total_cmp(&self.cost(node, b)));
-        let mut inward = near.iter().copied().filter(|other| self.rank(other) < self.rank(node));
+        let search = VoxelBox { min: node.cell - SEARCH, max: node.cell + SEARCH };
+        let mut near: Vec<(f64, &Node)> = (others
+            .iter()
+            .filter(|other| search.contains(other.cell))
+            .chain(hub))
+        .filter(|other| other.cell != node.cell && other.floor.distance(node.floor) <= longest)
+        .map(|other| (self.cost(node, other), other))
+        .collect();
+        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let rank = self.rank(node);
+        let mut inward =
+            near.iter().map(|&(_, &other)| other).filter(|other| self.rank(other) < rank);
 
         let tree = if is_spoke {
             Some(self.hub)
         } else if self.keys.flow_to_origin {
             inward.next().or_else(|| Some(self.in_next_block(node)))
         } else {
-            near.first().copied()
+            near.first().map(|&(_, &other)| other)
         };
         let has_loop = node.dice.of("loop").chance(self.keys.tunnel_density);
         [tree, inward.find(|other| has_loop && tree.is_none_or(|tree| tree.cell != other.cell))]

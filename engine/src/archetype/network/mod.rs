@@ -10,25 +10,28 @@ mod worms;
 
 use glam::{DVec3, IVec3};
 
+use super::setting::SECTOR_CELLS;
 use super::{Params, Setting, Terrain};
 use crate::field::{Patch, REACH, Region};
 use crate::grid::VoxelBox;
 use crate::noise::{Bend, Roughness};
 use crate::plan::Overlay;
-use crate::shape::{Blending, ShapeSet, subdivide};
+use crate::shape::{Blending, ShapeSet, Union, subdivide};
 use crate::spec::Faults;
-use corridor::{Corridor, Hazards, MAX_BULGE};
+use corridor::{Hazards, MAX_BULGE};
 pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
 use patch::{CALM, FEATURE_BLEND, NetworkPatch, WALKWAY_REACH};
 pub(super) use tree::Link;
-use tree::Tree;
+use tree::{Tree, sector_of};
 use worms::{RANGE_REACH, Worms};
 
 /// A sector has sets for the air, the features, the beds, the cores and the worms' range, and then
 /// one for each texture's rooms.
 const FIXED_SETS: usize = 5;
+/// Names its grid among those of the stratum.
+const ROOMS: &str = "rooms";
 /// The most grid cells whose shapes may reach one point.
 const MAX_CELLS_IN_REACH: f64 = 40_000.0;
 
@@ -163,9 +166,7 @@ impl NetworkTerrain {
         let Some(node) = self.graph.node(cell) else { return };
         self.add_room(&node, sets);
         let [air, _, beds, cores, range, ..] = sets else { return };
-        let second = self.graph.links(&node)[1]
-            .map(|other| Corridor::loop_link(&self.graph, &[node, other]));
-        for corridor in self.tree().corridor(&node).into_iter().chain(second) {
+        for corridor in self.tree().corridors(&node).into_iter().flatten() {
             corridor.add_to(&self.hazards, [air, beds, cores]);
             self.worms.iter().for_each(|worms| worms.add_range(corridor.outline(), 0.0, range));
         }
@@ -175,17 +176,20 @@ impl NetworkTerrain {
         Tree { graph: &self.graph, setting: &self.setting }
     }
 
+    /// The cells whose shapes may reach a region.
+    fn cells_near(&self, region: &Region) -> VoxelBox {
+        let (min, max) = region.metres();
+        let margin = self.graph.keys.extent() + self.blendings[0].influence() + self.ops.reach;
+        VoxelBox { min: self.graph.cell_at(min - margin), max: self.graph.cell_at(max + margin) }
+    }
+
+    fn gather(&self, region: &Region, cells: VoxelBox) -> Vec<Union> {
+        self.setting
+            .gather(ROOMS, region, cells, &self.blendings, |cell, sets| self.add_cell(cell, sets))
+    }
+
     fn network_patch(&self, region: &Region, overlay: Option<Overlay>) -> Box<dyn Patch> {
-        let (keys, (min, max)) = (&self.graph.keys, region.metres());
-        let margin = keys.extent() + self.blendings[0].influence() + self.ops.reach;
-        let cells = VoxelBox {
-            min: self.graph.cell_at(min - margin),
-            max: self.graph.cell_at(max + margin),
-        };
-        let mut unions =
-            self.setting.gather("rooms", region, cells, &self.blendings, |cell, sets| {
-                self.add_cell(cell, sets)
-            });
+        let (keys, mut unions) = (&self.graph.keys, self.gather(region, self.cells_near(region)));
         unions.iter_mut().zip(&self.hub).for_each(|(union, set)| union.gather(set));
         let textures = self.ops.textures(unions.split_off(FIXED_SETS));
         let Ok([air, features, beds, cores, range]) = <[_; FIXED_SETS]>::try_from(unions) else {
@@ -212,6 +216,21 @@ impl Terrain for NetworkTerrain {
         self.network_patch(region, None)
     }
 
+    fn prepare(&self, region: &Region) -> bool {
+        let Some(sector) = self.setting.missing_sector(ROOMS, self.cells_near(region)) else {
+            return false;
+        };
+        if !self.tree().prepare(sector) {
+            self.gather(region, VoxelBox::around(sector * SECTOR_CELLS, 0));
+        }
+        true
+    }
+
+    fn prepare_way_home(&self, near: DVec3) -> bool {
+        let nodes = self.graph.line_home(self.graph.nearest(near));
+        nodes.iter().any(|node| self.tree().prepare(sector_of(node)))
+    }
+
     fn overlaid(&self, region: &Region, overlay: Overlay) -> Box<dyn Patch> {
         self.network_patch(region, Some(overlay).filter(|overlay| !overlay.is_empty()))
     }
@@ -224,7 +243,9 @@ impl Terrain for NetworkTerrain {
         let nodes = self.graph.line_home(self.graph.nearest(near));
         let links = nodes
             .iter()
-            .filter_map(|node| Some(self.tree().corridor(node)?.floors_from(node.floor)))
+            .filter_map(|node| {
+                Some(self.tree().corridors(node)[0].as_ref()?.floors_from(node.floor))
+            })
             .flatten();
         subdivide(&links.collect::<Vec<_>>(), 2.0)
             .into_iter()

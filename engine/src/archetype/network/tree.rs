@@ -26,6 +26,8 @@ const COURSE_EFFORT: usize = 3;
 /// The link from one node toward the hub.
 pub(crate) struct Link {
     ends: [Node; 2],
+    /// The other end of the node's loop.
+    second: Option<Node>,
     detour: usize,
     walkway: Walkway,
 }
@@ -36,11 +38,32 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// The corridor of a node's link.
-    pub fn corridor(&self, node: &Node) -> Option<Corridor<'a>> {
-        let links = self.links(node.cell.div_euclid(IVec3::splat(SECTOR_CELLS)));
-        let link = links.iter().find(|link| link.ends[0].cell == node.cell)?;
-        Some(Corridor::tree_link(self.graph, &link.ends, link.detour))
+    /// The corridors of a node's link and of its loop.
+    pub fn corridors(&self, node: &Node) -> [Option<Corridor<'a>>; 2] {
+        let links = self.links(sector_of(node));
+        let Some(link) = links.iter().find(|link| link.ends[0].cell == node.cell) else {
+            return [None, None];
+        };
+        let second = link.second.map(|other| Corridor::loop_link(self.graph, &[*node, other]));
+        [Some(Corridor::tree_link(self.graph, &link.ends, link.detour)), second]
+    }
+
+    /// Settles a sector, or else one that it waits for. Returns false if it was settled already.
+    pub fn prepare(&self, sector: IVec3) -> bool {
+        let is_missing = !self.setting.memos.links.has((self.setting.dice.bits(), sector));
+        if is_missing && !self.earlier(sector).any(|other| self.prepare(other)) {
+            self.links(sector);
+        }
+        is_missing
+    }
+
+    /// The neighbours that settle before a sector.
+    fn earlier(&self, sector: IVec3) -> impl Iterator<Item = IVec3> {
+        let color = |sector: IVec3| (sector & 1).dot(IVec3::new(1, 2, 4));
+        let exists = |sector: IVec3| (0..self.graph.layers).contains(&(sector.z * SECTOR_CELLS));
+        VoxelBox::around(sector, 1)
+            .points()
+            .filter(move |&other| exists(other) && color(other) < color(sector))
     }
 
     fn links(&self, sector: IVec3) -> Arc<Vec<Link>> {
@@ -52,24 +75,16 @@ impl<'a> Tree<'a> {
     }
 
     fn settle(&self, sector: IVec3) -> Vec<Link> {
-        let color = |sector: IVec3| (sector & 1).dot(IVec3::new(1, 2, 4));
-        let exists = |sector: IVec3| (0..self.graph.layers).contains(&(sector.z * SECTOR_CELLS));
-        let earlier = VoxelBox::around(sector, 1)
-            .points()
-            .filter(|&other| exists(other) && color(other) < color(sector));
-        let earlier: Vec<_> = earlier.map(|other| self.links(other)).collect();
-
+        let earlier: Vec<_> = self.earlier(sector).map(|other| self.links(other)).collect();
         let mut effort = MAX_EFFORT;
         let (min, mut links) = (sector * SECTOR_CELLS, Vec::<Link>::new());
-        for node in (VoxelBox { min, max: min + (SECTOR_CELLS - 1) })
-            .points()
-            .filter_map(|cell| self.graph.node(cell))
+        for (node, [first, second]) in
+            self.graph.links_in(VoxelBox { min, max: min + (SECTOR_CELLS - 1) })
         {
-            let Some(ends) = self.graph.links(&node)[0].map(|other| [node, other]) else {
-                continue;
-            };
+            let Some(ends) = first.map(|other| [node, other]) else { continue };
             let course = |detour: usize| Link {
                 ends,
+                second,
                 detour,
                 walkway: Corridor::tree_link(self.graph, &ends, detour).walkway(),
             };
@@ -106,4 +121,8 @@ impl<'a> Tree<'a> {
                 && above_hub.abs() > 0.25
         })
     }
+}
+
+pub(super) fn sector_of(node: &Node) -> IVec3 {
+    node.cell.div_euclid(IVec3::splat(SECTOR_CELLS))
 }

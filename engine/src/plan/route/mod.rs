@@ -112,7 +112,7 @@ impl Legs {
 }
 
 impl Plan {
-    fn main_passage(&self, slot: usize) -> Option<&Passage> {
+    pub(super) fn main_passage(&self, slot: usize) -> Option<&Passage> {
         (slot < self.slots.len())
             .then(|| self.passages_from(slot).iter().find(|passage| passage.is_main))?
     }
