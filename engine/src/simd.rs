@@ -126,7 +126,8 @@ pub(crate) struct Block(pub [[f32; 16]; 4]);
 impl Block {
     pub const ZERO: Self = Self::splat(0.0);
 
-    pub const fn splat(value: f32) -> Self {
+    #[inline(always)]
+pub const fn splat(value: f32) -> Self {
         Self([[value; 16]; 4])
     }
 
@@ -149,7 +150,8 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub const fn between(low: f32, high: f32) -> Self {
+    #[inline(always)]
+pub const fn between(low: f32, high: f32) -> Self {
         Self { low: Block::splat(low), high: Block::splat(high) }
     }
 }

@@ -7,7 +7,7 @@ use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use serde_json::json;
-use speleo_engine::{Mesh, Prop, Vertex};
+use speleo_engine::{Mesh, Prop, TileCoord, Vertex};
 
 /// The format counts its bytes in 32 bits.
 pub const MAX_GLB_BYTES: usize = u32::MAX as usize;
@@ -29,11 +29,41 @@ pub struct WaterSheet {
     pub size: [f64; 2],
 }
 
+/// A mesh as a file stores it. Convert each one while it is still in the cache.
+pub struct GlbMesh {
+    tile: TileCoord,
+    origin: [f64; 3],
+    bounds: [[f32; 3]; 2],
+    vertices: Vec<StoredVertex>,
+    indices: Vec<u32>,
+    first_sky_index: usize,
+}
+
+impl GlbMesh {
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+}
+
+impl From<&Mesh> for GlbMesh {
+    fn from(mesh: &Mesh) -> Self {
+        Self {
+            tile: mesh.tile(),
+            origin: mesh.origin(),
+            bounds: mesh.bounds(),
+            vertices: mesh.vertices().iter().map(StoredVertex::from).collect(),
+            indices: mesh.indices().to_vec(),
+            first_sky_index: mesh.ground_and_sky().0.len(),
+        }
+    }
+}
+
 /// What a file holds.
 #[derive(Clone, Copy, Default)]
 pub struct Scene<'a> {
     /// Each becomes a node named `tile L x y z`.
-    pub meshes: &'a [&'a Mesh],
+    pub meshes: &'a [GlbMesh],
     /// Each becomes an empty node named `prop KIND ID`.
     pub props: &'a [Prop],
     /// Each becomes a node named `water SLOT`.
@@ -112,13 +142,13 @@ pub fn write_glb(
 ) -> io::Result<()> {
     let mut document = Document::default();
     for mesh in meshes {
-        let index = document.add_mesh(mesh.vertices().len(), mesh.bounds(), mesh.indices().len());
-        let extras = match mesh.ground_and_sky() {
-            (_, []) => String::new(),
-            (ground, _) => format!(r#","extras":{{"first_sky_index":{}}}"#, ground.len()),
-        };
-        let (name, origin) = (mesh.tile(), mesh.origin());
-        document.nodes.push(format_args!(
+        let index = document.add_mesh(mesh.vertices.len(), mesh.bounds, mesh.indices.len());
+let extras = match mesh.first_sky_index {
+first if first < mesh.indices.len() => format!(r#","extras":{{"first_sky_index":{first}}}"#),
+_ => String::new(),
+};
+let (name, origin) = (mesh.tile, mesh.origin);
+document.nodes.push(format_args!(
             r#"{{"name":"{name}","mesh":{index},"translation":{origin:?}{extras}}}"#
         ));
     }
@@ -149,13 +179,10 @@ pub fn write_glb(
     if binary > 0 {
         out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
     }
-    let mut stored = Vec::new();
     for mesh in meshes {
-        stored.clear();
-        stored.extend(mesh.vertices().iter().map(StoredVertex::from));
-        out.write_all(bytemuck::cast_slice(&stored))?;
-        out.write_all(bytemuck::cast_slice(mesh.indices()))?;
-    }
+out.write_all(bytemuck::cast_slice(&mesh.vertices))?;
+out.write_all(bytemuck::cast_slice(&mesh.indices))?;
+}
     for sheet in water {
         out.write_all(&[bytemuck::bytes_of(&sheet.corners()), bytemuck::bytes_of(&QUAD)].concat())?;
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
-use speleo_formats::{MAX_GLB_BYTES, OutputFile, Scene, WaterSheet, write_glb};
+use speleo_formats::{GlbMesh, MAX_GLB_BYTES, OutputFile, Scene, WaterSheet, write_glb};
 
 use crate::Status;
 use crate::console::{Format, cannot_write, progress};
@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let mut file = OutputFile::create(&args.output).with_context(cannot_write(&args.output))?;
 
     let pool = args.world.batch_pool()?;
-    let meshes = pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>()))?;
+    let meshes = pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), |mesh| GlbMesh::from(&mesh)))?;
     let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
     let water = snapshot.plan().strata().filter_map(|stratum| {
         let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
@@ -78,11 +78,11 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let water: Vec<_> = water.filter(|sheet| !sheet.size.contains(&0.0)).collect();
     let written = write_glb(
         &mut file,
-        Scene { meshes: &meshes.iter().collect::<Vec<_>>(), props: &props, water: &water },
+        Scene { meshes: &meshes, props: &props, water: &water },
     );
     written.and_then(|()| file.finish()).with_context(cannot_write(&args.output))?;
 
-    let triangles: usize = meshes.iter().map(Mesh::triangle_count).sum();
+    let triangles: usize = meshes.iter().map(GlbMesh::triangle_count).sum();
     let json = json!({
         "tiles": tiles.count(), "surface_tiles": meshes.len(), "triangles": triangles, "props": props.len(),
         "simd": args.world.simd.name(), "threads": pool.current_num_threads(),
@@ -96,13 +96,14 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-pub fn build_meshes(snapshot: &Snapshot, tiles: &[TileCoord]) -> anyhow::Result<Vec<Mesh>> {
+/// Gives what `keep` makes of each mesh, in the order of the tiles.
+pub fn build_meshes<T: Send>(snapshot: &Snapshot, tiles: &[TileCoord], keep: fn(Mesh) -> T) -> anyhow::Result<Vec<T>> {
     let (bar, bytes) = (progress(tiles.len() as u64, "tiles"), AtomicUsize::new(0));
     let build = |builder: &mut TileBuilder, &tile: &TileCoord| {
         bar.inc(1);
         let mesh = builder.build(snapshot, tile, Seams::NONE)?;
         let fits = bytes.fetch_add(mesh.bytes(), Ordering::Relaxed) < MAX_GLB_BYTES;
-        Some(fits.then_some(mesh).context(
+        Some(fits.then(|| keep(mesh)).context(
             "the meshes pass a GLB file's limit of 4 GiB; shrink the box or raise --level",
         ))
     };

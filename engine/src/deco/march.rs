@@ -152,7 +152,7 @@ impl March {
             (IVec3::ONE.with_z(REGION_EDGE), surveyor.snapshot.scale(), surveyor.snapshot.simd);
         let mut field = Field::generated(
             &surveyor.snapshot,
-            Region { origin, blocks, pitch, extent: pitch, stride: 1, scale, simd },
+            Region { origin, blocks, pitch, extent: pitch, stride: 0, scale, simd },
         );
 
         let lowest = self.bottom.max(origin.z + MARGIN);

@@ -50,7 +50,10 @@ impl Columns {
         memo: Arc<ColumnMemo>,
         key: u64,
     ) -> Self {
-        let size = (region.voxels().max - region.origin).xy() / (4 * region.stride) + 1;
+        let size = match region.stride {
+0 => IVec2::MAX,
+stride => (region.voxels().max - region.origin).xy() / (4 * stride) + 1,
+};
         Self {
             ranges: surface.ranges(),
             datum: surface.datum(),
@@ -146,10 +149,11 @@ impl Columns {
 
     #[inline(always)]
     fn stored(&self, points: &Points) -> Option<&Sheets> {
-        let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
+        let squares = self.squares.as_ref()?;
+let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
             / (4 * self.region.stride);
         let (sheets, _) =
-            self.squares.as_ref()?.get((square.x + self.size.x * square.y) as usize)?;
+            squares.get((square.x + self.size.x * square.y) as usize)?;
         let own = self.points_of(square);
         (own.x == points.x && own.y == points.y).then_some(sheets)
     }

@@ -367,7 +367,8 @@ fn weigh<S: Simd>(simd: S, hash: Bits<S>, weights: &[i32; 16]) -> i32x16<S> {
 }
 
 impl OctaveCursor {
-    pub fn new(octave: Octave) -> Self {
+    #[inline(always)]
+pub fn new(octave: Octave) -> Self {
         Self {
             lines: Lines::default(),
             planes: Default::default(),

@@ -58,18 +58,13 @@ impl Fixture {
     }
 
     /// `None` if it cannot change the region.
-    pub fn patch(&self, region: &Region) -> Option<FixturePatch> {
+    pub fn patch(&self, region: &Region) -> Option<Box<FixturePatch>> {
         if !self.beds.may_change(region.voxels()) && !self.cuts.may_change(region.voxels()) {
             return None;
         }
         let (beds, cuts) = (Union::of(region, &self.beds), Union::of(region, &self.cuts));
         let is_near = !(beds.is_empty() && cuts.is_empty());
-        is_near.then(|| FixturePatch {
-            beds,
-            cuts,
-            texture: self.texture.cursor(),
-            offset: self.texture.amplitude(),
-        })
+        is_near.then(|| Box::new(FixturePatch { beds, cuts, texture: self.texture.cursor(), offset: self.texture.amplitude(), }))
     }
 }
 

@@ -11,7 +11,8 @@ const SEAL_BLEND: f32 = 1.0;
 pub(crate) struct Ground {
     layers: Vec<Layer>,
     /// Each wins over those before it.
-    fixtures: Vec<FixturePatch>,
+#[expect(clippy::vec_box, reason = "most regions have none, and each is large to move")]
+    fixtures: Vec<Box<FixturePatch>>,
     /// Its radius and thickness, if it can change the region.
     rim: Option<(f64, f32)>,
 }
@@ -19,7 +20,7 @@ pub(crate) struct Ground {
 /// One stratum.
 struct Layer {
     terrain: Box<dyn Patch>,
-    access: Option<FixturePatch>,
+    access: Option<Box<FixturePatch>>,
     floor: Side,
     roof: Side,
     /// Closed where another layer is sure to be more open.

@@ -33,7 +33,7 @@ impl Plan {
             blocks,
             pitch: width,
             extent: width,
-            stride: 1,
+            stride: 0,
             scale,
             simd,
         };

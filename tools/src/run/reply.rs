@@ -4,7 +4,7 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 use speleo::{DensityCube, Edit, Place, Prop, Viewer};
 use speleo_engine::check_box;
-use speleo_formats::{Scene, write_glb};
+use speleo_formats::{GlbMesh, Scene, write_glb};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Driver, Request};
@@ -89,12 +89,9 @@ impl Driver {
                 "world": hex(view.snapshot().hash()), "resident": hex(self.world.resident_hash()), "sequence": view.sequence(),
             }),
             Request::Dump { ref to } => {
-                let meshes = self.world.meshes();
-                let scene = Scene {
-                    meshes: &meshes.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
-                    ..Scene::default()
-                };
-                write_file(to, |file| write_glb(file, scene))?;
+                let meshes: Vec<_> = self.world.meshes().iter().map(|mesh| GlbMesh::from(&**mesh)).collect();
+let scene = Scene { meshes: &meshes, ..Scene::default() };
+write_file(to, |file| write_glb(file, scene))?;
                 json!({"tiles": meshes.len()})
             }
             Request::Audit { stride, phase } => {
