@@ -24,7 +24,7 @@ pub use output::OutputFile;
 pub use preset::{preset, preset_names, preset_text};
 pub use reference::{key_reference, starter_file, world_schema};
 pub use text::{MAX_TEXT_BYTES, is_utf16, read_text};
-pub use trace::{TraceWriter, TraceZone};
+pub use trace::{Trace, TraceFrame, TraceWriter, TraceZone, read_trace};
 pub use world_file::{
     Manifest, WorldFileError, load_world, parse_season, parse_world, resolved_text,
 };

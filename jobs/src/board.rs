@@ -1,5 +1,6 @@
 //! Where batches are posted, and where threads with nothing to do sleep.
 
+use std::ops::Range;
 use std::sync::{Arc, PoisonError};
 
 use crate::batch::{Batch, lock};
@@ -12,9 +13,10 @@ struct State {
     /// only while it is unchanged, so no wake-up is lost.
     epoch: u64,
     closing: bool,
+    /// The lanes for the host's threads that none of them is using.
+    free_lanes: Vec<usize>,
 }
 
-#[derive(Default)]
 pub(crate) struct Board {
     state: Mutex<State>,
     workers: Condvar,
@@ -22,6 +24,11 @@ pub(crate) struct Board {
 }
 
 impl Board {
+    pub fn new(host_lanes: Range<usize>) -> Self {
+        let state = State { free_lanes: host_lanes.rev().collect(), ..State::default() };
+        Self { state: Mutex::new(state), workers: Condvar::new(), callers: Condvar::new() }
+    }
+
     pub fn post(&self, batch: &Arc<Batch>) {
         lock(&self.state).batches.push(Arc::clone(batch));
         self.wake_all();
@@ -60,6 +67,20 @@ impl Board {
                 state = self.workers.wait(state).unwrap_or_else(PoisonError::into_inner);
             }
         }
+    }
+
+    /// Serves the posted batches on a borrowed lane until none has a job to take. It never sleeps.
+    pub fn work_while_ready(&self) -> bool {
+        let mut state = lock(&self.state);
+        let Some(lane) = state.free_lanes.pop() else { return false };
+        let batches = state.batches.clone();
+        drop(state);
+        let mut has_served = false;
+        while batches.iter().filter(|batch| batch.serve(lane, self)).count() > 0 {
+            has_served = true;
+        }
+        lock(&self.state).free_lanes.push(lane);
+        has_served
     }
 
     /// Works on one batch alone until it is over, then takes it down.

@@ -34,4 +34,4 @@ mod sync;
 
 pub use batch::{Panic, Report, Span};
 pub use graph::{Graph, JobId, Progress, Work};
-pub use pool::{Pool, Run};
+pub use pool::{Pool, PoolConfig, Run};

@@ -14,24 +14,64 @@ pub struct Pool(Arc<Workers>);
 struct Workers {
     board: Arc<Board>,
     threads: Vec<JoinHandle<()>>,
+    lanes: usize,
+}
+
+/// The most threads of each kind in a pool.
+const MAX_WORKERS: usize = 256;
+
+/// Who runs a [`Pool`]'s jobs, besides the thread that waits for them. The default is nobody.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct PoolConfig {
+    /// The threads to start, up to 256. Zero starts none.
+    pub threads: usize,
+    /// How many of the host's own threads can be in [`Pool::run_jobs`] at once, up to 256.
+    pub host_workers: usize,
+    /// Each started thread calls it first, with its lane, which counts from 1.
+    pub on_start: Option<Arc<dyn Fn(usize) + Send + Sync>>,
 }
 
 impl Pool {
     /// Starts `workers` threads, which sleep until there are jobs. With none, jobs run in
     /// [`Run::finish`].
     pub fn new(workers: usize) -> io::Result<Self> {
-        let mut pool = Workers { board: Arc::default(), threads: Vec::new() };
-        for lane in 1..=workers {
-            let board = Arc::clone(&pool.board);
-            let builder = Builder::new().name(format!("speleo-{lane}"));
-            pool.threads.push(builder.spawn(move || board.work_until_closed(lane))?);
+        Self::with_config(PoolConfig { threads: workers, ..PoolConfig::default() })
+    }
+
+    /// The same, with room for the host's own threads and a hook for names and affinity.
+    pub fn with_config(config: PoolConfig) -> io::Result<Self> {
+        let PoolConfig { threads, host_workers, on_start } = config;
+        for (name, count) in [("threads", threads), ("host_workers", host_workers)] {
+            if count > MAX_WORKERS {
+                let message = format!("`{name}` must be at most {MAX_WORKERS}, not {count}");
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+            }
+        }
+        let lanes = 1 + threads + host_workers;
+        let board = Arc::new(Board::new(1 + threads..lanes));
+        let mut pool = Workers { board, threads: Vec::new(), lanes };
+        for lane in 1..=threads {
+            let (board, on_start) = (Arc::clone(&pool.board), on_start.clone());
+            pool.threads.push(Builder::new().name(format!("speleo-{lane}")).spawn(move || {
+                on_start.into_iter().for_each(|on_start| on_start(lane));
+                board.work_until_closed(lane);
+            })?);
         }
         Ok(Self(Arc::new(pool)))
     }
 
-    /// The threads that run jobs: the workers and the caller.
+    /// The threads that can run jobs: the caller, the pool's own and the host's workers.
     pub fn lanes(&self) -> usize {
-        self.0.threads.len() + 1
+        self.0.lanes
+    }
+
+    /// Lends this thread: runs jobs until none is ready or their deadline has come, and tells
+    /// whether it took any. It never sleeps, and nothing depends on its being called.
+    ///
+    /// It takes none while [`host_workers`](PoolConfig::host_workers) other calls are running.
+    pub fn run_jobs(&self) -> bool {
+        self.0.board.work_while_ready()
     }
 
     /// Hands a graph to the workers and returns at once.

@@ -53,7 +53,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use graph::{Graph, JobId, Progress, Work};
-use pool::Pool;
+use pool::{Pool, PoolConfig};
 use sync::{AtomicUsize, Ordering};
 
 /// Counts each job's calls with relaxed atomics: only the executor's own ordering makes a count
@@ -143,6 +143,19 @@ fn a_passed_deadline_runs_the_first_job_alone() {
         let pool = Pool::new(1).unwrap();
         pool.start(graph, work.clone(), Some(Instant::now())).finish();
         assert_eq!(work.calls(), [1, 0, 0]);
+    });
+}
+
+#[test]
+fn two_host_threads_take_turns_on_one_lane() {
+    model(2, || {
+        let (graph, work) = counted(&[&[], &[0], &[0]]);
+        let pool = Pool::with_config(PoolConfig { host_workers: 1, ..Default::default() }).unwrap();
+        let run = pool.start(graph, work.clone(), None);
+        let guests = [pool.clone(), pool].map(|pool| loom::thread::spawn(move || pool.run_jobs()));
+        assert_eq!(run.finish().spans.len(), 3);
+        assert_eq!(work.calls(), [1, 1, 1]);
+        assert!(guests.into_iter().all(|guest| guest.join().is_ok()));
     });
 }
 

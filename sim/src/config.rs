@@ -5,7 +5,7 @@ use std::{io, thread};
 use speleo_engine::InstructionSet;
 use speleo_jobs::Pool;
 
-use crate::Stage;
+use crate::{Profiler, Stage};
 
 /// The most threads that a world starts for itself.
 pub const MAX_THREADS: usize = 256;
@@ -17,9 +17,10 @@ pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Config {
-    /// The threads that run jobs, the caller's included; 0 for one on each core.
+    /// The threads that run jobs, the caller's included; 0 for one on each core. With 1 it starts
+    /// none.
     pub threads: usize,
-    /// Workers to share with other worlds, in place of `threads`.
+    /// Workers in place of `threads`: shared with other worlds, or the host's own.
     pub pool: Option<Pool>,
     /// The vector instructions to use.
     pub simd: InstructionSet,
@@ -29,6 +30,11 @@ pub struct Config {
     pub max_mesh_bytes: usize,
     /// For the host's own instruments.
     pub job_hook: Option<JobHook>,
+    /// Hears of each zone as it begins and ends.
+    pub profiler: Option<Arc<dyn Profiler>>,
+    /// How many of the last frames [`World::capture`](crate::World::capture) can give. Older ones
+    /// also go past 262,144 zones in all.
+    pub recorded_frames: usize,
 }
 
 impl Default for Config {
@@ -40,6 +46,8 @@ impl Default for Config {
             max_mesh_changes: 256,
             max_mesh_bytes: 1 << 30,
             job_hook: None,
+            profiler: None,
+            recorded_frames: 0,
         }
     }
 }

@@ -29,6 +29,7 @@ mod command;
 mod config;
 mod events;
 mod handle;
+mod profile;
 mod records;
 mod report;
 mod resident;
@@ -45,6 +46,7 @@ pub use command::{Applied, Outcome, Refusal, Ticket};
 pub use config::{Budget, Config, JobHook, MAX_THREADS};
 pub use events::{Events, MeshEvent};
 pub use handle::Handle;
+pub use profile::{Capture, CaptureWriter, Profiler};
 pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
 pub use speleo_engine::{
@@ -56,7 +58,7 @@ pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };
 pub use speleo_formats::{WorldFileError, load_world, parse_world};
-pub use speleo_jobs::Pool;
+pub use speleo_jobs::{Pool, PoolConfig};
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};
 pub use volume::{DensityCube, DirtyBox};

@@ -1,8 +1,11 @@
 use std::fmt;
+use std::ops::Range;
 use std::time::Duration;
 
 use speleo_engine::spec::reflect::Choice;
 use speleo_engine::{CellBox, CellCoord, Layer, TileCoord};
+
+use crate::Budget;
 
 /// A kind of work in a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +86,14 @@ pub struct Zone {
     pub start: Duration,
     /// Its length.
     pub duration: Duration,
+    /// The zone that ended the job that it had to wait for, by its place in the frame's.
+    pub after: Option<usize>,
+}
+
+impl Zone {
+    pub(crate) fn barrier(start: Duration, duration: Duration) -> Self {
+        Self { stage: Stage::Barrier, subject: None, lane: 0, start, duration, after: None }
+    }
 }
 
 /// Where one frame's time went.
@@ -91,6 +102,13 @@ pub struct Zone {
 pub struct FrameReport {
     /// Counts from 1.
     pub number: u64,
+    /// When it began, since the world was made.
+    pub start: Duration,
+    /// `None` in lockstep.
+    pub budget: Option<Duration>,
+    /// From the return of `begin_frame` to the call of `end_frame`, since the world was made. It is
+    /// empty for `step`.
+    pub host_time: Range<Duration>,
     /// From the start of `begin_frame` to the end of `end_frame`.
     pub duration: Duration,
     /// The first barrier, the jobs, and the second barrier.
@@ -99,13 +117,22 @@ pub struct FrameReport {
     pub tiles_built: u64,
     /// Their triangles.
     pub triangles_built: u64,
+    /// The changes to tiles and cells, and the records, that were waiting at its end. A waiting tile
+    /// can split into more.
+    pub backlog: usize,
+    /// The memory of the meshes handed out, at its end.
+    pub mesh_bytes: usize,
+    /// The memory of the edits and their history, at its end.
+    pub edit_bytes: usize,
 }
 
 impl FrameReport {
-    pub(crate) fn begin(&mut self) {
+    pub(crate) fn begin(&mut self, start: Duration, budget: Budget) {
         self.zones.clear();
         *self = Self {
             number: self.number + 1,
+            start,
+            budget: if let Budget::Time(time) = budget { Some(time) } else { None },
             zones: std::mem::take(&mut self.zones),
             ..Self::default()
         };

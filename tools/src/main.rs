@@ -7,6 +7,7 @@ mod flags;
 mod info;
 mod init;
 mod migrate;
+mod profile;
 mod render;
 mod run;
 mod season;
@@ -41,6 +42,8 @@ enum Command {
     Schema(init::SchemaArgs),
     /// Validate a world, and walk its main route on the final field.
     Check(check::Args),
+    /// Explain where a capture's frames went: stages, workers, and the worst frames' critical paths.
+    Profile(profile::Args),
     /// Turn a VoxelForge export or data table into a world file in metres.
     Migrate(migrate::Args),
     /// Invent strata, choose a varied sequence of playable ones, and freeze it in a manifest.
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Command::Init(args) => init::run(&args),
         Command::Schema(args) => init::write_schema(&args),
         Command::Check(args) => check::run(&args),
+        Command::Profile(args) => profile::run(&args),
         Command::Migrate(args) => migrate::run(&args),
         Command::Season(args) => season::run(&args),
         Command::Sweep(args) => sweep::run(&args),

@@ -8,7 +8,7 @@ use crate::field::{Densities, Field, REGION_EDGE, Region, STEPS_PER_METRE, lane_
 use crate::snapshot::Snapshot;
 
 /// A block of 4³ points holds all the corners of this many cells along each axis.
-const BLOCK_CELLS: i32 = 3;
+pub(super) const BLOCK_CELLS: i32 = 3;
 
 pub(crate) struct Cursor<'a> {
     pub snapshot: &'a Snapshot,
@@ -93,6 +93,11 @@ impl Corners {
 
     pub fn gradient(&self, place: DVec3) -> DVec3 {
         DVec3::from(DVec3::AXES.map(|axis| self.at(place + axis) - self.at(place)))
+    }
+
+    /// A bit for each corner that is rock.
+    pub fn pattern(&self) -> usize {
+        (0..8).map(|corner| usize::from(self.0[corner] < 0.0) << corner).sum()
     }
 
     pub fn has_rock(&self) -> bool {

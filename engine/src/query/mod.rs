@@ -4,6 +4,7 @@ mod cursor;
 mod lattice;
 mod place;
 mod ray;
+mod sweep;
 
 use std::sync::Arc;
 

@@ -12,7 +12,7 @@ use crate::snapshot::Snapshot;
 /// The longest ray, in metres.
 pub const MAX_RAY_LENGTH: f64 = 20_000.0;
 
-/// Where a ray meets rock.
+/// Where a ray or a capsule meets rock.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
@@ -20,7 +20,7 @@ pub struct Hit {
     pub at: [f64; 3],
     /// A unit vector toward the air.
     pub normal: [f64; 3],
-    /// From the ray's start, in metres.
+    /// How far the ray or the capsule went, in metres.
     pub distance: f64,
     /// The rock type.
     pub material: Arc<str>,

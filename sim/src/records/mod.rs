@@ -42,6 +42,10 @@ impl Records {
         self.waiting.is_empty()
     }
 
+    pub fn backlog(&self) -> usize {
+        self.waiting.len()
+    }
+
     pub fn task(&self) -> Option<&Arc<Task>> {
         self.task.as_ref().filter(|task| !task.is_done())
     }

@@ -54,6 +54,11 @@ impl Stream {
         self.steps.is_empty() && self.planner.is_content() && !self.is_drafting_swap
     }
 
+    /// The changes that are planned or wished for.
+    pub fn backlog(&self) -> usize {
+        self.steps.iter().map(Step::size).sum::<usize>() + self.planner.wish_count()
+    }
+
     /// Whether the host's meshes show every record so far.
     pub fn is_current(&self) -> bool {
         !self.is_drafting_swap && self.steps.front().is_none_or(|step| step.cause == Cause::Viewers)

@@ -60,6 +60,10 @@ impl Planner {
         self.wishes.is_empty()
     }
 
+    pub fn wish_count(&self) -> usize {
+        self.wishes.len()
+    }
+
     /// A viewer came, moved or left.
     pub fn replace(&mut self, old: Option<&Arc<Reach>>, new: Option<&Arc<Reach>>) {
         old.into_iter().for_each(|old| self.demand.remove(old));

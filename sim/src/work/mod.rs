@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use speleo_engine::Snapshot;
-use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Work};
+use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Span, Work};
 
+use crate::profile::Live;
 use crate::{Budget, FrameError, FrameReport, JobHook, Stage, Subject, Zone};
 use task::SpareBuilders;
 pub(crate) use task::{Order, Output, Task};
@@ -22,6 +23,7 @@ const LEVELS: usize = 8;
 pub(crate) struct Scheduler {
     pool: Pool,
     hook: Option<JobHook>,
+    pub live: Live,
     spare: Arc<SpareBuilders>,
     /// How long a slice is likely to take, by stage and level.
     estimates: [[Duration; LEVELS]; Stage::ALL.len()],
@@ -35,13 +37,42 @@ struct Jobs {
     snapshot: Snapshot,
     /// By [`JobId`].
     jobs: Vec<(Arc<Task>, Stage)>,
+    /// The job that each waits for.
+    prerequisites: Vec<Option<JobId>>,
     spare: Arc<SpareBuilders>,
     hook: Option<JobHook>,
+    live: Live,
+}
+
+impl Jobs {
+    /// Adds a zone for each span. They are timed from `epoch`.
+    fn report(&self, spans: &[Span], epoch: Instant, zones: &mut Vec<Zone>) {
+        let mut last_zones = vec![None; self.jobs.len()];
+        for (zone, span) in (zones.len()..).zip(spans) {
+            last_zones[span.job.index()] = Some(zone);
+        }
+        let earlier = |job: &JobId| self.prerequisites[job.index()];
+        zones.extend(spans.iter().map(|span| {
+            let (task, stage) = &self.jobs[span.job.index()];
+            // A needless job leaves no zone, so the wait was for the one before it.
+            let mut waited_for = std::iter::successors(earlier(&span.job), earlier);
+            Zone {
+                stage: *stage,
+                subject: task.subject(),
+                lane: span.lane,
+                start: span.start - epoch,
+                duration: span.end - span.start,
+                after: waited_for.find_map(|job| last_zones[job.index()]),
+            }
+        }));
+    }
 }
 
 impl Work for Jobs {
     fn run(&self, job: JobId) -> Progress {
         let (task, stage) = &self.jobs[job.index()];
+        let is_heard = self.live.is_on() && !task.is_done();
+        let _zone = is_heard.then(|| self.live.zone(*stage, task.subject()));
         if let Some(hook) = self.hook.as_ref().filter(|_| !task.is_done()) {
             hook(*stage);
         }
@@ -50,11 +81,12 @@ impl Work for Jobs {
 }
 
 impl Scheduler {
-    pub fn new(pool: Pool, hook: Option<JobHook>) -> Self {
+    pub fn new(pool: Pool, hook: Option<JobHook>, live: Live) -> Self {
         let estimates = [[Duration::from_micros(150); LEVELS]; Stage::ALL.len()];
         Self {
             pool,
             hook,
+            live,
             spare: Arc::default(),
             estimates,
             appetite: LOCKSTEP_TASKS,
@@ -79,13 +111,14 @@ impl Scheduler {
         tasks: impl Iterator<Item = &'a Arc<Task>>,
         deadline: Option<Instant>,
     ) -> Instant {
-        let (mut graph, mut jobs) = (Graph::default(), Vec::new());
+        let (mut graph, mut jobs, mut prerequisites) = (Graph::default(), Vec::new(), Vec::new());
         let mut meshes = ahash::AHashMap::new();
         for (priority, task) in (0..).zip(tasks) {
             let subject = task.subject();
             let mut previous =
                 ground_under(snapshot, subject).and_then(|square| meshes.get(&square).copied());
             for &stage in task.stages() {
+                prerequisites.push(previous);
                 previous =
                     Some(graph.add(priority, *self.estimate(stage, subject), previous.as_slice()));
                 jobs.push((Arc::clone(task), stage));
@@ -98,7 +131,8 @@ impl Scheduler {
         if !graph.is_empty() {
             let (snapshot, spare, hook) =
                 (snapshot.clone(), Arc::clone(&self.spare), self.hook.clone());
-            let jobs = Arc::new(Jobs { snapshot, jobs, spare, hook });
+            let live = self.live.clone();
+            let jobs = Arc::new(Jobs { snapshot, jobs, prerequisites, spare, hook, live });
             self.running = Some((self.pool.start(graph, Arc::clone(&jobs) as _, deadline), jobs));
         }
         handed_over
@@ -108,9 +142,9 @@ impl Scheduler {
     pub fn finish(&mut self, report: &mut FrameReport, epoch: Instant) -> Result<(), FrameError> {
         let Some((run, jobs)) = self.running.take() else { return Ok(()) };
         let ran = run.finish();
-        for span in &ran.spans {
-            let (task, stage) = &jobs.jobs[span.job.index()];
-            let (stage, subject, duration) = (*stage, task.subject(), span.end - span.start);
+        let first = report.zones.len();
+        jobs.report(&ran.spans, epoch, &mut report.zones);
+        for &Zone { stage, subject, duration, .. } in &report.zones[first..] {
             // It rises faster than it falls, since an overrun costs more than an early stop. The
             // cap keeps one preempted job from spoiling it.
             let estimate = self.estimate(stage, subject);
@@ -120,13 +154,6 @@ impl Scheduler {
             } else {
                 (*estimate * 31 + seen) / 32
             };
-            report.zones.push(Zone {
-                stage,
-                subject,
-                lane: span.lane,
-                start: span.start - epoch,
-                duration,
-            });
         }
 
         let (mut finished, mut unfinished) = (0, 0);

@@ -1,4 +1,5 @@
 mod closing;
+mod frame;
 mod opening;
 
 use std::io;
@@ -9,6 +10,7 @@ use speleo_engine::{Mesh, Prop};
 
 use crate::command::Command;
 use crate::events::mix;
+use crate::profile::{Live, OpenFrame, Recorder};
 use crate::records::Records;
 use crate::resident::Resident;
 use crate::saver::Saver;
@@ -16,8 +18,8 @@ use crate::stream::Stream;
 use crate::volume::Volume;
 use crate::work::Scheduler;
 use crate::{
-    Budget, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Stage, Ticket, View,
-    Zone,
+    Budget, Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Stage,
+    Ticket, View,
 };
 
 /// A cave world that streams around its viewers.
@@ -54,7 +56,9 @@ pub struct World {
     events: Events,
     report: FrameReport,
     epoch: Instant,
-    frame_start: Option<Instant>,
+    recorder: Recorder,
+    /// The frame that is running, and when it began.
+    frame: Option<(OpenFrame, Instant)>,
     /// How long the closing barrier is likely to take.
     closing_time: Duration,
 }
@@ -89,7 +93,7 @@ impl World {
         let view = View::new(ledger.with_instruction_set(config.simd));
         let plan = Arc::clone(view.snapshot().plan());
         Ok(Self {
-            scheduler: Scheduler::new(workers, config.job_hook),
+            scheduler: Scheduler::new(workers, config.job_hook, Live(config.profiler)),
             handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.tray))),
             view,
             resident: Resident::default(),
@@ -104,7 +108,8 @@ impl World {
             events: Events::default(),
             report: FrameReport::default(),
             epoch: Instant::now(),
-            frame_start: None,
+            recorder: Recorder::new(config.recorded_frames),
+            frame: None,
             closing_time: Duration::ZERO,
         })
     }
@@ -114,45 +119,10 @@ impl World {
         self.handle.clone()
     }
 
-    /// Runs a whole frame.
-    pub fn step(&mut self, budget: Budget) -> Result<&Events, FrameError> {
-        self.begin_frame(budget)?;
-        self.end_frame()
-    }
-
-    /// Takes the queued commands and starts the frame's jobs on the workers.
-    pub fn begin_frame(&mut self, budget: Budget) -> Result<(), FrameError> {
-        if self.frame_start.is_some() {
-            return Err(FrameError::AlreadyBegun);
-        }
-        let start = *self.frame_start.insert(Instant::now());
-        self.report.begin();
-        self.events.clear();
-        self.apply_commands();
-        let handed_over = self.schedule(budget, start);
-        self.add_barrier_zone(start, handed_over);
-        Ok(())
-    }
-
-    /// Works on the frame's jobs until they or the budget run out, and publishes the results.
-    pub fn end_frame(&mut self) -> Result<&Events, FrameError> {
-        let start = self.frame_start.take().ok_or(FrameError::NotBegun)?;
-        let jobs = self.scheduler.finish(&mut self.report, self.epoch);
-        let closing = Instant::now();
-        if jobs.is_ok() {
-            self.commit();
-        }
-        let end = Instant::now();
-        self.add_barrier_zone(closing, end);
-        self.closing_time = (self.closing_time * 7 + (end - closing)) / 8;
-        self.report.duration = end - start;
-        jobs.map(|()| &self.events)
-    }
-
     /// Applies the records that are still queued, flushes the save if there is one, and returns the
     /// last sequence number.
     pub fn close(mut self) -> io::Result<u64> {
-        if self.frame_start.is_some() {
+        if self.frame.is_some() {
             self.end_frame().map_err(io::Error::other)?;
         }
         self.handle.close();
@@ -196,6 +166,11 @@ impl World {
         &self.report
     }
 
+    /// The last frames, as many as [`Config::recorded_frames`]. It copies only pointers.
+    pub fn capture(&self) -> Capture {
+        self.recorder.capture(self.threads())
+    }
+
     /// The threads that run its jobs, the caller's included.
     pub fn threads(&self) -> usize {
         self.scheduler.lanes()
@@ -233,17 +208,6 @@ impl World {
     /// [`end_frame`](Self::end_frame), which reports where, and go when their viewer does.
     pub fn density_volume(&self) -> impl Iterator<Item = &DensityCube> {
         self.volume.cubes()
-    }
-
-    fn add_barrier_zone(&mut self, start: Instant, end: Instant) {
-        let (start, duration) = (start - self.epoch, end - start);
-        self.report.zones.push(Zone {
-            stage: Stage::Barrier,
-            subject: None,
-            lane: 0,
-            start,
-            duration,
-        });
     }
 }
 

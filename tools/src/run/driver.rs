@@ -7,8 +7,8 @@ use anyhow::Context;
 use serde_json::{Value, json};
 use speleo::audit::{Mirror, Peer};
 use speleo::spec::Spec;
-use speleo::{Applied, Budget, Config, Events, Handle, Source, Ticket, World};
-use speleo_formats::{OutputFile, TraceWriter, TraceZone};
+use speleo::{Applied, Budget, CaptureWriter, Config, Events, Handle, Source, Ticket, World};
+use speleo_formats::OutputFile;
 
 use crate::console::{cannot_write, hex};
 use crate::flags::warn;
@@ -44,7 +44,7 @@ pub struct Driver {
     pub(super) mirror: Mirror,
     budget: Budget,
     tally: Tally,
-    trace: Option<(PathBuf, TraceWriter<OutputFile>)>,
+    trace: Option<(PathBuf, CaptureWriter<OutputFile>)>,
 }
 
 /// The events that no reply has reported yet.
@@ -74,7 +74,7 @@ impl Driver {
         let world = World::new(source, config).context("cannot start the world")?;
         let trace = flags.trace.as_ref().map(|path| {
             let writer =
-                OutputFile::create(path).and_then(|file| TraceWriter::new(file, world.threads()));
+                OutputFile::create(path).and_then(|file| CaptureWriter::new(file, world.threads()));
             writer.map(|writer| (path.clone(), writer)).with_context(cannot_write(path))
         });
         let (trace, handle) = (trace.transpose()?, world.handle());
@@ -120,20 +120,7 @@ impl Driver {
         self.peer.iter_mut().try_for_each(|peer| peer.follow(&self.handle.view()))?;
 
         if let Some((path, writer)) = &mut self.trace {
-            let report = self.world.report();
-            for zone in &report.zones {
-                let (name, subject) =
-                    (zone.stage.name(), zone.subject.map(|subject| subject.to_string()));
-                let zone = TraceZone {
-                    name,
-                    subject,
-                    frame: report.number,
-                    lane: zone.lane,
-                    start: zone.start,
-                    duration: zone.duration,
-                };
-                writer.zone(&zone).with_context(cannot_write(path))?;
-            }
+            writer.add(self.world.report()).with_context(cannot_write(path))?;
         }
         Ok(result.transpose()?)
     }

@@ -1,0 +1,81 @@
+//! When a moving capsule first touches one triangle.
+
+use glam::DVec3;
+
+/// A capsule this near to a triangle touches it, in metres.
+const TOUCH: f64 = 1e-7;
+/// One that starts no deeper than this only touches, so a sweep can go on from where one ended.
+const SKIN: f64 = 1e-4;
+/// Newton's method needs two or three, and about twenty for a graze.
+const MAX_STEPS: usize = 48;
+
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    /// How far the capsule has moved, in metres.
+    pub travel: f64,
+    /// From the capsule's surface to the triangle; negative if they overlap.
+    pub gap: f64,
+    pub at: DVec3,
+    pub normal: DVec3,
+}
+
+/// `heading` is a unit vector or zero, and `reach` is the furthest travel of interest.
+pub(super) fn first_contact(
+    (axis, radius): ([DVec3; 2], f64),
+    (heading, reach): (DVec3, f64),
+    triangle: [DVec3; 3],
+) -> Option<Contact> {
+    // The gap between two convex shapes is convex in the travel, so Newton's steps never pass the
+    // first contact, and a gap that has stopped closing never closes again.
+    let (mut travel, mut contact) = (0.0, None);
+    for _ in 0..MAX_STEPS {
+        let [on_axis, at] = nearest_pair(axis.map(|end| end + heading * travel), triangle);
+        let (gap, normal) = (on_axis.distance(at) - radius, (on_axis - at).normalize_or(DVec3::Z));
+        let closing = -normal.dot(heading);
+        contact = Some(Contact { travel, gap, at, normal });
+        if gap < -SKIN {
+            break;
+        }
+        if closing <= 1e-9 {
+            return None;
+        }
+        if gap <= TOUCH {
+            break;
+        }
+        travel += gap / closing;
+        if travel > reach {
+            return None;
+        }
+    }
+    contact
+}
+
+pub(super) fn nearest_on_segment([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
+    let span = to - from;
+    let share = (point - from).dot(span) / span.length_squared().max(f64::MIN_POSITIVE);
+    from + span * share.clamp(0.0, 1.0)
+}
+
+/// The nearest points of a segment and a triangle, in that order.
+fn nearest_pair(axis: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> [DVec3; 2] {
+    let (edges, up) = ([[a, b], [b, c], [c, a]], (b - a).cross(c - a).normalize_or(DVec3::Z));
+    let height = |point: DVec3| (point - a).dot(up);
+    let is_over_face =
+        |point: &DVec3| edges.iter().all(|&[p, q]| (q - p).cross(*point - p).dot(up) >= 0.0);
+    let [first, second] = axis.map(height);
+    let crossing = (first * second < 0.0).then(|| axis[0].lerp(axis[1], first / (first - second)));
+    let on_face = axis.into_iter().chain(crossing).filter(is_over_face);
+    let pairs = on_face.map(|point| [point, point - up * height(point)]);
+    let pairs = pairs.chain(edges.map(|edge| nearest_of_segments(axis, edge)));
+    pairs.min_by_key(|[p, q]| p.distance_squared(*q).to_bits()).expect("a triangle has edges")
+}
+
+fn nearest_of_segments(axis: [DVec3; 2], edge: [DVec3; 2]) -> [DVec3; 2] {
+    let (along, across) = (axis[1] - axis[0], edge[1] - edge[0]);
+    let square = along.cross(across);
+    // Where the two lines are nearest. Clamping it and projecting there and back settles the ends.
+    let share = (edge[0] - axis[0]).cross(across).dot(square)
+        / square.length_squared().max(f64::MIN_POSITIVE);
+    let on_edge = nearest_on_segment(edge, axis[0] + along * share.clamp(0.0, 1.0));
+    [nearest_on_segment(axis, on_edge), on_edge]
+}

@@ -1,0 +1,79 @@
+use std::io::{self, Write};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{FRAME, TraceFrame, TraceZone};
+
+/// Streams a capture, one event a line.
+pub struct TraceWriter<W: Write> {
+    out: W,
+}
+
+impl<W: Write> TraceWriter<W> {
+    /// Begins a capture of this many lanes.
+    pub fn new(mut out: W, lanes: usize) -> io::Result<Self> {
+        write!(out, "{{\"traceEvents\":[\n{}", label("process_name", 0, "speleo"))?;
+        let mut writer = Self { out };
+        for lane in 0..lanes {
+            writer.event(&label("thread_name", lane, &TraceZone::lane_name(lane)))?;
+        }
+        Ok(writer)
+    }
+
+    /// Adds a frame, with the values that some counters had at its end.
+    pub fn frame(&mut self, frame: &TraceFrame, counters: &[(&str, usize)]) -> io::Result<()> {
+        let (number, start) = (frame.number, micros(frame.start));
+        // Tracy's importer makes a frame mark of an instant whose name has "frame" in it.
+        self.event(&json!({"name": FRAME, "ph": "i", "s": "p", "pid": 1, "tid": 0, "ts": start}))?;
+        let mut args = json!({"frame": number});
+        if let Some(budget) = frame.budget {
+            args["budget_us"] = json!(micros(budget));
+        }
+        self.event(&span(FRAME, 0, frame.start, frame.duration, args))?;
+
+        for (index, zone) in frame.zones.iter().enumerate() {
+            let mut args = json!({"frame": number, "zone": index});
+            if let Some(subject) = &zone.subject {
+                args["subject"] = json!(subject);
+            }
+            if let Some(after) = zone.after {
+                args["after"] = json!(after);
+            }
+            self.event(&span(&zone.name, zone.lane, zone.start, zone.duration, args))?;
+        }
+
+        let end = micros(frame.start + frame.duration);
+        counters.iter().try_for_each(|&(name, value)| {
+            self.event(
+                &json!({"name": name, "ph": "C", "pid": 1, "tid": 0, "ts": end, "args": {name: value}}),
+            )
+        })
+    }
+
+    /// Ends the capture.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.out.write_all(b"\n]}\n")?;
+        self.out.flush()?;
+        Ok(self.out)
+    }
+
+    fn event(&mut self, event: &Value) -> io::Result<()> {
+        self.out.write_all(format!(",\n{event}").as_bytes())
+    }
+}
+
+fn label(kind: &str, lane: usize, name: &str) -> Value {
+    json!({"name": kind, "ph": "M", "pid": 1, "tid": lane, "args": {"name": name}})
+}
+
+fn span(name: &str, lane: usize, start: Duration, duration: Duration, args: Value) -> Value {
+    json!({
+        "name": name, "ph": "X", "pid": 1, "tid": lane,
+        "ts": micros(start), "dur": micros(duration), "args": args,
+    })
+}
+
+fn micros(duration: Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e3
+}

@@ -1,0 +1,140 @@
+use sim::{Applied, Outcome, Piece};
+
+use crate::callbacks::{Log, SpeleoLogLevel};
+use crate::commands::SpeleoTicket;
+use crate::mesh::SpeleoVertex;
+use crate::status::{Failure, SpeleoStatus};
+use crate::values::{SpeleoString, SpeleoVec3, first};
+
+/// How much of one rock type an edit turned to air, or air into.
+#[repr(C)]
+pub struct SpeleoYield {
+    pub material: SpeleoString,
+    pub cubic_metres: f64,
+    pub reserved: [u64; 2],
+}
+
+/// Rock that a carve cut loose. It is gone from the field, and is yours to copy and simulate.
+#[repr(C)]
+pub struct SpeleoPiece {
+    /// In world metres. The vertices are relative to it.
+    pub origin: SpeleoVec3,
+    /// In world metres, for an even density.
+    pub center_of_mass: SpeleoVec3,
+    pub cubic_metres: f64,
+    pub vertices: *const SpeleoVertex,
+    pub vertex_count: usize,
+    /// A closed surface: three for each triangle, counter-clockwise as seen from outside.
+    pub indices: *const u32,
+    pub index_count: usize,
+    pub reserved: [u64; 4],
+}
+
+/// What one record did: an edit, an undo, a harvest or a reconfigure.
+#[repr(C)]
+pub struct SpeleoEffect {
+    /// Counts records from 1.
+    pub sequence: u64,
+    pub yields: *const SpeleoYield,
+    pub yield_count: usize,
+    pub pieces: *const SpeleoPiece,
+    pub piece_count: usize,
+    pub reserved: [u64; 4],
+}
+
+/// What became of a command. Views now see its records; their meshes and props follow, all in one
+/// frame. It lives as long as its SpeleoEvents.
+#[repr(C)]
+pub struct SpeleoOutcome {
+    pub ticket: SpeleoTicket,
+    /// Why it was refused, if it was.
+    pub message: SpeleoString,
+    /// The world's sequence number after its records; 0 for a refusal or a command about viewers.
+    pub sequence: u64,
+    /// One for each of its records, but for a peer's repeats and whole states.
+    pub effects: *const SpeleoEffect,
+    pub effect_count: usize,
+    /// A refusal changed nothing.
+    pub status: SpeleoStatus,
+    pub reserved: [u32; 7],
+}
+
+/// Each inner vector and string keeps its address as the outer vectors grow.
+#[derive(Default)]
+pub(super) struct OutcomeArrays {
+    outcomes: Vec<SpeleoOutcome>,
+    effects: Vec<Vec<SpeleoEffect>>,
+    details: Vec<(Vec<SpeleoYield>, Vec<SpeleoPiece>)>,
+    messages: Vec<String>,
+}
+
+impl OutcomeArrays {
+    pub fn fill(&mut self, outcomes: &[Outcome], log: &Log) -> &[SpeleoOutcome] {
+        *self = Self::default();
+        for Outcome { ticket, result } in outcomes {
+            let Failure { status, message } = match result {
+                Ok(_) => SpeleoStatus::Ok.because(""),
+                Err(refusal) => {
+                    let warning = format!("command {} was refused: {refusal}", ticket.number());
+                    log.write(SpeleoLogLevel::Warning, warning);
+                    refusal.clone().into()
+                }
+            };
+            let effects: Vec<_> = result
+                .iter()
+                .flat_map(Applied::effects)
+                .map(|effect| self.effect(effect))
+                .collect();
+            self.outcomes.push(SpeleoOutcome {
+                ticket: ticket.number(),
+                message: SpeleoString::of(&message),
+                sequence: match result {
+                    Ok(Applied::Records { sequence, .. }) => *sequence,
+                    _ => effects.last().map_or(0, |effect| effect.sequence),
+                },
+                effects: first(&effects),
+                effect_count: effects.len(),
+                status,
+                reserved: [0; 7],
+            });
+            self.effects.push(effects);
+            self.messages.push(message);
+        }
+        &self.outcomes
+    }
+
+    fn effect(&mut self, effect: &sim::Effect) -> SpeleoEffect {
+        let yields = effect.volume.iter().map(|(material, cubic_metres)| SpeleoYield {
+            material: SpeleoString::of(material),
+            cubic_metres: *cubic_metres,
+            reserved: [0; 2],
+        });
+        let yields: Vec<_> = yields.collect();
+        let pieces: Vec<_> = effect.pieces.iter().map(|piece| SpeleoPiece::new(piece)).collect();
+        let effect = SpeleoEffect {
+            sequence: effect.sequence,
+            yields: first(&yields),
+            yield_count: yields.len(),
+            pieces: first(&pieces),
+            piece_count: pieces.len(),
+            reserved: [0; 4],
+        };
+        self.details.push((yields, pieces));
+        effect
+    }
+}
+
+impl SpeleoPiece {
+    fn new(piece: &Piece) -> Self {
+        Self {
+            origin: piece.origin.into(),
+            center_of_mass: piece.center_of_mass.into(),
+            cubic_metres: piece.volume,
+            vertices: first(&piece.vertices).cast(),
+            vertex_count: piece.vertices.len(),
+            indices: first(&piece.indices),
+            index_count: piece.indices.len(),
+            reserved: [0; 4],
+        }
+    }
+}
