@@ -26,15 +26,16 @@ else()
   set(system_libraries pthread dl m)
 endif()
 
-# Always optimised: the kernels are unusably slow otherwise.
-set(arguments build --release --locked --package speleo-capi --target-dir "${SPELEO_CARGO_TARGET_DIR}")
+# Always optimised: the kernels are unusably slow otherwise. With `--workspace`, dependencies get
+# the same features as in a plain `cargo build --release`, so the two share their work.
+set(arguments build --release --locked --workspace --lib --target-dir "${SPELEO_CARGO_TARGET_DIR}")
 set(output "${SPELEO_CARGO_TARGET_DIR}/release")
 if(SPELEO_RUST_TARGET)
   list(APPEND arguments --target ${SPELEO_RUST_TARGET})
   set(output "${SPELEO_CARGO_TARGET_DIR}/${SPELEO_RUST_TARGET}/release")
 endif()
 if(SPELEO_TRACY)
-  list(APPEND arguments --features tracy)
+  list(APPEND arguments --features speleo-capi/tracy)
   if(APPLE)
     list(APPEND system_libraries c++)
   elseif(NOT MSVC)

@@ -24,6 +24,10 @@
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/profiling.md")]
+struct ProfilingGuide;
+
 pub mod audit;
 mod command;
 mod config;

@@ -23,7 +23,7 @@ pub fn is_job(zone: &TraceZone) -> bool {
 
 /// What ran and on what, for people.
 pub fn title(zone: &TraceZone) -> String {
-    let subject = zone.subject.as_ref().map_or(String::new(), |subject| format!(" of {subject}"));
+    let subject = zone.subject.as_ref().map_or(String::new(), |subject| format!(" ({subject})"));
     printable(&format!("{}{subject}", zone.name))
 }
 

@@ -66,9 +66,9 @@ impl Timeline<'_> {
     }
 
     fn axes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let power = (self.span() / 2.0).log10().floor();
-        let steps = [1.0, 2.0].map(|step| step * 10f64.powf(power));
-        let step = steps[usize::from(self.span() / steps[0] > 10.0)];
+        let power = (self.span() / 2.5).log10().floor();
+        let steps = [1.0, 2.0, 5.0].map(|step| step * 10f64.powf(power));
+        let step = steps.into_iter().find(|step| self.span() / step <= 12.0).unwrap_or(steps[2]);
         for time in (0..=(self.span() / step) as u32).map(|count| f64::from(count) * step) {
             let (x, bottom, digits) = (self.x(time), self.bottom(), -power.min(0.0) as usize);
             writeln!(f, r#"<path d="M{x:.2} {TOP}V{bottom}" stroke="gainsboro"/>"#)?;
