@@ -25,6 +25,10 @@
 struct Readme;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/digging.md")]
+struct Digging;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/profiling.md")]
 struct ProfilingGuide;
 
