@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
-/// A capsule this near to a triangle touches it, in metres.
-const TOUCH: f64 = 1e-7;
-/// One that starts no deeper than this only touches, so a sweep can go on from where one ended.
+/// How nearly a contact is found, in metres.
+const PRECISION: f64 = 1e-7;
+/// A triangle that would get no deeper than this into the capsule is only grazed. So a capsule can
+/// go on from where a sweep left it, and slides over the edges in a flat floor.
 const SKIN: f64 = 1e-4;
 /// Newton's method needs two or three, and about twenty for a graze.
 const MAX_STEPS: usize = 48;
@@ -25,29 +26,26 @@ pub(super) fn first_contact(
     (heading, reach): (DVec3, f64),
     triangle: [DVec3; 3],
 ) -> Option<Contact> {
-    // The gap between two convex shapes is convex in the travel, so Newton's steps never pass the
-    // first contact, and a gap that has stopped closing never closes again.
-    let (mut travel, mut contact) = (0.0, None);
-    for _ in 0..MAX_STEPS {
+    let measure = |travel: f64| {
         let [on_axis, at] = nearest_pair(axis.map(|end| end + heading * travel), triangle);
         let (gap, normal) = (on_axis.distance(at) - radius, (on_axis - at).normalize_or(DVec3::Z));
-        let closing = -normal.dot(heading);
-        contact = Some(Contact { travel, gap, at, normal });
-        if gap < -SKIN {
-            break;
+        Contact { travel, gap, at, normal }
+    };
+    // The gap between two convex shapes is convex in the travel, so Newton's steps never pass the
+    // gap that they aim at, and one that has stopped closing never closes again.
+    let close_to = |gap: f64, mut contact: Contact, reach: f64| {
+        for _ in 0..MAX_STEPS {
+            if contact.gap <= gap + PRECISION {
+                break;
+            }
+            let closing = -contact.normal.dot(heading);
+            let travel = contact.travel + (contact.gap - gap) / closing;
+            contact = (closing > 1e-9 && travel <= reach).then(|| measure(travel))?;
         }
-        if closing <= 1e-9 {
-            return None;
-        }
-        if gap <= TOUCH {
-            break;
-        }
-        travel += gap / closing;
-        if travel > reach {
-            return None;
-        }
-    }
-    contact
+        Some(contact)
+    };
+    let touch = close_to(0.0, measure(0.0), reach)?;
+    close_to(-SKIN, touch, f64::INFINITY).map(|_| touch)
 }
 
 pub(super) fn nearest_on_segment([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
