@@ -104,8 +104,8 @@ fn changing_any_key_changes_the_hash_and_a_live_world_equals_a_fresh_one() {
         assert_eq!(live.hashes(), Host::settled(&spec, viewer).hashes(), "{path}");
     }
     // These can only name something that this world has no other of.
-fixed.retain(|path| !path.ends_with(".rock") && !path.ends_with(".profile.biome"));
-assert_eq!(fixed, ["format", "layout.season"]);
+    fixed.retain(|path| !path.ends_with(".rock") && !path.ends_with(".profile.biome"));
+    assert_eq!(fixed, ["format", "layout.season"]);
 }
 
 fn layout(keys: &str) -> Vec<String> {

@@ -58,14 +58,16 @@ impl March {
         let world = snapshot.plan.spec().def();
         let spacing = world.scatter.spacing(tier);
         let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(tier as usize);
-let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
-let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
-// A column belongs to the square that it stands in, however wide its own cell is.
-let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
-let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
-let inside = grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
-let (indices, entries): (Vec<_>, Vec<_>) = (inside.collect(), stratum.decorations().collect());
-let lists = stratum.decoration_lists();
+        let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
+        let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
+        // A column belongs to the square that it stands in, however wide its own cell is.
+        let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
+        let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
+        let inside =
+            grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
+        let (indices, entries): (Vec<_>, Vec<_>) =
+            (inside.collect(), stratum.decorations().collect());
+        let lists = stratum.decoration_lists();
         let mut biomes = snapshot
             .plan
             .biome_map(cell.slot)

@@ -105,7 +105,8 @@ pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -
     let short = |name: &str| name.len() <= 64;
     let unknown = unknown.to_lowercase();
     let candidates = known.into_iter().filter(|name| short(name) && short(&unknown));
-    let scored = candidates.map(|name| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name));
+    let scored =
+        candidates.map(|name| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((score, name)) if score > 0.8 => format!("; did you mean `{name}`?"),
         _ => String::new(),

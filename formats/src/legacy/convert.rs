@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use speleo_engine::spec::{Fault, suggestion};
 use speleo_engine::spec::reflect::key_path;
+use speleo_engine::spec::{Fault, suggestion};
 
 use super::fields::{Field, Nesting, Route, Struct, key_under, value_at};
 use super::object::{Located, Object, Problem};

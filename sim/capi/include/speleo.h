@@ -14,7 +14,8 @@
 // Growth    Outputs keep their size: new fields take the place of `reserved`, which is zero.
 //           Enums can gain values.
 // Objects   Each is destroyed once, when no other call is using it. They can be destroyed in any
-//           order. There is no global state.
+//           order. There is no global state. A world locks what it must, so calls that change it
+//           take it as const too.
 // Threads   "Any thread" means at any time, during a frame too. "Frame thread" means one thread at
 //           a time for each world; a second gets SPELEO_STATUS_BUSY.
 // Floats    On x86-64 and AArch64, a call sets the default floating-point mode and restores yours,

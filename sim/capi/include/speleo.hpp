@@ -84,12 +84,20 @@ struct Array : Span<T> {
 inline std::string_view text(SpeleoString string) { return {string.data, string.size}; }
 inline Span<SpeleoVertex> vertices(const SpeleoMesh& mesh) { return {mesh.vertices, mesh.vertex_count}; }
 inline Span<uint32_t> indices(const SpeleoMesh& mesh) { return {mesh.indices, mesh.index_count}; }
-inline Span<SpeleoMeshId> meshes_removed(const SpeleoEvents& of) { return {of.meshes_removed, of.meshes_removed_count}; }
-inline Span<SpeleoMesh> meshes_added(const SpeleoEvents& of) { return {of.meshes_added, of.meshes_added_count}; }
-inline Span<uint64_t> props_removed(const SpeleoEvents& of) { return {of.props_removed, of.props_removed_count}; }
+inline Span<SpeleoMeshId> meshes_removed(const SpeleoEvents& of) {
+    return {of.meshes_removed, of.meshes_removed_count};
+}
+inline Span<SpeleoMesh> meshes_added(const SpeleoEvents& of) {
+    return {of.meshes_added, of.meshes_added_count};
+}
+inline Span<uint64_t> props_removed(const SpeleoEvents& of) {
+    return {of.props_removed, of.props_removed_count};
+}
 inline Span<SpeleoProp> props_added(const SpeleoEvents& of) { return {of.props_added, of.props_added_count}; }
 inline Span<SpeleoOutcome> outcomes(const SpeleoEvents& of) { return {of.outcomes, of.outcome_count}; }
-inline Span<SpeleoDirtyBox> volume_boxes(const SpeleoEvents& of) { return {of.volume_boxes, of.volume_box_count}; }
+inline Span<SpeleoDirtyBox> volume_boxes(const SpeleoEvents& of) {
+    return {of.volume_boxes, of.volume_box_count};
+}
 inline Span<SpeleoMesh> meshes(const SpeleoResident& of) { return {of.meshes, of.mesh_count}; }
 inline Span<SpeleoProp> props(const SpeleoResident& of) { return {of.props, of.prop_count}; }
 inline Span<SpeleoEffect> effects(const SpeleoOutcome& of) { return {of.effects, of.effect_count}; }
@@ -124,7 +132,9 @@ inline SpeleoEditDef sphere_edit(SpeleoAction action, SpeleoVec3 at, double radi
 
 struct Spec : Owned<SpeleoSpec> {
     explicit Spec(SpeleoSpec* spec) : Owned<SpeleoSpec>(spec) {}
-    static Spec load(const char* preset_or_path) { return Spec(ask<SpeleoSpec*>(speleo_spec_load, preset_or_path)); }
+    static Spec load(const char* preset_or_path) {
+        return Spec(ask<SpeleoSpec*>(speleo_spec_load, preset_or_path));
+    }
     static Spec parse(const char* name, std::string_view file) {
         return Spec(ask<SpeleoSpec*>(speleo_spec_parse, name, file.data(), file.size()));
     }
@@ -149,8 +159,12 @@ struct View : Owned<SpeleoView> {
     SpeleoStratum stratum(size_t slot) const { return ask<SpeleoStratum>(speleo_view_stratum, get(), slot); }
     SpeleoRock rock(size_t number) const { return ask<SpeleoRock>(speleo_view_rock, get(), number); }
     SpeleoPlace place(SpeleoVec3 at) const { return ask<SpeleoPlace>(speleo_view_place, get(), at); }
-    SpeleoSample sample(SpeleoVec3 at) const { return ask<SpeleoSample>(speleo_view_sample, get(), &at, size_t{1}); }
-    bool ready(SpeleoVec3 low, SpeleoVec3 high) const { return ask<bool>(speleo_view_ready, get(), low, high); }
+    SpeleoSample sample(SpeleoVec3 at) const {
+        return ask<SpeleoSample>(speleo_view_sample, get(), &at, size_t{1});
+    }
+    bool ready(SpeleoVec3 low, SpeleoVec3 high) const {
+        return ask<bool>(speleo_view_ready, get(), low, high);
+    }
     std::optional<SpeleoHit> raycast(SpeleoVec3 from, SpeleoVec3 to) const {
         return found(ask<SpeleoHit>(speleo_view_raycast, get(), from, to));
     }
@@ -180,16 +194,22 @@ private:
 using RetainedMesh = std::shared_ptr<const SpeleoMesh>;
 
 struct World : Owned<SpeleoWorld> {
-    explicit World(const Spec& spec, SpeleoWorldDef def = world_def()) : World((def.spec = spec.get(), def)) {}
-    explicit World(const SpeleoWorldDef& def) : Owned<SpeleoWorld>(ask<SpeleoWorld*>(speleo_world_create, &def)) {}
+    explicit World(const Spec& spec, SpeleoWorldDef def = world_def())
+        : World((def.spec = spec.get(), def)) {}
+    explicit World(const SpeleoWorldDef& def)
+        : Owned<SpeleoWorld>(ask<SpeleoWorld*>(speleo_world_create, &def)) {}
     uint64_t close() { return ask<uint64_t>(speleo_world_close, release()); }
 
-    SpeleoTicket set_viewer(uint64_t id, const SpeleoViewerDef& def) { return ask<SpeleoTicket>(speleo_set_viewer, get(), id, &def); }
+    SpeleoTicket set_viewer(uint64_t id, const SpeleoViewerDef& def) {
+        return ask<SpeleoTicket>(speleo_set_viewer, get(), id, &def);
+    }
     SpeleoTicket drop_viewer(uint64_t id) { return ask<SpeleoTicket>(speleo_drop_viewer, get(), id); }
     SpeleoTicket edit(const SpeleoEditDef& def) { return ask<SpeleoTicket>(speleo_edit, get(), &def); }
     SpeleoTicket undo() { return ask<SpeleoTicket>(speleo_undo, get()); }
     SpeleoTicket harvest(uint64_t prop) { return ask<SpeleoTicket>(speleo_harvest, get(), prop); }
-    SpeleoTicket reconfigure(const Spec& spec) { return ask<SpeleoTicket>(speleo_reconfigure, get(), spec.get()); }
+    SpeleoTicket reconfigure(const Spec& spec) {
+        return ask<SpeleoTicket>(speleo_reconfigure, get(), spec.get());
+    }
     SpeleoTicket apply(Span<SpeleoBytes> records) {
         return ask<SpeleoTicket>(speleo_apply_records, get(), records.data(), records.size());
     }

@@ -7,8 +7,8 @@
 
 #define CHECK(...) ((__VA_ARGS__) ? void() : fail(__FILE__, __LINE__, #__VA_ARGS__))
 // It runs as the program starts, which needs no list of tests.
-#define TEST(name) \
-    static void name(); \
+#define TEST(name)                                                         \
+    static void name();                                                    \
     static const int name##_ran = (name(), std::printf("ok %s\n", #name)); \
     static void name()
 

@@ -56,7 +56,8 @@ TEST(bad_enums_numbers_and_text_are_named) {
     SpeleoPoolDef workers = pool_def();
     workers.threads = 257;
     CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "at most 256", [&] { Pool{workers}; }));
-    CHECK(fails(SPELEO_STATUS_BAD_DATA, "a.toml:2:1: unknown key `sed`", [] { Spec::parse("a.toml", "\nsed = 1"); }));
+    CHECK(fails(SPELEO_STATUS_BAD_DATA, "a.toml:2:1: unknown key `sed`",
+                [] { Spec::parse("a.toml", "\nsed = 1"); }));
 }
 
 TEST(a_newer_header_or_an_unfilled_def_is_refused) {

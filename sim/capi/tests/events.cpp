@@ -16,7 +16,8 @@ TEST(events_add_up_to_the_resident_lists) {
         while (!world.stats().is_idle) {
             const SpeleoEvents events = world.step(SPELEO_LOCKSTEP);
             for (SpeleoMeshId id : meshes_removed(events)) CHECK(held.erase(id));
-            for (const SpeleoMesh& mesh : meshes_added(events)) CHECK(held.emplace(mesh.id, mesh.vertices).second);
+            for (const SpeleoMesh& mesh : meshes_added(events))
+                CHECK(held.emplace(mesh.id, mesh.vertices).second);
             for (uint64_t id : props_removed(events)) CHECK(stones.erase(id));
             for (const SpeleoProp& prop : props_added(events)) CHECK(stones.insert(prop.id).second);
         }
@@ -32,9 +33,11 @@ TEST(events_add_up_to_the_resident_lists) {
         CHECK(bool(mesh.flags & SPELEO_MESH_COLLISION) == (mesh.level == 0));
         flags.insert(mesh.flags);
         for (int axis = 0; axis < 3; axis++) {
-            const auto [low, high] = std::minmax_element(vertices(mesh).begin(), vertices(mesh).end(),
-                [&](auto& a, auto& b) { return a.position[axis] < b.position[axis]; });
-            CHECK(low->position[axis] == mesh.bounds_min[axis] && high->position[axis] == mesh.bounds_max[axis]);
+            const auto [low, high] =
+                std::minmax_element(vertices(mesh).begin(), vertices(mesh).end(),
+                                    [&](auto& a, auto& b) { return a.position[axis] < b.position[axis]; });
+            CHECK(low->position[axis] == mesh.bounds_min[axis] &&
+                  high->position[axis] == mesh.bounds_max[axis]);
         }
     }
     CHECK(flags == std::set<uint32_t>{SPELEO_MESH_RENDER, SPELEO_MESH_RENDER | SPELEO_MESH_COLLISION});
@@ -90,7 +93,8 @@ TEST(each_shape_yields_its_volume_and_power_spares_hard_rock) {
 
 TEST(a_cut_loose_block_comes_back_as_a_piece) {
     World world(hall());
-    SpeleoEditDef pillar = sphere_edit(SPELEO_ACTION_FILL, FLOOR, 0.6), cut = sphere_edit(SPELEO_ACTION_CARVE, {1, 2, -23}, 1);
+    SpeleoEditDef pillar = sphere_edit(SPELEO_ACTION_FILL, FLOOR, 0.6),
+                  cut = sphere_edit(SPELEO_ACTION_CARVE, {1, 2, -23}, 1);
     pillar.shape = SPELEO_SHAPE_CAPSULE;
     pillar.to = {1, 2, -20};
     cut.loosen = 8;
@@ -107,7 +111,8 @@ TEST(the_density_volume_shows_the_floor) {
     look(world);
     size_t cells = 0;
     while (!world.stats().is_idle) {
-        for (const SpeleoDirtyBox& box : volume_boxes(world.step(SPELEO_LOCKSTEP))) cells += box.size[0] * box.size[1] * box.size[2];
+        for (const SpeleoDirtyBox& box : volume_boxes(world.step(SPELEO_LOCKSTEP)))
+            cells += box.size[0] * box.size[1] * box.size[2];
     }
     const SpeleoDensityCube cube = world.density_volume()[0];
     const auto at = [&](double z) { return cube.bytes.data[(int(z / cube.cell_size) & 31) * 32 * 32]; };

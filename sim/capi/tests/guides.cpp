@@ -15,14 +15,17 @@ static SpeleoVec3 cross(SpeleoVec3 a, SpeleoVec3 b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-static SpeleoVec3 rotated(SpeleoVec3 xyz, double w, SpeleoVec3 v) { return v + cross(xyz, cross(xyz, v) + v * w) * 2; }
+static SpeleoVec3 rotated(SpeleoVec3 xyz, double w, SpeleoVec3 v) {
+    return v + cross(xyz, cross(xyz, v) + v * w) * 2;
+}
 
 TEST(placements_keep_up_handedness_and_rotations) {
     for (auto axes : {Placement::Y_UP, Placement::Y_UP_LEFT_HANDED, Placement::Z_UP_LEFT_HANDED}) {
         Placement place{axes, 100, {}};
         const SpeleoVec3 up = place.turn(UP), point{9e6, -5, 7}, v{1, 2, 3};
         CHECK((axes == Placement::Z_UP_LEFT_HANDED ? up.z : up.y) == 1);
-        CHECK(dot(cross(place.turn({1, 0, 0}), place.turn({0, 1, 0})), up) == (axes == Placement::Y_UP ? 1 : -1));
+        CHECK(dot(cross(place.turn({1, 0, 0}), place.turn({0, 1, 0})), up) ==
+              (axes == Placement::Y_UP ? 1 : -1));
         const float q[4] = {0.1f, -0.5f, 0.7f, 0.5f};
         const SpeleoVec3 expected = place.turn(rotated({q[0], q[1], q[2]}, q[3], v));
         CHECK(length(rotated(place.rotation(q), q[3], place.turn(v)) - expected) < 1e-9);
@@ -30,7 +33,8 @@ TEST(placements_keep_up_handedness_and_rotations) {
         place.rebase(v * -100);
         CHECK(length(place.to_host({}) - v * 100) == 0);
         place.rebase(place.to_host(point));
-        CHECK(length(place.to_host(point)) == 0 && length(place.to_speleo(place.to_host(point + v)) - point - v) == 0);
+        CHECK(length(place.to_host(point)) == 0 &&
+              length(place.to_speleo(place.to_host(point + v)) - point - v) == 0);
     }
 }
 

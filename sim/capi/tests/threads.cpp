@@ -23,7 +23,9 @@ TEST(each_worker_calls_its_start_hook_on_its_own_thread) {
     SpeleoPoolDef def = pool_def();
     def.threads = 3;
     def.user = threads;
-    def.on_worker_start = [](void* user, uint32_t lane) { static_cast<std::thread::id*>(user)[lane] = std::this_thread::get_id(); };
+    def.on_worker_start = [](void* user, uint32_t lane) {
+        static_cast<std::thread::id*>(user)[lane] = std::this_thread::get_id();
+    };
     CHECK(fails(SPELEO_STATUS_REFUSED, "host_workers", [&] { Pool(def).run_jobs(); }));
     threads[0] = std::this_thread::get_id();
     const std::set<std::thread::id> all(threads, threads + 4);

@@ -13,7 +13,8 @@ TEST(a_view_outlives_its_world_and_gives_answers_worked_by_hand) {
     CHECK(!view.sweep({AIR, AIR, 0.5}, {9, 0, 0}) && !view.raycast(AIR, AIR));
 
     const SpeleoPlace place = view.place({0, 0, -23});
-    CHECK(place.is_in_stratum && place.is_submerged && place.water_height == -22 && place.fog_density == 0.75);
+    CHECK(place.is_in_stratum && place.is_submerged && place.water_height == -22 &&
+          place.fog_density == 0.75);
     CHECK(text(place.biome) == "bog" && text(place.floor_layer) == "mist" && place.floor_layer_height == -30);
     CHECK(!view.place({0, 0, 9}).is_in_stratum);
     const SpeleoStratum stratum = view.stratum(0);
@@ -30,7 +31,8 @@ TEST(the_main_passage_is_walkable_until_it_is_plugged) {
     const SpeleoPassage& main = passages[0];
     CHECK(main.is_main && text(main.style) == "switchback");
     const auto walk = [&](size_t spots) {
-        const auto found = ask<SpeleoWalk>(speleo_view_walk, world.view().get(), main.floor, main.floor_count, spots);
+        const auto found =
+            ask<SpeleoWalk>(speleo_view_walk, world.view().get(), main.floor, main.floor_count, spots);
         call(speleo_memory_destroy, found.path.memory);
         return found.verdict;
     };
@@ -49,7 +51,8 @@ TEST(a_save_its_bytes_and_a_peer_all_equal_the_world) {
     const View view = world.view();
     CHECK(view.info().seed == 9 && view.info().hash != peer.view().info().hash && world.flush() == 2);
 
-    CHECK(outcome_of(peer, peer.apply(view.records(0))).sequence == 2 && peer.view().info().hash == view.info().hash);
+    CHECK(outcome_of(peer, peer.apply(view.records(0))).sequence == 2 &&
+          peer.view().info().hash == view.info().hash);
     const auto state = view.state();
     copied.state = {state.data(), state.size()};
     CHECK(World(copied).view().info().hash == view.info().hash);
@@ -69,7 +72,8 @@ TEST(a_spec_s_text_reads_back_as_the_same_spec) {
     const Spec spec(ask<SpeleoSpec*>(speleo_view_spec, World(hall()).view().get()));
     const auto file = ask<SpeleoBuffer>(speleo_spec_text, spec.get());
     const Owned<SpeleoMemory> memory(file.memory);
-    const Spec again = Spec::parse("again", {reinterpret_cast<const char*>(file.bytes.data), file.bytes.size});
+    const Spec again =
+        Spec::parse("again", {reinterpret_cast<const char*>(file.bytes.data), file.bytes.size});
     const auto hash = [](const Spec& of) { return ask<uint64_t>(speleo_spec_hash, of.get()); };
     CHECK(hash(again) == hash(hall()) && hash(again) != hash(again.with_seed(1)));
 }

@@ -141,10 +141,9 @@ impl Display for CriticalPath<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n  {}", self.headline(), self.verdict())?;
         writeln!(f, "  critical path:   from       ms")?;
+        let blame = self.blame();
         let is_minor = |step: &TraceZone| {
-            is_job(step)
-                && step.duration * NOTABLE < self.frame.duration
-                && Some(step) != self.blame()
+            is_job(step) && step.duration * NOTABLE < self.frame.duration && Some(step) != blame
         };
         for run in self.steps.chunk_by(|a, b| is_minor(a) && is_minor(b) && a.lane == b.lane) {
             let (from, lane) = (run[0].start.saturating_sub(self.frame.start), run[0].lane);

@@ -80,15 +80,20 @@ void play(const speleo::Spec& spec) {
     size_t slot = 0;
     for (size_t point = 0; point < route.size() && slot < STRATA_TO_CROSS; point++) {
         game.walk_to(route[point]);
-        require(std::abs(game.physics.feet().z - route[point].z) < 2, "the body left the route", route[point]);
+        require(std::abs(game.physics.feet().z - route[point].z) < 2, "the body left the route",
+                route[point]);
         if (point % 40 == 0) game.dig_overhead();
         slot = std::max(slot, start.place(game.physics.middle()).slot);
     }
-    require(slot >= std::min(STRATA_TO_CROSS, game.info.stratum_count - 1), "the route ended", game.physics.feet());
+    require(slot >= std::min(STRATA_TO_CROSS, game.info.stratum_count - 1), "the route ended",
+            game.physics.feet());
     game.dig_underfoot();
-    std::printf("walked into stratum %zu in %zu ticks, to a depth of %.1f m\n", slot, game.ticks, -game.physics.feet().z);
-    std::printf("dug %.0f cubic metres in %zu edits; the feet sank %.3f m at most\n", game.dug, game.digs, game.deepest);
-    std::printf("Bullet took %zu triangles and rejected %zu\n", game.physics.triangles, game.physics.rejected);
+    std::printf("walked into stratum %zu in %zu ticks, to a depth of %.1f m\n", slot, game.ticks,
+                -game.physics.feet().z);
+    std::printf("dug %.0f cubic metres in %zu edits; the feet sank %.3f m at most\n", game.dug, game.digs,
+                game.deepest);
+    std::printf("Bullet took %zu triangles and rejected %zu\n", game.physics.triangles,
+                game.physics.rejected);
     require(game.physics.rejected == 0, "triangles were rejected", game.physics.feet());
 }
 
@@ -106,7 +111,8 @@ void churn(const speleo::Spec& spec) {
         world.set_viewer(1, speleo::viewer_at(feet));
         for (uint64_t frame = 0; frame <= seed % 4; frame++) {
             const SpeleoEvents events = world.step(SPELEO_LOCKSTEP);
-            for (const SpeleoMesh& mesh : speleo::meshes_added(events)) speleo::call(speleo_mesh_retain, world.get(), mesh.id);
+            for (const SpeleoMesh& mesh : speleo::meshes_added(events))
+                speleo::call(speleo_mesh_retain, world.get(), mesh.id);
         }
         busy += world.stats().backlog > 0;
         world.edit(speleo::sphere_edit(SPELEO_ACTION_CARVE, feet, 3));

@@ -46,7 +46,8 @@ struct Ground : btTriangleCallback {
 class Physics {
 public:
     Physics(SpeleoVec3 feet, double radius, double height)
-        : half_height_(height / 2), capsule_(btScalar(radius), btScalar(height - 2 * radius)),
+        : half_height_(height / 2),
+          capsule_(btScalar(radius), btScalar(height - 2 * radius)),
           body_(80, nullptr, &capsule_) {
         body_.getWorldTransform().setOrigin(to_bullet(feet + UP * (half_height_ + 0.2)));
         body_.setAngularFactor(0);

@@ -6,8 +6,11 @@
 
 #include <stdexcept>
 
-#define GL_FUNCTION(type, name) \
-    inline type name() { static auto found = reinterpret_cast<type>(glfwGetProcAddress("gl" #name)); return found; }
+#define GL_FUNCTION(type, name)                                                     \
+    inline type name() {                                                            \
+        static auto found = reinterpret_cast<type>(glfwGetProcAddress("gl" #name)); \
+        return found;                                                               \
+    }
 
 namespace gl {
 

@@ -12,10 +12,13 @@ constexpr const char* CONTROLS =
 
 class Game {
 public:
-    Game(GLFWwindow* window, const char* name) : window_(window), name_(name), world_(speleo::Spec::load(name), def()) {
+    Game(GLFWwindow* window, const char* name)
+        : window_(window), name_(name), world_(speleo::Spec::load(name), def()) {
         glfwSetWindowUserPointer(window, this);
-        glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int, int action, int) { on_press(from, key, action); });
-        glfwSetMouseButtonCallback(window, [](GLFWwindow* from, int button, int action, int) { on_press(from, button, action); });
+        glfwSetKeyCallback(
+            window, [](GLFWwindow* from, int key, int, int action, int) { on_press(from, key, action); });
+        glfwSetMouseButtonCallback(
+            window, [](GLFWwindow* from, int button, int action, int) { on_press(from, button, action); });
         glfwSetInputMode(window, GLFW_CURSOR, GLFW_CURSOR_DISABLED);
         glfwGetCursorPos(window, &mouse_.x, &mouse_.y);
     }
@@ -54,7 +57,8 @@ private:
 
     // GLFW's keys and mouse buttons have different numbers, so they can share a queue.
     static void on_press(GLFWwindow* window, int code, int action) {
-        if (action == GLFW_PRESS) static_cast<Game*>(glfwGetWindowUserPointer(window))->presses_.push_back(code);
+        if (action == GLFW_PRESS)
+            static_cast<Game*>(glfwGetWindowUserPointer(window))->presses_.push_back(code);
     }
 
     int take_press() {
@@ -85,8 +89,13 @@ private:
         glfwGetCursorPos(window_, &mouse_.x, &mouse_.y);
         player_.yaw -= (mouse_.x - before.x) / 400;
         player_.pitch = std::clamp(player_.pitch - (mouse_.y - before.y) / 400, -1.5, 1.5);
-        const auto axis = [&](int more, int less) { return double(glfwGetKey(window_, more) - glfwGetKey(window_, less)); };
-        player_.move(view, {axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_W, GLFW_KEY_S), axis(GLFW_KEY_SPACE, GLFW_KEY_LEFT_SHIFT)}, seconds);
+        const auto axis = [&](int more, int less) {
+            return double(glfwGetKey(window_, more) - glfwGetKey(window_, less));
+        };
+        player_.move(view,
+                     {axis(GLFW_KEY_D, GLFW_KEY_A), axis(GLFW_KEY_W, GLFW_KEY_S),
+                      axis(GLFW_KEY_SPACE, GLFW_KEY_LEFT_SHIFT)},
+                     seconds);
     }
 
     // A preset has no file, and so always has the same time.
@@ -104,8 +113,11 @@ private:
     void show(const SpeleoStats& stats, double whole_ms) {
         graph_.add(whole_ms, stats.frame_ms);
         char title[200];
-        std::snprintf(title, sizeof title, "Speleo: frame %.1f ms, of which Speleo %.2f ms; jobs %.2f ms; backlog %.0f; meshes %.1f MiB; depth %.1f m",
-                      whole_ms, stats.frame_ms, stats.job_ms, double(stats.backlog), double(stats.mesh_bytes) / (1 << 20), -player_.eye.z);
+        std::snprintf(title, sizeof title,
+                      "Speleo: frame %.1f ms, of which Speleo %.2f ms; jobs %.2f ms; backlog %.0f; meshes "
+                      "%.1f MiB; depth %.1f m",
+                      whole_ms, stats.frame_ms, stats.job_ms, double(stats.backlog),
+                      double(stats.mesh_bytes) / (1 << 20), -player_.eye.z);
         glfwSetWindowTitle(window_, title);
     }
 

@@ -31,7 +31,8 @@ struct Player {
             motion = motion - hit->normal * dot(motion, hit->normal);
         }
         rise = std::fmax(rise - 9.81 * seconds, -50);
-        if (const auto hit = advance(view, UP * (rise * seconds))) rise = hit->normal.z > 0 && keys.z > 0 ? 5 : 0;
+        if (const auto hit = advance(view, UP * (rise * seconds)))
+            rise = hit->normal.z > 0 && keys.z > 0 ? 5 : 0;
     }
 
     // Moves as far as it can, and then a little off the rock, which also frees it from a fill.

@@ -42,8 +42,10 @@ public:
             Tile& tile = tiles_[mesh.id] = {mesh, {}};
             gl::GenBuffers()(2, tile.buffers);
             bind(tile);
-            gl::BufferData()(GL_ARRAY_BUFFER, GLsizeiptr(mesh.vertex_count * sizeof(SpeleoVertex)), mesh.vertices, GL_STATIC_DRAW);
-            gl::BufferData()(GL_ELEMENT_ARRAY_BUFFER, GLsizeiptr(mesh.index_count * 4), mesh.indices, GL_STATIC_DRAW);
+            gl::BufferData()(GL_ARRAY_BUFFER, GLsizeiptr(mesh.vertex_count * sizeof(SpeleoVertex)),
+                             mesh.vertices, GL_STATIC_DRAW);
+            gl::BufferData()(GL_ELEMENT_ARRAY_BUFFER, GLsizeiptr(mesh.index_count * 4), mesh.indices,
+                             GL_STATIC_DRAW);
         }
         for (uint64_t id : speleo::props_removed(events)) props_.erase(id);
         for (const SpeleoProp& prop : speleo::props_added(events)) {
@@ -94,9 +96,11 @@ private:
             std::copy_n(view.rock(number).color, 4, &rocks[4 * number]);
         }
         const float* tint = place.is_submerged ? place.water_color : place.fog_color;
-        const float fog[4] = {tint[0], tint[1], tint[2], place.is_submerged ? 0.1f : float(place.fog_density) / 16};
+        const float fog[4] = {tint[0], tint[1], tint[2],
+                              place.is_submerged ? 0.1f : float(place.fog_density) / 16};
         float ambient[4];
-        for (int part = 0; part < 4; part++) ambient[part] = place.ambient_color[part] * float(place.ambient_intensity);
+        for (int part = 0; part < 4; part++)
+            ambient[part] = place.ambient_color[part] * float(place.ambient_intensity);
         gl::Uniform4fv()(gl::GetUniformLocation()(program_, "rock_colors"), 64, rocks.data());
         gl::Uniform4fv()(gl::GetUniformLocation()(program_, "fog"), 1, fog);
         gl::Uniform4fv()(gl::GetUniformLocation()(program_, "ambient"), 1, ambient);
@@ -112,12 +116,15 @@ private:
         gl::EnableVertexAttribArray()(rock_);
         for (const auto& [id, tile] : tiles_) {
             const float *low = tile.mesh.bounds_min, *high = tile.mesh.bounds_max;
-            const SpeleoVec3 offset = tile.mesh.origin - player.eye, from{low[0], low[1], low[2]}, to{high[0], high[1], high[2]};
-            if (dot(offset + (from + to) * 0.5, player.forward()) < -length(to - from) / 2) continue;  // behind the eye
+            const SpeleoVec3 offset = tile.mesh.origin - player.eye, from{low[0], low[1], low[2]},
+                             to{high[0], high[1], high[2]};
+            if (dot(offset + (from + to) * 0.5, player.forward()) < -length(to - from) / 2)
+                continue;  // behind the eye
             bind(tile);
             glVertexPointer(3, GL_FLOAT, sizeof(SpeleoVertex), field(offsetof(SpeleoVertex, position)));
             glNormalPointer(GL_SHORT, sizeof(SpeleoVertex), field(offsetof(SpeleoVertex, normal)));
-            gl::VertexAttribPointer()(rock_, 1, GL_UNSIGNED_BYTE, GL_FALSE, sizeof(SpeleoVertex), field(offsetof(SpeleoVertex, rock)));
+            gl::VertexAttribPointer()(rock_, 1, GL_UNSIGNED_BYTE, GL_FALSE, sizeof(SpeleoVertex),
+                                      field(offsetof(SpeleoVertex, rock)));
             push_at(offset);
             glDrawElements(GL_TRIANGLES, GLsizei(tile.mesh.index_count), GL_UNSIGNED_INT, nullptr);
             glPopMatrix();
