@@ -7,6 +7,7 @@ use crate::deco::Prop;
 use crate::dice::Dice;
 use crate::field::{ColumnMemo, Columns, Region, Surface};
 use crate::grid::{Scale, VoxelBox};
+use crate::material::SiteMemo;
 use crate::memo::Memo;
 use crate::shape::{Blending, ShapeSet, Union};
 use crate::spec::{BiomeDef, Spec, StratumDef};
@@ -32,6 +33,7 @@ pub(crate) struct Memos {
     /// By their grid and their index in it.
     sectors: Memo<(u64, IVec3), Vec<ShapeSet>>,
     columns: Arc<ColumnMemo>,
+    pub sites: Arc<SiteMemo>,
     /// By their network and their sector.
     pub(super) links: Memo<(u64, IVec3), Vec<Link>>,
     /// What each candidate snaps to, by its dice.
@@ -119,6 +121,13 @@ impl Setting {
             },
         );
         unions
+    }
+
+    /// A sector that [`gather`](Self::gather) would have to build for some cells.
+    pub fn missing_sector(&self, purpose: &str, cells: VoxelBox) -> Option<IVec3> {
+        let grid = self.dice.of(purpose).bits();
+        let keys = cells.in_cubes_of(SECTOR_CELLS).points().map(|sector| (grid, sector));
+        self.memos.sectors.first_missing(keys).map(|(_, sector)| sector)
     }
 
     /// The union of things on a level grid, where each cell has one by `chance`. `build` gets its

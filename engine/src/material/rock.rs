@@ -65,10 +65,14 @@ impl Geology {
     }
 
     /// The rock at one height in each column.
+    #[inline(always)]
     pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
-        self.veins.iter().rev().fold([self.bedrock; 16], |rocks, (vein, pockets, threshold)| {
-            let values = pockets.scattered(points, heights);
-            std::array::from_fn(|lane| if values[lane] > *threshold { *vein } else { rocks[lane] })
-        })
+        let mut rocks = [self.bedrock; 16];
+        for (vein, pockets, threshold) in self.veins.iter().rev() {
+            for (rock, value) in rocks.iter_mut().zip(pockets.scattered(points, heights)) {
+                *rock = if value > *threshold { *vein } else { *rock };
+            }
+        }
+        rocks
     }
 }
