@@ -28,11 +28,16 @@ struct Readme;
 #[doc = include_str!("../../docs/digging.md")]
 struct Digging;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/profiling.md")]
+struct ProfilingGuide;
+
 pub mod audit;
 mod command;
 mod config;
 mod events;
 mod handle;
+mod profile;
 mod records;
 mod report;
 mod resident;
@@ -49,6 +54,7 @@ pub use command::{Applied, Outcome, Refusal, Ticket};
 pub use config::{Budget, Config, JobHook, MAX_THREADS};
 pub use events::{Events, MeshEvent};
 pub use handle::Handle;
+pub use profile::{Capture, CaptureWriter, Profiler};
 pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
 pub use speleo_engine::{
@@ -60,7 +66,7 @@ pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };
 pub use speleo_formats::{WorldFileError, load_world, parse_world};
-pub use speleo_jobs::Pool;
+pub use speleo_jobs::{Pool, PoolConfig};
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};
 pub use volume::{DensityCube, DirtyBox};
