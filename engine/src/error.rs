@@ -10,6 +10,7 @@ pub struct InputError {
 
 impl InputError {
     /// Accepts a `value` from `min` to `max`. `what` names it in the message.
+    #[doc(hidden)]
     pub fn check(what: &'static str, value: f64, min: f64, max: f64) -> Result<(), Self> {
         if (min..=max).contains(&value) { Ok(()) } else { Err(Self { what, value, min, max }) }
     }

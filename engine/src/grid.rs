@@ -159,6 +159,7 @@ pub struct TileBox {
 
 impl TileBox {
     /// The tiles of another level that overlap this box.
+    #[inline]
     pub fn at_level(self, level: u8) -> Self {
         let (up, down) = (level.saturating_sub(self.level), self.level.saturating_sub(level));
         let min = self.min.map(|index| index >> up << down);
@@ -178,6 +179,7 @@ impl TileBox {
     }
 
     /// Whether a tile of any level shares volume with this box.
+    #[inline]
     pub fn overlaps(self, tile: TileCoord) -> bool {
         let level = self.level.max(tile.level);
         let (own_shift, tile_shift) = (level - self.level, level - tile.level);

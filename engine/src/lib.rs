@@ -1,5 +1,7 @@
 //! Speleo's terrain as pure functions. Nothing here uses a thread, a file or a clock.
 //!
+//! This crate is a part of `speleo`, and only what that one shows of it is stable.
+//!
 //! A [`spec::Spec`] gives a [`Plan`], and a plan with its edits is a [`Snapshot`]. From a snapshot,
 //! a [`TileBuilder`] makes meshes, a [`CellBuilder`] places props, an [`Editor`] digs, and
 //! queries read the field.

@@ -1,18 +1,22 @@
 //! Keeps recent results of pure functions, so that neighbouring tiles work them out once.
 
 use std::hash::Hash;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ahash::AHashMap;
 
 /// Past this many bytes a memo starts afresh.
 const MAX_BYTES: usize = 8 << 20;
 
+/// What holding a value costs, beyond its key and itself.
+const ENTRY_BYTES: usize = 64;
+
 /// Owned by one plan. A value depends only on its key, so what is kept changes no result.
 pub(crate) struct Memo<K, V>(RwLock<Store<K, V>>);
 
 struct Store<K, V> {
-    values: AHashMap<K, Arc<V>>,
+    /// A value is empty while one thread makes it, and others that need it wait.
+    values: AHashMap<K, Arc<OnceLock<Arc<V>>>>,
     bytes: usize,
 }
 
@@ -23,13 +27,14 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Copy + Eq + Hash, V> Memo<K, V> {
-    /// `make` gives a missing value and its bytes.
+    /// `make` gives a missing value and its bytes. It may get others, but none that needs this one.
     pub fn get(&self, key: K, make: impl FnMut(K) -> (V, usize)) -> Arc<V> {
         let mut found = None;
         self.visit([key], make, |value| found = Some(Arc::clone(value)));
         found.expect("every key is visited")
     }
 
+    /// Whether a value is there or being made.
     pub fn has(&self, key: K) -> bool {
         self.first_missing([key]).is_none()
     }
@@ -39,7 +44,7 @@ impl<K: Copy + Eq + Hash, V> Memo<K, V> {
         keys.into_iter().find(|key| !store.values.contains_key(key))
     }
 
-    /// Visits the value of each key, in no set order. `make` gives a missing one and its bytes.
+    /// Visits the value of each key, in no set order. `make` is as for [`get`](Self::get).
     pub fn visit(
         &self,
         keys: impl IntoIterator<Item = K>,
@@ -49,20 +54,25 @@ impl<K: Copy + Eq + Hash, V> Memo<K, V> {
         let mut missing = Vec::new();
         let store = self.0.read().unwrap_or_else(PoisonError::into_inner);
         for key in keys {
-            store.values.get(&key).map_or_else(|| missing.push(key), &mut visit);
+            let value = store.values.get(&key).and_then(|value| value.get());
+            value.map_or_else(|| missing.push(key), &mut visit);
         }
         drop(store);
 
+        let write = || self.0.write().unwrap_or_else(PoisonError::into_inner);
         for key in missing {
-            let (value, bytes) = make(key);
-            let value = Arc::new(value);
-            visit(&value);
-            let mut store = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            if store.bytes > MAX_BYTES {
-                *store = Store { values: AHashMap::new(), bytes: 0 };
-            }
-            store.bytes += bytes + size_of::<(K, V)>();
-            store.values.insert(key, value);
+            let mut store = write();
+            let is_full = store.bytes > MAX_BYTES;
+            let old = is_full.then(|| {
+                std::mem::replace(&mut *store, Store { values: AHashMap::new(), bytes: 0 })
+            });
+            let place = Arc::clone(store.values.entry(key).or_default());
+            drop((store, old));
+            visit(place.get_or_init(|| {
+                let (value, bytes) = make(key);
+                write().bytes += bytes + size_of::<(K, V)>() + ENTRY_BYTES;
+                Arc::new(value)
+            }));
         }
     }
 }

@@ -127,7 +127,7 @@ impl Block {
     pub const ZERO: Self = Self::splat(0.0);
 
     #[inline(always)]
-pub const fn splat(value: f32) -> Self {
+    pub const fn splat(value: f32) -> Self {
         Self([[value; 16]; 4])
     }
 
@@ -151,7 +151,7 @@ pub(crate) struct Bounds {
 
 impl Bounds {
     #[inline(always)]
-pub const fn between(low: f32, high: f32) -> Self {
+    pub const fn between(low: f32, high: f32) -> Self {
         Self { low: Block::splat(low), high: Block::splat(high) }
     }
 }

@@ -25,16 +25,19 @@ impl Snapshot {
     }
 
     /// A world with no edits that shares a plan.
+    #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
         Self { plan, edits: Edits::default(), harvested: Harvested::default(), simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
+    #[doc(hidden)]
     pub fn accepts(&self, spec: &Spec) -> bool {
         self.edits.is_empty() || spec.scale() == self.scale()
     }
 
     /// The same world, sharing nothing that was derived from its spec.
+    #[doc(hidden)]
     pub fn replanned(&self, simd: InstructionSet) -> Self {
         Self { plan: Arc::new(Plan::new(self.plan.spec().clone())), simd, ..self.clone() }
     }

@@ -23,12 +23,14 @@ pub struct CellBox {
 
 impl CellBox {
     /// The cells that lie in a footprint, if any does.
+    #[doc(hidden)]
     pub fn of(footprint: Footprint, level: u8) -> Option<Self> {
         let VoxelBox { min, max } = footprint.0;
         Self::new(level, VoxelBox { min: (min + (1 << level) - 1) >> level, max: max >> level })
     }
 
     /// The cells that are in both, if any is.
+    #[doc(hidden)]
     pub fn intersection(self, other: Self) -> Option<Self> {
         Self::new(self.level, self.cells().intersection(other.cells()))
     }
@@ -39,6 +41,7 @@ impl CellBox {
     }
 
     /// Its parts, cut at every multiple of `edge`.
+    #[doc(hidden)]
     pub fn cut(self, edge: i32) -> impl Iterator<Item = Self> {
         self.cells().in_cubes_of(edge).points().filter_map(move |cube| {
             let cube = VoxelBox { min: cube * edge, max: cube * edge + (edge - 1) };

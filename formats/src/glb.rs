@@ -143,12 +143,14 @@ pub fn write_glb(
     let mut document = Document::default();
     for mesh in meshes {
         let index = document.add_mesh(mesh.vertices.len(), mesh.bounds, mesh.indices.len());
-let extras = match mesh.first_sky_index {
-first if first < mesh.indices.len() => format!(r#","extras":{{"first_sky_index":{first}}}"#),
-_ => String::new(),
-};
-let (name, origin) = (mesh.tile, mesh.origin);
-document.nodes.push(format_args!(
+        let extras = match mesh.first_sky_index {
+            first if first < mesh.indices.len() => {
+                format!(r#","extras":{{"first_sky_index":{first}}}"#)
+            }
+            _ => String::new(),
+        };
+        let (name, origin) = (mesh.tile, mesh.origin);
+        document.nodes.push(format_args!(
             r#"{{"name":"{name}","mesh":{index},"translation":{origin:?}{extras}}}"#
         ));
     }
@@ -180,9 +182,9 @@ document.nodes.push(format_args!(
         out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
     }
     for mesh in meshes {
-out.write_all(bytemuck::cast_slice(&mesh.vertices))?;
-out.write_all(bytemuck::cast_slice(&mesh.indices))?;
-}
+        out.write_all(bytemuck::cast_slice(&mesh.vertices))?;
+        out.write_all(bytemuck::cast_slice(&mesh.indices))?;
+    }
     for sheet in water {
         out.write_all(&[bytemuck::bytes_of(&sheet.corners()), bytemuck::bytes_of(&QUAD)].concat())?;
     }

@@ -1,6 +1,8 @@
 //! Speleo's bytes in and out: world files and presets, season manifests, VoxelForge exports, GLB
 //! meshes and Chrome traces.
 //!
+//! This crate is a part of `speleo`, and only what that one shows of it is stable.
+//!
 //! ```
 //! let text = "[[strata]]\nname = 'halls'\nheight = 48";
 //! let spec = speleo_formats::parse_world("caves.toml", text)?;

@@ -1,5 +1,7 @@
 //! Runs a graph of jobs on work-stealing deques until a deadline, and times each job.
 //!
+//! This crate is a part of `speleo`, and only what that one shows of it is stable.
+//!
 //! A [`Graph`] gives the order, a [`Work`] does the jobs, and a [`Pool`] lends threads. The thread
 //! that calls [`Run::finish`] works too, so a pool needs no threads of its own.
 //!

@@ -78,6 +78,7 @@ impl Pool {
     ///
     /// The most urgent root always starts. Past that, the run ends at the first job whose estimate
     /// reaches the deadline.
+    #[doc(hidden)]
     pub fn start(&self, graph: Graph, work: Arc<dyn Work>, deadline: Option<Instant>) -> Run {
         let batch = Arc::new(Batch::new(graph, work, deadline, self.lanes()));
         self.0.board.post(&batch);

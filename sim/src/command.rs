@@ -26,6 +26,7 @@ pub(crate) enum Command {
 
 /// What became of a command.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The command.
     pub ticket: Ticket,

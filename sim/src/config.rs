@@ -74,6 +74,7 @@ impl Config {
 
 /// How much a frame does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Budget {
     /// It starts at least one job, and no other that is likely to end later than this after the
     /// frame began. The rest carries over.

@@ -32,6 +32,7 @@ struct Digging;
 #[doc = include_str!("../../docs/profiling.md")]
 struct ProfilingGuide;
 
+#[doc(hidden)]
 pub mod audit;
 mod command;
 mod config;
@@ -57,15 +58,19 @@ pub use handle::Handle;
 pub use profile::{Capture, CaptureWriter, Profiler};
 pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
+pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
     Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Hit, InputError, InstructionSet, Layer,
-    MAX_COORDINATE, MAX_PIECE_WIDTH, Mesh, Passage, Piece, Place, Plan, Prop, PropId, RecordError,
-    Route, Sample, Scale, Snapshot, Spent, Stratum, TileCoord, Verdict, Vertex, WaterPlane, spec,
+    MAX_COORDINATE, MAX_PIECE_WIDTH, MAX_RAY_LENGTH, Mesh, Passage, Piece, Place, Plan, Prop,
+    PropId, RecordError, Route, Sample, Scale, Snapshot, Spent, Stratum, TILE_CELLS, TileBox,
+    TileCoord, UnavailableInstructions, Verdict, Vertex, WaterPlane, spec,
 };
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };
-pub use speleo_formats::{WorldFileError, load_world, parse_world};
+pub use speleo_formats::{
+    WorldFileError, load_world, parse_season, parse_world, preset_names, resolved_text,
+};
 pub use speleo_jobs::{Pool, PoolConfig};
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};

@@ -34,6 +34,10 @@ fn assert_mesh_matches(
     mesh: Option<&Mesh>,
     lattice: &Lattice,
 ) {
+    assert!(
+        TileBuilder::default().mesh_lattice(snapshot, tile, lattice).as_ref() == mesh,
+        "{tile}"
+    );
     let at = |sample: IVec3| lattice.at(sample.into());
     let samples = (0..33 * 33 * 33).map(|i| IVec3::new(i % 33, i / 33 % 33, i / (33 * 33)));
     let edges = samples.flat_map(|from| IVec3::AXES.map(|axis| (from, from + axis)));

@@ -12,6 +12,7 @@ mod keys;
 mod landmarks;
 mod materials;
 mod model;
+mod pinned;
 mod profiling;
 mod props;
 mod queries;

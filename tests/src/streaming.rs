@@ -234,3 +234,16 @@ fn the_audit_finds_a_lost_mesh_and_a_repeated_event() {
     assert!(host.mirror.check_content(&host.world, 1, 0).is_err());
     assert!(host.mirror.apply(&lost).is_err());
 }
+
+#[test]
+fn a_frame_with_nothing_to_do_allocates_nothing_and_starts_no_job() {
+    let mut host = Host::settled(&caves(), small(IN_CAVES));
+    host.frame();
+    let allocations = allocation_counter::measure(|| {
+        for budget in [Budget::Lockstep, Budget::Time(Duration::from_millis(4))] {
+            host.world.step(budget).unwrap();
+            assert!(!host.world.report().had_work());
+        }
+    });
+    assert_eq!(allocations.count_total, 0);
+}

@@ -65,7 +65,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let mut file = OutputFile::create(&args.output).with_context(cannot_write(&args.output))?;
 
     let pool = args.world.batch_pool()?;
-    let meshes = pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), |mesh| GlbMesh::from(&mesh)))?;
+    let meshes = pool.install(|| {
+        build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), |mesh| GlbMesh::from(&mesh))
+    })?;
     let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
     let water = snapshot.plan().strata().filter_map(|stratum| {
         let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
@@ -76,10 +78,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         })
     });
     let water: Vec<_> = water.filter(|sheet| !sheet.size.contains(&0.0)).collect();
-    let written = write_glb(
-        &mut file,
-        Scene { meshes: &meshes, props: &props, water: &water },
-    );
+    let written = write_glb(&mut file, Scene { meshes: &meshes, props: &props, water: &water });
     written.and_then(|()| file.finish()).with_context(cannot_write(&args.output))?;
 
     let triangles: usize = meshes.iter().map(GlbMesh::triangle_count).sum();
@@ -97,7 +96,11 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 }
 
 /// Gives what `keep` makes of each mesh, in the order of the tiles.
-pub fn build_meshes<T: Send>(snapshot: &Snapshot, tiles: &[TileCoord], keep: fn(Mesh) -> T) -> anyhow::Result<Vec<T>> {
+pub fn build_meshes<T: Send>(
+    snapshot: &Snapshot,
+    tiles: &[TileCoord],
+    keep: fn(Mesh) -> T,
+) -> anyhow::Result<Vec<T>> {
     let (bar, bytes) = (progress(tiles.len() as u64, "tiles"), AtomicUsize::new(0));
     let build = |builder: &mut TileBuilder, &tile: &TileCoord| {
         bar.inc(1);

@@ -35,6 +35,7 @@ impl Season {
     ///
     /// Ops, biomes and rocks that no slot uses are left out. A stratum whose name is taken has its
     /// slot's number added to it.
+    #[doc(hidden)]
     pub fn new(
         number: u32,
         mut world: WorldDef,
@@ -54,6 +55,7 @@ impl Season {
     }
 
     /// Records what each slot measures, from the top.
+    #[doc(hidden)]
     pub fn with_metrics(mut self, metrics: impl IntoIterator<Item = Metrics>) -> Self {
         self.slots.iter_mut().zip(metrics).for_each(|(slot, metrics)| slot.metrics = metrics);
         self

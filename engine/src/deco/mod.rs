@@ -26,6 +26,7 @@ const LANDMARK_SQUARES: f64 = 4.0;
 
 /// A set of a stratum's props that has its own grid of squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Layer {
     /// The decorations of a tier.
     Decorations(Tier),
@@ -35,6 +36,7 @@ pub enum Layer {
 
 impl Layer {
     /// The layers in which a stratum has anything.
+    #[doc(hidden)]
     pub fn all_in(stratum: Stratum<'_>) -> impl Iterator<Item = Self> {
         let tiers = [Tier::Near, Tier::Far].into_iter();
         let tiers =
@@ -45,6 +47,7 @@ impl Layer {
     }
 
     /// How far from a viewer its props are listed, in metres.
+    #[doc(hidden)]
     pub fn radius(self, plan: &Plan, slot: usize) -> f64 {
         match self {
             Self::Decorations(tier) => plan.spec().def().scatter.radius(tier),
@@ -55,6 +58,7 @@ impl Layer {
     }
 
     /// The edge of its squares, in metres.
+    #[doc(hidden)]
     pub fn edge(self, plan: &Plan, slot: usize) -> f64 {
         match self {
             Self::Decorations(_) => CELL_EDGE,
@@ -83,12 +87,13 @@ pub struct CellCoord {
     pub layer: Layer,
     /// Its stratum's slot.
     pub slot: usize,
-    /// Counts squares of the layer's [edge](Layer::edge) from the origin.
+    /// Counts the layer's squares from the origin.
     pub square: [i32; 2],
 }
 
 impl CellCoord {
     /// The cells that may have a prop in a box in metres.
+    #[doc(hidden)]
     pub fn over(plan: &Plan, min: [f64; 3], max: [f64; 3]) -> impl Iterator<Item = Self> {
         let layers = plan
             .strata()

@@ -67,6 +67,7 @@ impl Prop {
     }
 
     /// Whether it has not been harvested, and no edit has ever removed its ground or buried it.
+    #[doc(hidden)]
     pub fn stands_in(&self, snapshot: &Snapshot) -> bool {
         let [ground, air] = self.site;
         !snapshot.edits.has_covered(ground, Action::Carve)
@@ -75,6 +76,7 @@ impl Prop {
     }
 
     /// Edits elsewhere cannot remove it.
+    #[doc(hidden)]
     pub fn footprint(&self) -> Footprint {
         let [a, b] = self.site;
         Footprint(VoxelBox { min: a.min(b), max: a.max(b) })

@@ -40,6 +40,7 @@ pub struct Edit {
 
 /// What an edit does inside its brush.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Action {
     /// Makes air.
     Carve,
@@ -91,6 +92,7 @@ impl Edit {
     }
 
     /// The edit as it is applied and recorded, with its lengths in whole micrometres.
+    #[doc(hidden)]
     pub fn rounded(&self) -> Result<Self, InputError> {
         InputError::check("`strength`", self.strength, 1e-6, 1.0)?;
         InputError::check("`power`", self.power.unwrap_or(0.0), 0.0, 1e12)?;

@@ -51,9 +51,9 @@ impl Columns {
         key: u64,
     ) -> Self {
         let size = match region.stride {
-0 => IVec2::MAX,
-stride => (region.voxels().max - region.origin).xy() / (4 * stride) + 1,
-};
+            0 => IVec2::MAX,
+            stride => (region.voxels().max - region.origin).xy() / (4 * stride) + 1,
+        };
         Self {
             ranges: surface.ranges(),
             datum: surface.datum(),
@@ -150,10 +150,9 @@ stride => (region.voxels().max - region.origin).xy() / (4 * stride) + 1,
     #[inline(always)]
     fn stored(&self, points: &Points) -> Option<&Sheets> {
         let squares = self.squares.as_ref()?;
-let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
+        let square = (IVec2::new(points.x[0], points.y[0]) - self.region.origin.xy())
             / (4 * self.region.stride);
-        let (sheets, _) =
-            squares.get((square.x + self.size.x * square.y) as usize)?;
+        let (sheets, _) = squares.get((square.x + self.size.x * square.y) as usize)?;
         let own = self.points_of(square);
         (own.x == points.x && own.y == points.y).then_some(sheets)
     }

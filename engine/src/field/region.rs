@@ -45,7 +45,7 @@ pub(crate) struct Region {
     /// Bounds hold for this many voxels from a block's first corner; at most `pitch`.
     pub extent: i32,
     /// Bounds need hold only at multiples of this many voxels from the origin. With 0 they hold
-/// everywhere, and few columns will be asked for, so none is evaluated just to bound it.
+    /// everywhere, and few columns will be asked for, so none is evaluated just to bound it.
     pub stride: i32,
     pub scale: Scale,
     pub simd: InstructionSet,

@@ -368,7 +368,7 @@ fn weigh<S: Simd>(simd: S, hash: Bits<S>, weights: &[i32; 16]) -> i32x16<S> {
 
 impl OctaveCursor {
     #[inline(always)]
-pub fn new(octave: Octave) -> Self {
+    pub fn new(octave: Octave) -> Self {
         Self {
             lines: Lines::default(),
             planes: Default::default(),

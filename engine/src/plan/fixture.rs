@@ -64,7 +64,14 @@ impl Fixture {
         }
         let (beds, cuts) = (Union::of(region, &self.beds), Union::of(region, &self.cuts));
         let is_near = !(beds.is_empty() && cuts.is_empty());
-        is_near.then(|| Box::new(FixturePatch { beds, cuts, texture: self.texture.cursor(), offset: self.texture.amplitude(), }))
+        is_near.then(|| {
+            Box::new(FixturePatch {
+                beds,
+                cuts,
+                texture: self.texture.cursor(),
+                offset: self.texture.amplitude(),
+            })
+        })
     }
 }
 

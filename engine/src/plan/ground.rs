@@ -11,7 +11,7 @@ const SEAL_BLEND: f32 = 1.0;
 pub(crate) struct Ground {
     layers: Vec<Layer>,
     /// Each wins over those before it.
-#[expect(clippy::vec_box, reason = "most regions have none, and each is large to move")]
+    #[expect(clippy::vec_box, reason = "most regions have none, and each is large to move")]
     fixtures: Vec<Box<FixturePatch>>,
     /// Its radius and thickness, if it can change the region.
     rim: Option<(f64, f32)>,

@@ -7,7 +7,7 @@ use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::snapshot::Snapshot;
 
 /// Every sample that a tile's mesh can read.
-pub struct Lattice(Vec<[i16; 64]>);
+pub struct Lattice(pub(crate) Vec<[i16; 64]>);
 
 impl Lattice {
     /// The density in metres. Each coordinate counts cells from the tile's corner, from -1 to 33.
@@ -27,6 +27,7 @@ impl Lattice {
 
 impl Snapshot {
     /// Evaluates all of a tile's samples. It is the reference for everything that skips some.
+    #[doc(hidden)]
     pub fn lattice(&self, tile: TileCoord) -> Lattice {
         let (step, blocks) = (tile.step(), IVec3::splat(REGION_EDGE));
         let (origin, scale, simd) = (tile.first_voxel() - step, self.scale(), self.simd);

@@ -4,6 +4,7 @@ mod decoration;
 mod environment;
 mod landmark;
 mod layout;
+#[doc(hidden)]
 pub mod reflect;
 mod validate;
 mod value;
@@ -26,7 +27,9 @@ pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
 pub use landmark::{Anchor, LandmarkDef, Orb};
 pub use layout::Layout;
 use reflect::Slot;
-pub use validate::{Fault, MAX_ENTRIES, SpecError, suggestion};
+#[doc(hidden)]
+pub use validate::suggestion;
+pub use validate::{Fault, MAX_ENTRIES, SpecError};
 pub(crate) use validate::{Faults, MAX_FEATURES};
 pub use value::{Length, NoiseDef, Range};
 pub(crate) use value::{m, noise, range};

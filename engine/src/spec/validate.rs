@@ -34,6 +34,7 @@ impl fmt::Display for Fault {
 /// Why a definition is not a world. It displays one fault a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", .faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"))]
+#[non_exhaustive]
 pub struct SpecError {
     /// Never empty.
     pub faults: Vec<Fault>,

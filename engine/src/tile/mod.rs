@@ -7,6 +7,7 @@ use glam::IVec3;
 
 use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::{Mesh, Mesher};
+use crate::query::Lattice;
 use crate::snapshot::Snapshot;
 pub(crate) use samples::{STRIDES, Samples, bits};
 pub use seams::Seams;
@@ -35,6 +36,19 @@ impl TileBuilder {
     pub fn build(&mut self, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> Option<Mesh> {
         self.classify(snapshot, tile, seams);
         self.mesh()
+    }
+
+    /// Meshes samples that were all evaluated, with no proof. It gives what [`build`](Self::build) does.
+    pub fn mesh_lattice(
+        &mut self,
+        snapshot: &Snapshot,
+        tile: TileCoord,
+        lattice: &Lattice,
+    ) -> Option<Mesh> {
+        self.task = None;
+        self.samples.load(snapshot.simd, &lattice.0);
+        self.mesher.begin(Seams::NONE);
+        self.mesher.mesh(snapshot, tile, &self.samples)
     }
 
     /// Works out one missing piece of the plan that a tile needs. Returns false if there was none.

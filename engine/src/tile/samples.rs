@@ -1,10 +1,12 @@
 //! A box of samples. Every sign is known, but values only beside the surface.
 
+use fearless_simd::i16x32;
+use fearless_simd::prelude::*;
 use glam::IVec3;
 
 use crate::field::{Densities, Field, GROUP_EDGE, REGION_EDGE, Region};
-use crate::grid::VoxelBox;
-use crate::simd::kernel;
+use crate::grid::{TILE_CELLS, VoxelBox};
+use crate::simd::{InstructionSet, kernel};
 use crate::snapshot::Snapshot;
 
 const BLOCKS: usize = REGION_EDGE as usize;
@@ -97,6 +99,21 @@ impl Samples {
         }
         self.queue = self.undecided;
         has_rock && has_air
+    }
+
+    /// Takes all of a tile's samples, block by block with Z varying fastest, and finds their signs.
+    pub fn load(&mut self, simd: InstructionSet, blocks: &[[i16; 64]]) {
+        (self.cells, self.field) = (IVec3::splat(TILE_CELLS), None);
+        kernel!(simd, simd => {
+            self.rows.as_flattened_mut().fill(0);
+            for (index, &values) in blocks.iter().enumerate() {
+                let rock = i16x32::from_slice(simd, &values[..32]).simd_lt(0).to_bitmask()
+                    | i16x32::from_slice(simd, &values[32..]).simd_lt(0).to_bitmask() << 32;
+                let block = [index / (BLOCKS * BLOCKS), index / BLOCKS % BLOCKS, index % BLOCKS];
+                self.store(block, &Densities { values, rock });
+            }
+            self.find_crossed_rows();
+        });
     }
 
     /// Lets go of the field, when the samples are not needed after all.

@@ -93,10 +93,20 @@ pub(super) fn decompress(bytes: &[u8], limit: usize) -> Result<Vec<u8>, FormatEr
 }
 
 pub(super) fn compress_spec(spec: &Spec) -> Vec<u8> {
-    compress(resolved_text(spec).as_bytes())
+    let text = resolved_text(spec);
+    [&(text.len() as u32).to_le_bytes()[..], &compress(text.as_bytes())].concat()
 }
 
 pub(super) fn decompress_spec(bytes: &[u8]) -> Result<Spec, FormatError> {
-    let text = String::from_utf8(decompress(bytes, MAX_SPEC_BYTES)?).map_err(damaged)?;
+    let (&length, bytes) =
+        bytes.split_first_chunk().ok_or_else(|| damaged("its spec is too short"))?;
+    let length = u32::from_le_bytes(length) as usize;
+    if length > MAX_SPEC_BYTES {
+        return Err(damaged(format!(
+            "its spec is longer than the limit of {} MiB",
+            MAX_SPEC_BYTES >> 20
+        )));
+    }
+    let text = String::from_utf8(decompress(bytes, length)?).map_err(damaged)?;
     parse_unlimited("its spec", &text).map_err(damaged)
 }

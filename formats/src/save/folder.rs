@@ -54,6 +54,7 @@ pub enum SaveProblem {
 
 /// What to do about a journal that has lost flushed records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Recovery {
     /// Refuses to open it, and leaves the files alone.
     #[default]

@@ -13,6 +13,9 @@ use super::{Item, Reach};
 /// The most tiles that one split or merge changes: a tile, its children and 18 neighbours.
 const LARGEST_CHANGE: usize = 27;
 
+/// No item sorts before it.
+const FIRST_ITEM: Item = Item::Tile(TileCoord { level: 0, index: [i32::MIN; 3] });
+
 /// A difference between the tree and the demand.
 #[derive(Clone, Copy, PartialEq)]
 enum Wish {
@@ -74,7 +77,16 @@ impl Planner {
             reaches.iter().flatten().flat_map(|reach| reach.roots().tiles()).collect();
 
         let every = self.demand.horizon.is_finite();
+        // Ground that is still wished for is ranked again, since the viewer may be nearer to it now.
+        let first = (Urgency::Collision, 0, FIRST_ITEM);
+        let lacks_ground = self.wishes.range(first..).next().is_some_and(|rank| rank.0 == first.0);
         self.review(roots.into_iter().collect(), |tile| {
+            if let (Some(old), Some(new), false) = (old, new, every)
+                && !(lacks_ground && new.collides_with(tile))
+                && old.agrees_within(new, tile)
+            {
+                return None;
+            }
             let [old, new] = reaches.map(|r| {
                 r.map_or([false; 3], |r| [r.splits(tile), r.covers(tile), r.collides_with(tile)])
             });
@@ -119,8 +131,7 @@ impl Planner {
 
     /// Every other wish gives something up, so that memory returns however busy the viewers are.
     fn next_item(&self) -> Option<Item> {
-        let first_release =
-            (Urgency::Hide, 0, Item::Tile(TileCoord { level: 0, index: [i32::MIN; 3] }));
+        let first_release = (Urgency::Hide, 0, FIRST_ITEM);
         let release = self.wishes.range(first_release..).next().filter(|_| self.granted % 2 == 1);
         release.or(self.wishes.first()).map(|&(_, _, item)| item)
     }
@@ -154,7 +165,7 @@ impl Planner {
     fn review(&mut self, mut stack: Vec<TileCoord>, changed: impl Fn(TileCoord) -> Option<bool>) {
         while let Some(tile) = stack.pop() {
             let Some(changed) = changed(tile) else { continue };
-            // A waiting wish is ranked again, since the viewer may be nearer now.
+
             if changed || self.ranks.contains_key(&Item::Tile(tile)) {
                 self.examine(Item::Tile(tile));
             }

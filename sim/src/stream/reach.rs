@@ -1,6 +1,6 @@
 //! What one viewer wants, as nested boxes that trail it by up to one tile.
 
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 use speleo_engine::spec::Tier;
 use speleo_engine::{CELL_EDGE, CellCoord, Layer, Plan, Scale, TileBox, TileCoord};
 
@@ -96,6 +96,25 @@ impl Reach {
     /// Whether bodies near the viewer may stand on the tile.
     pub fn collides_with(&self, tile: TileCoord) -> bool {
         self.boxes.detail[0].overlaps(tile)
+    }
+
+    /// Whether the two want the same of a tile and of every tile inside it.
+    pub fn agrees_within(&self, other: &Self, tile: TileCoord) -> bool {
+        let agree = |own: &TileBox, other: &TileBox| {
+            let inside = tile.to_box().at_level(own.level);
+            let clip = |tiles: &TileBox| {
+                let (min, max) = (
+                    IVec3::from(tiles.min).max(inside.min.into()),
+                    IVec3::from(tiles.max).min(inside.max.into()),
+                );
+                min.cmple(max).all().then_some((min, max))
+            };
+            own == other || clip(own) == clip(other)
+        };
+        let mut splits = self.splits.iter().zip(&other.splits).take(tile.level.into());
+        agree(&self.boxes.cover, &other.boxes.cover)
+            && agree(&self.boxes.detail[0], &other.boxes.detail[0])
+            && splits.all(|(own, other)| agree(own, other))
     }
 
     pub fn lists_props(&self) -> bool {

@@ -126,8 +126,8 @@ impl Volume {
                 }
             }
             dirty.extend(boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
-            // Copying one whole cube is enough for a barrier.
-            if state.held.replace(window).and_then(|held| held.intersection(window)).is_none() {
+            // Moving one cube is enough for a barrier.
+            if state.held.replace(window) != Some(window) {
                 return;
             }
         }

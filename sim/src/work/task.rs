@@ -45,8 +45,9 @@ enum State {
 /// A task plans in at most this many slices. Its other jobs do what is then still missing.
 const MAX_PLANNING_SLICES: u32 = 1024;
 
-pub(crate) struct Task { pub order: Order,
-planning_slices: AtomicU32,
+pub(crate) struct Task {
+    pub order: Order,
+    planning_slices: AtomicU32,
     /// Never contended: the graph orders a task's jobs, and barriers run between jobs.
     state: Mutex<State>,
 }
@@ -105,10 +106,10 @@ impl Task {
     /// Runs one slice of the next job. If that panics, the task is as new.
     pub fn advance(&self, snapshot: &Snapshot, spare: &SpareBuilders) -> Progress {
         let mut state = lock(&self.state);
-if self.plan(snapshot, &state) {
-    return Progress::More;
-}
-let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
+        if self.plan(snapshot, &state) {
+            return Progress::More;
+        }
+        let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
             (_, done @ State::Done(_)) => (done, Progress::Skipped),
             (Order::Records(batch), State::Recording(clerk)) => record(clerk, batch),
             (Order::Records(batch), _) => record(Clerk::new(batch).into(), batch),
@@ -116,24 +117,31 @@ let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
             (&Order::Volume(cells), _) => fill(VolumeFiller::new(snapshot, cells).into(), cells),
             (Order::Cell(_), State::Marching(builder)) => march(builder),
             (Order::Cell(cell), _) => {
-let builder = Box::new(CellBuilder::new(snapshot, *cell));
-if builder.prepare() { (State::Marching(builder), Progress::More) } else { march(builder) }
-}
+                let builder = Box::new(CellBuilder::new(snapshot, *cell));
+                if builder.prepare() {
+                    (State::Marching(builder), Progress::More)
+                } else {
+                    march(builder)
+                }
+            }
             (&Order::Tile(tile, seams), state) => build(snapshot, spare, tile, seams, state),
         };
-        *state = next; progress }
+        *state = next;
+        progress
+    }
 
-/// Works out a piece of the plan that its next slice needs. Returns false if none was missing.
-fn plan(&self, snapshot: &Snapshot, state: &State) -> bool {
-    let has_planned = self.planning_slices.load(Ordering::Relaxed) < MAX_PLANNING_SLICES && match (&self.order, state) {
-        (&Order::Tile(tile, _), State::New) => TileBuilder::prepare(snapshot, tile),
-        (&Order::Volume(cells), State::New) => VolumeFiller::prepare(snapshot, cells),
-        (_, State::Marching(builder)) => builder.prepare(),
-        _ => false,
-    };
-    self.planning_slices.fetch_add(has_planned.into(), Ordering::Relaxed);
-    has_planned
-}
+    /// Works out a piece of the plan that its next slice needs. Returns false if none was missing.
+    fn plan(&self, snapshot: &Snapshot, state: &State) -> bool {
+        let has_planned = self.planning_slices.load(Ordering::Relaxed) < MAX_PLANNING_SLICES
+            && match (&self.order, state) {
+                (&Order::Tile(tile, _), State::New) => TileBuilder::prepare(snapshot, tile),
+                (&Order::Volume(cells), State::New) => VolumeFiller::prepare(snapshot, cells),
+                (_, State::Marching(builder)) => builder.prepare(),
+                _ => false,
+            };
+        self.planning_slices.fetch_add(has_planned.into(), Ordering::Relaxed);
+        has_planned
+    }
 }
 
 fn done(output: Output) -> (State, Progress) {

@@ -89,9 +89,10 @@ impl Driver {
                 "world": hex(view.snapshot().hash()), "resident": hex(self.world.resident_hash()), "sequence": view.sequence(),
             }),
             Request::Dump { ref to } => {
-                let meshes: Vec<_> = self.world.meshes().iter().map(|mesh| GlbMesh::from(&**mesh)).collect();
-let scene = Scene { meshes: &meshes, ..Scene::default() };
-write_file(to, |file| write_glb(file, scene))?;
+                let meshes: Vec<_> =
+                    self.world.meshes().iter().map(|mesh| GlbMesh::from(&**mesh)).collect();
+                let scene = Scene { meshes: &meshes, ..Scene::default() };
+                write_file(to, |file| write_glb(file, scene))?;
                 json!({"tiles": meshes.len()})
             }
             Request::Audit { stride, phase } => {

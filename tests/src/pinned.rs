@@ -1,0 +1,120 @@
+//! Generator version 1 and format version 1, for good.
+//!
+//! The files in `pinned/1` were written by the first release. Never write them again, and never
+//! change a hash of a field: users' saves lie on that terrain. A new version gets a new folder.
+
+use std::fs;
+use std::path::PathBuf;
+
+use speleo::{CellCoord, Recovery, Snapshot, Source};
+use speleo_engine::{CellBuilder, Seams, TileBuilder};
+
+use crate::host::{Host, threads};
+use crate::worlds::snapshot;
+
+/// The world that the pinned save, records and state all hold: its sequence number, its own hash, and
+/// the hash of its field.
+const DUG: (u64, u64, u32) = (0, 0, 0);
+
+fn pinned(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "pinned", "1", name].iter().collect()
+}
+
+/// Near the spine and far from it in every stratum, and a level for each.
+fn places(snapshot: &Snapshot) -> Vec<([f64; 3], u8)> {
+    let strata = snapshot.plan().strata().map(|stratum| stratum.top.midpoint(stratum.bottom));
+    strata.flat_map(|z| [([1.0, 1.0, z], 0), ([-9.0, 9.0, z], 3), ([9e6, -9e6, z], 2)]).collect()
+}
+
+/// Densities, rock types, and the ids and places of props, which harvests name.
+fn field_hash(snapshot: &Snapshot) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    for (at, level) in places(snapshot) {
+        let lattice =
+            snapshot.lattice(snapshot.scale().tiles_over(at, at, level).tiles().next().unwrap());
+        for index in 0..32 * 32 * 32 {
+            hasher.update(&lattice.at([index % 32, index / 32 % 32, index / 1024]).to_le_bytes());
+        }
+        let line: Vec<_> = (0..24).map(|step| at.map(|at| at + f64::from(step) / 2.0)).collect();
+        snapshot
+            .sample(&line)
+            .unwrap()
+            .iter()
+            .for_each(|sample| hasher.update(sample.material.as_bytes()));
+        let cells = CellCoord::over(snapshot.plan(), at, at);
+        let props = cells.flat_map(|cell| CellBuilder::new(snapshot, cell).finish());
+        props
+            .filter(|prop| prop.stands_in(snapshot))
+            .for_each(|prop| hasher.update(&prop.hash().to_le_bytes()));
+    }
+    hasher.finalize()
+}
+
+/// A better mesher may change this one. It shows that every platform gives the same meshes.
+fn mesh_hash(snapshot: &Snapshot) -> u64 {
+    let mut builder = TileBuilder::default();
+    let meshes = places(snapshot).into_iter().filter_map(|(at, level)| {
+        let tile = snapshot.scale().tiles_over(at, at, level).tiles().next()?;
+        builder.build(snapshot, tile, Seams::from_fn(|[x, ..]| x > 0))
+    });
+    meshes.fold(0, |hash, mesh| hash ^ mesh.hash())
+}
+
+fn state_of(host: &Host) -> (u64, u64, u32) {
+    let view = host.handle.view();
+    (view.sequence(), view.snapshot().hash(), field_hash(view.snapshot()))
+}
+
+#[test]
+fn every_preset_has_its_pinned_field() {
+    let hashes: Vec<_> = speleo::preset_names()
+        .map(|name| {
+            let snapshot = snapshot(&speleo::load_world(name).unwrap());
+            format!("{name} {:08x} {:016x}", field_hash(&snapshot), mesh_hash(&snapshot))
+        })
+        .collect();
+    assert_eq!(hashes, [""]);
+}
+
+#[test]
+fn the_pinned_world_file_has_every_feature_and_its_pinned_field() {
+    let snapshot = snapshot(&speleo::load_world(pinned("world.toml")).unwrap());
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0, 0));
+}
+
+#[test]
+fn the_pinned_save_opens_whole_and_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["snapshot", "journal"] {
+        fs::copy(pinned("save").join(name), folder.path().join(name)).unwrap();
+    }
+    let source = Source::open(&folder, Recovery::Strict).unwrap();
+    assert_eq!(source.notice(), None);
+    let mut host = Host::open(source, threads(1));
+    assert_eq!(state_of(&host), DUG);
+    host.undo();
+    assert_ne!(host.handle.view().snapshot().hash(), DUG.1);
+}
+
+/// Each is a stream of records, each after its length as four bytes.
+#[test]
+fn the_pinned_records_and_the_pinned_state_give_that_world() {
+    for name in ["records", "state"] {
+        let (bytes, mut records) = (fs::read(pinned(name)).unwrap(), Vec::new());
+        let mut rest = &bytes[..];
+        while let Some((&length, after)) = rest.split_first_chunk() {
+            let record;
+            (record, rest) = after.split_at(u32::from_le_bytes(length) as usize);
+            records.push(record);
+        }
+        let mut peer = Host::new(&speleo::load_world(pinned("world.toml")).unwrap());
+        peer.wait_for(peer.handle.apply(&records).unwrap()).unwrap();
+        assert_eq!(state_of(&peer), DUG, "{name}");
+    }
+}
+
+#[test]
+fn the_pinned_season_opens_with_its_field() {
+    let snapshot = snapshot(&speleo::load_world(pinned("season.json")).unwrap());
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0, 0));
+}
