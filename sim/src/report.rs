@@ -64,6 +64,7 @@ impl fmt::Display for Subject {
             Self::Cell(CellCoord { layer, slot, square: [x, y] }) => match layer {
                 Layer::Decorations(tier) => write!(f, "cell {} {slot} {x} {y}", tier.name()),
                 Layer::Landmarks(entry) => write!(f, "cell landmarks-{entry} {slot} {x} {y}"),
+                _ => write!(f, "cell {layer:?} {slot} {x} {y}"),
             },
             Self::Volume(CellBox { level, min: [x, y, z], .. }) => {
                 write!(f, "volume {level} {x} {y} {z}")

@@ -28,7 +28,7 @@ impl Reference {
                 match (action, held[index]) {
                     (_, None) => density,
                     (Action::Carve, Some(held)) => density.max(held),
-                    (Action::Fill, Some(held)) => density.min(held),
+                    (_, Some(held)) => density.min(held),
                 }
             })
         };

@@ -14,7 +14,7 @@ use crate::worlds::snapshot;
 
 /// The world that the pinned save, records and state all hold: its sequence number, its own hash, and
 /// the hash of its field.
-const DUG: (u64, u64, u32) = (0, 0, 0);
+const DUG: (u64, u64, u32) = (16, 0x6bdbbc38170c323d, 0x910539e4);
 
 fn pinned(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "pinned", "1", name].iter().collect()
@@ -73,13 +73,26 @@ fn every_preset_has_its_pinned_field() {
             format!("{name} {:08x} {:016x}", field_hash(&snapshot), mesh_hash(&snapshot))
         })
         .collect();
-    assert_eq!(hashes, [""]);
+    assert_eq!(
+        hashes,
+        [
+            "default 8203f792 d3c6c3b3dafef9f4",
+            "tunnel_network 2d24f937 e9c825ed8e82fa57",
+            "underwater bcb95269 bd90268977d683dd",
+            "flat_plain 1e8e5560 e3d2905bb9389878",
+            "crystal_chamber 52e52f0f 4c4253a322dd1197",
+            "maze 866ce9d9 45cf8252ef5ff38a",
+            "surface_world 3807aaa6 4964412b678d1c99",
+            "vertical_shafts 954feb44 6f81724d62f2b369",
+            "floating_islands 4282d81f 0f707bc8f3c4c17f"
+        ]
+    );
 }
 
 #[test]
 fn the_pinned_world_file_has_every_feature_and_its_pinned_field() {
     let snapshot = snapshot(&speleo::load_world(pinned("world.toml")).unwrap());
-    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0, 0));
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0xcf60169d705769a6, 0x0f8af9cf));
 }
 
 #[test]
@@ -116,5 +129,5 @@ fn the_pinned_records_and_the_pinned_state_give_that_world() {
 #[test]
 fn the_pinned_season_opens_with_its_field() {
     let snapshot = snapshot(&speleo::load_world(pinned("season.json")).unwrap());
-    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0, 0));
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0x3f33c503b801d37b, 0xcea34141));
 }

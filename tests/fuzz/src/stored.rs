@@ -9,7 +9,8 @@ use speleo_formats::save::{Assembler, Body, Message, decode_state, encode_state}
 
 pub fn fresh() -> &'static Ledger {
     static FRESH: LazyLock<Ledger> = LazyLock::new(|| {
-        let text = "density_volume.enabled = false\n[[strata]]\nname = 'a'\narchetype = 'flat_plain'";
+        let text =
+            "density_volume.enabled = false\n[[strata]]\nname = 'a'\narchetype = 'flat_plain'";
         Ledger::new(speleo::parse_world("world", text).unwrap(), InstructionSet::best())
     });
     &FRESH
@@ -36,7 +37,8 @@ pub fn state(bytes: &[u8]) {
 pub fn bricks(page: &[u8]) {
     static EMPTY: LazyLock<Vec<u8>> = LazyLock::new(|| encode_state(fresh()));
     let packed = miniz_oxide::deflate::compress_to_vec(page, 0);
-    let length = [packed.len() as u8 | 0x80, (packed.len() >> 7) as u8 | 0x80, (packed.len() >> 14) as u8];
+    let length =
+        [packed.len() as u8 | 0x80, (packed.len() >> 7) as u8 | 0x80, (packed.len() >> 14) as u8];
     // In place of two empty lists and the checksum: one undo of all the page's bricks, and one page.
     let lists = [1, 0, page.first().copied().unwrap_or(0), 1];
     state(&[&EMPTY[..EMPTY.len() - 6], &lists, &length, &packed].concat());

@@ -71,7 +71,7 @@ pub(super) struct OutcomeArrays {
 impl OutcomeArrays {
     pub fn fill(&mut self, outcomes: &[Outcome], log: &Log) -> &[SpeleoOutcome] {
         *self = Self::default();
-        for Outcome { ticket, result } in outcomes {
+        for Outcome { ticket, result, .. } in outcomes {
             let Failure { status, message } = match result {
                 Ok(_) => SpeleoStatus::Ok.because(""),
                 Err(refusal) => {
