@@ -45,6 +45,7 @@ mod resident;
 mod saver;
 mod source;
 mod stream;
+mod tile_set;
 mod view;
 mod viewer;
 mod volume;

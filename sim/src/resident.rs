@@ -100,7 +100,7 @@ impl Resident {
             self.remove(item, view);
             let entity = match (item, output) {
                 (Item::Tile(tile), Some(Output::Tile(seams, mesh))) => {
-                    view.tiles.insert_mut(tile, true);
+                    view.tiles.insert(tile, true);
                     let Some(mesh) = mesh else {
                         self.items.insert(item, self.entities.spawn((tile, seams)));
                         continue;
@@ -139,7 +139,7 @@ impl Resident {
                 .get(&Item::Tile(tile))
                 .and_then(|&entity| self.entities.get::<&Seams>(entity).ok());
             if seams.is_some() {
-                view.tiles.insert_mut(tile, false);
+                view.tiles.insert(tile, false);
             }
             (tile, seams.map(|seams| *seams))
         };
@@ -191,15 +191,15 @@ impl Resident {
         let Some(entity) = self.items.remove(&item) else { return };
         match item {
             Item::Tile(tile) => {
-                view.tiles.remove_mut(&tile);
-                if let Ok(Surface(mesh)) = self.entities.remove_one(entity) {
+                view.tiles.remove(tile);
+                if let Ok(Surface(mesh)) = self.entities.query_one_mut::<&Surface>(entity) {
                     self.mesh_bytes -= mesh.bytes();
-                    self.meshes_before.entry(tile).or_insert(Some(mesh));
+                    self.meshes_before.entry(tile).or_insert_with(|| Some(Arc::clone(mesh)));
                 }
             }
             Item::Cell(cell) => {
-                if let Ok(Props(props)) = self.entities.remove_one(entity) {
-                    self.props_before.entry(cell).or_insert(props);
+                if let Ok(Props(props)) = self.entities.query_one_mut::<&mut Props>(entity) {
+                    self.props_before.entry(cell).or_insert(std::mem::take(props));
                 }
             }
         }

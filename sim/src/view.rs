@@ -1,24 +1,23 @@
 use std::sync::Arc;
 
-use rpds::RedBlackTreeMapSync;
 use speleo_engine::{InputError, Ledger, Scale, Snapshot, Spent, TileBox, TileCoord};
 use speleo_formats::save::encode_state;
 
 use crate::records::Book;
+use crate::tile_set::TileSet;
 
 /// A world at one barrier. It never changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct View {
     pub(crate) book: Book,
-    /// The tiles handed out, empty ones included, and whether each shows every edit.
-    pub(crate) tiles: RedBlackTreeMapSync<TileCoord, bool>,
+    pub(crate) tiles: TileSet,
     /// The lattice of `tiles`, while they are from an earlier spec.
     pub(crate) outdated: Option<Scale>,
 }
 
 impl View {
     pub(crate) fn new(ledger: Ledger) -> Self {
-        Self { book: Book::new(ledger), tiles: RedBlackTreeMapSync::default(), outdated: None }
+        Self { book: Book::new(ledger), tiles: TileSet::default(), outdated: None }
     }
 
     /// The plan and the edited field, for samples and rays.
@@ -58,7 +57,7 @@ impl View {
     /// Whether up-to-date level-0 meshes for all of a box in metres have been handed out.
     pub fn ready(&self, min: [f64; 3], max: [f64; 3]) -> Result<bool, InputError> {
         let mut tiles = self.tiles_over(min, max)?.tiles();
-        Ok(self.outdated.is_none() && tiles.all(|tile| self.tiles.get(&tile) == Some(&true)))
+        Ok(self.outdated.is_none() && tiles.all(|tile| self.tiles.is_current(tile)))
     }
 
     /// Whether meshes of any level and age for all of a box in metres have been handed out. The
@@ -81,7 +80,7 @@ impl View {
 
     fn covers_within(&self, tile: TileCoord, wanted: TileBox) -> bool {
         let children = || tile.children().filter(|&child| wanted.overlaps(child));
-        self.tiles.contains_key(&tile)
+        self.tiles.holds(tile)
             || tile.level > 0 && children().all(|c| self.covers_within(c, wanted))
     }
 

@@ -91,18 +91,34 @@ impl LocalEdits {
     }
 
     pub fn apply(&self, points: &Points, densities: &mut Densities) {
-        if !self.voxels.overlaps(points.hull()) {
+        let is_touched = match points.block() {
+            Some((group, lane)) => self.groups[group].touched >> lane & 1 != 0,
+            None => self.voxels.overlaps(points.hull()),
+        };
+        if !is_touched {
             return;
         }
-        let mut last: Option<(ChunkCoord, Option<&Arc<Chunk>>)> = None;
+        // A block of points lies in at most two bricks along each axis, unless its points are far apart.
+        let mut bricks: [Option<(IVec3, Option<&Arc<Brick>>)>; 8] = [None; 8];
         densities.rock = 0;
         for (lane, density) in densities.values.iter_mut().enumerate() {
             let voxel = IVec3::new(points.x[lane % 16], points.y[lane % 16], points.z[lane / 16]);
-            let coord = ChunkCoord::of(voxel);
-            last = last
-                .filter(|last| last.0 == coord)
-                .or_else(|| Some((coord, self.chunks.get(&coord))));
-            if let Some(brick) = last.and_then(|(_, chunk)| chunk?.brick(voxel)) {
+            let index = voxel >> BRICK_EDGE.ilog2();
+            let known = &mut bricks[(index & 1).dot(IVec3::new(1, 2, 4)) as usize];
+            let brick = match *known {
+                Some((last, brick)) if last == index => brick,
+                _ => {
+                    known
+                        .insert((
+                            index,
+                            self.chunks
+                                .get(&ChunkCoord::of(voxel))
+                                .and_then(|chunk| chunk.brick(voxel)),
+                        ))
+                        .1
+                }
+            };
+            if let Some(brick) = brick {
                 *density = brick.clamp(Brick::index(voxel), *density);
             }
             densities.rock |= u64::from(*density < 0) << lane;

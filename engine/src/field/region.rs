@@ -202,6 +202,11 @@ impl Points {
         self
     }
 
+    /// Their [`lanes`](Self::lanes), if they are in a block.
+    pub fn block(&self) -> Option<(usize, usize)> {
+        (self.lanes != ANYWHERE).then_some(self.lanes)
+    }
+
     /// Their block's Z in the region, or one more if they are in none.
     #[inline(always)]
     pub fn storey(&self) -> usize {

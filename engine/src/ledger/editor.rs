@@ -16,7 +16,7 @@ use crate::spec::{Spec, suggestion};
 
 /// Work is counted in units of about a microsecond: in a slice, for a brick, and for a block of
 /// the generated field.
-const SLICE: usize = 200;
+const SLICE: usize = 150;
 const BRICK_COST: usize = 12;
 const BLOCK_COST: usize = 2;
 

@@ -92,12 +92,12 @@ impl Mirror {
     /// Fails if meshes overlap, or if the surface has a fault anywhere that `view` says is covered.
     pub fn check_surface(&mut self, view: &View) -> Result<(), Violation> {
         let scale = view.tile_scale();
-        for &tile in view.tiles.keys() {
+        for tile in view.tiles.iter() {
             let mut ancestors = std::iter::successors(Some(tile.parent()), |t| {
                 (t.level < scale.top_level()).then(|| t.parent())
             });
             require!(
-                !ancestors.any(|above| view.tiles.contains_key(&above)),
+                !ancestors.any(|above| view.tiles.holds(above)),
                 "{tile} overlaps a coarser tile"
             );
         }
@@ -134,7 +134,7 @@ impl Mirror {
 
         let (fresh, stride) =
             (view.snapshot().replanned(InstructionSet::baseline()), stride.max(1));
-        let current = tiles.iter().filter(|(tile, ..)| view.tiles.get(tile) == Some(&true));
+        let current = tiles.iter().filter(|(tile, ..)| view.tiles.is_current(*tile));
         let mut rebuilt = 0;
         for (tile, seams, mesh) in current.skip(phase % stride).step_by(stride) {
             let expected = TileBuilder::default().build(&fresh, *tile, *seams);

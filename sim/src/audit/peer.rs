@@ -48,7 +48,7 @@ impl Peer {
         phase: usize,
     ) -> Result<(), Violation> {
         let (own, view, stride) = (self.0.handle().view(), host.handle().view(), stride.max(1));
-        let is_current = |tile| view.outdated.is_none() && view.tiles.get(&tile) == Some(&true);
+        let is_current = |tile| view.outdated.is_none() && view.tiles.is_current(tile);
         let meshes = host
             .meshes()
             .into_iter()

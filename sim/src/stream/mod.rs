@@ -17,9 +17,12 @@ pub(crate) use reach::Reach;
 pub(crate) use step::{Cause, Step};
 
 /// The most changes in a step for viewers. More would share more rebuilds but arrive later.
-const STEP_SIZE: usize = 64;
+const STEP_SIZE: usize = 48;
 /// The wishes that one barrier grants, beyond one for each task that the frame has time for.
 const SPARE_EFFORT: usize = 64;
+
+/// The wishes of a new spec that are granted between two looks at the clock.
+const SWAP_ROUND: usize = 32;
 
 /// Something that the host can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,11 +79,15 @@ impl Stream {
         self.is_drafting_swap = true;
     }
 
-    /// Plans steps until about `appetite` changes are waiting.
-    pub fn plan(&mut self, appetite: usize) {
+    /// Plans steps until about `appetite` changes are waiting, or while it `has_time`. It always makes
+    /// some progress.
+    pub fn plan(&mut self, appetite: usize, has_time: impl Fn() -> bool) {
         let mut effort = appetite + SPARE_EFFORT;
         if self.is_drafting_swap {
-            self.planner.draft(usize::MAX, &mut (4 * effort));
+            let mut rounds = 0..(4 * effort).div_ceil(SWAP_ROUND);
+            while rounds.next().is_some_and(|round| round == 0 || has_time()) {
+                self.planner.draft(usize::MAX, &mut { SWAP_ROUND });
+            }
             if self.planner.is_content() {
                 self.steps.push_back(Step::new(Cause::Spec, self.planner.tree.take_draft()));
                 self.is_drafting_swap = false;
@@ -96,6 +103,9 @@ impl Stream {
             let step = Step::new(Cause::Viewers, self.planner.tree.take_draft());
             waiting += step.size();
             self.steps.extend((step.size() > 0).then_some(step));
+            if !has_time() {
+                break;
+            }
         }
     }
 

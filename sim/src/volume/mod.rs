@@ -1,5 +1,6 @@
 //! Keeps the density volume around one viewer. Each cube moves and changes in one frame.
 
+mod assembly;
 mod cube;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,11 @@ use std::sync::Arc;
 use speleo_engine::{CellBox, ChunkCoord, Footprint, Snapshot, VolumeFiller};
 
 use crate::work::{Order, Output, Task};
+pub(crate) use assembly::Assembly;
 pub use cube::{DensityCube, DirtyBox};
+
+/// The most bytes that a barrier writes into a cube itself.
+const BARRIER_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub(crate) struct Volume {
@@ -19,7 +24,7 @@ pub(crate) struct Volume {
 
 #[derive(Default)]
 struct Level {
-    cube: Option<DensityCube>,
+    cube: Option<Arc<DensityCube>>,
     /// The cells that the cube holds for the current spec, and those that it should.
     held: Option<CellBox>,
     wanted: Option<CellBox>,
@@ -36,7 +41,7 @@ struct Refill {
 
 impl Volume {
     pub fn cubes(&self) -> impl Iterator<Item = &DensityCube> {
-        self.levels.iter().filter_map(|level| level.cube.as_ref())
+        self.levels.iter().filter_map(|level| level.cube.as_deref())
     }
 
     pub fn is_idle(&self) -> bool {
@@ -107,34 +112,44 @@ impl Volume {
     }
 
     pub fn publish(&mut self, snapshot: &Snapshot, dirty: &mut Vec<DirtyBox>) {
-        for state in &mut self.levels {
+        for level in &mut self.levels {
             let finished =
-                state.refill.take_if(|refill| refill.tasks.iter().rev().all(|task| task.is_done()));
-            let Some(Refill { window, boxes, tasks }) = finished else { continue };
-            let (level, edge) = (window.level, window.size()[0]);
-            let old = state.cube.take().filter(|cube| cube.resolution as usize == edge);
-            let cube = state.cube.insert(DensityCube {
-                level,
-                cell_size: snapshot.scale().voxel_size() * f64::from(1 << level),
-                resolution: edge as u32,
-                first_cell: window.min,
-                bytes: old.map_or_else(|| vec![0; edge.pow(3)], |cube| cube.bytes),
-            });
-            for output in tasks.iter().filter_map(|task| task.take()) {
-                if let Output::Volume(cells, bytes) = output {
-                    cube.write(cells, &bytes);
-                }
-            }
-            dirty.extend(boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
-            // Moving one cube is enough for a barrier.
-            if state.held.replace(window) != Some(window) {
-                return;
-            }
+                level.refill.take_if(|refill| refill.tasks.iter().rev().all(|task| task.is_done()));
+            finished.into_iter().for_each(|refill| level.publish(refill, snapshot, dirty));
         }
     }
 }
 
 impl Level {
+    /// Publishes a refill whose tasks are done, or else gives it a last task that assembles them.
+    fn publish(&mut self, mut refill: Refill, snapshot: &Snapshot, dirty: &mut Vec<DirtyBox>) {
+        let (window, mut parts) = (refill.window, Vec::new());
+        let outputs: Vec<_> = refill.tasks.drain(..).filter_map(|task| task.take()).collect();
+        for output in outputs {
+            match output {
+                Output::Volume(cells, bytes) => parts.push((cells, bytes)),
+                Output::Cube(cube) => (self.cube, self.held) = (Some(cube.into()), Some(window)),
+                _ => {}
+            }
+        }
+        let is_small = parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() <= BARRIER_BYTES;
+        if let Some(cube) = self.cube.as_mut().filter(|_| is_small && self.held == Some(window)) {
+            let cube = Arc::make_mut(cube);
+            parts.iter().for_each(|(cells, bytes)| cube.write(*cells, bytes));
+            return dirty.extend(refill.boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
+        }
+        let empty = DensityCube {
+            level: window.level,
+            cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
+            resolution: window.size()[0] as u32,
+            first_cell: window.min,
+            bytes: Vec::new(),
+        };
+        let old = self.cube.clone().filter(|_| self.held.is_some());
+        refill.tasks.push(Task::new(Order::Cube(Box::new(Assembly { empty, old, parts }))));
+        self.refill = Some(refill);
+    }
+
     fn needs_refill(&self) -> bool {
         self.held != self.wanted || !self.stale.is_empty()
     }

@@ -150,9 +150,9 @@ impl Scheduler {
             let estimate = self.estimate(stage, subject);
             let seen = duration.min(*estimate * 4 + Duration::from_micros(1));
             *estimate = if seen > *estimate {
-                (*estimate * 3 + seen) / 4
+                (*estimate + seen) / 2
             } else {
-                (*estimate * 31 + seen) / 32
+                (*estimate * 63 + seen) / 64
             };
         }
 

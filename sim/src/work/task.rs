@@ -11,7 +11,8 @@ use speleo_jobs::Progress;
 
 use crate::handle::lock;
 use crate::records::{Batch, Clerk, Entries};
-use crate::{Stage, Subject};
+use crate::volume::Assembly;
+use crate::{DensityCube, Stage, Subject};
 
 /// Tile builders that no task is using. They are kept for their buffers.
 pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
@@ -19,6 +20,7 @@ pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
 pub(crate) enum Order {
     Records(Box<Batch>),
     Volume(CellBox),
+    Cube(Box<Assembly>),
     Tile(TileCoord, Seams),
     Cell(CellCoord),
 }
@@ -26,6 +28,7 @@ pub(crate) enum Order {
 pub(crate) enum Output {
     Records(Box<Entries>),
     Volume(CellBox, Vec<u8>),
+    Cube(DensityCube),
     Tile(Seams, Option<Arc<Mesh>>),
     Cell(Vec<Prop>),
 }
@@ -36,6 +39,8 @@ enum State {
     New,
     Recording(Box<Clerk>),
     Filling(Box<VolumeFiller>),
+    /// With the number of parts written.
+    Assembling(DensityCube, usize),
     Classified(Box<TileBuilder>),
     Sampled(Box<TileBuilder>),
     Marching(Box<CellBuilder>),
@@ -59,7 +64,7 @@ impl Task {
 
     pub fn subject(&self) -> Option<Subject> {
         match self.order {
-            Order::Records(_) => None,
+            Order::Records(_) | Order::Cube(_) => None,
             Order::Volume(cells) => Some(Subject::Volume(cells)),
             Order::Tile(tile, _) => Some(Subject::Tile(tile)),
             Order::Cell(cell) => Some(Subject::Cell(cell)),
@@ -71,7 +76,7 @@ impl Task {
         match (&self.order, &*lock(&self.state)) {
             (_, State::Done(_)) => &[],
             (Order::Records(_), _) => &[Stage::Edit],
-            (Order::Volume(_), _) => &[Stage::Volume],
+            (Order::Volume(_) | Order::Cube(_), _) => &[Stage::Volume],
             (Order::Cell(_), _) => &[Stage::Deco],
             (Order::Tile(..), State::Sampled(_)) => &[Stage::Mesh],
             (Order::Tile(..), State::Classified(_)) => &[Stage::Density, Stage::Mesh],
@@ -115,6 +120,10 @@ impl Task {
             (Order::Records(batch), _) => record(Clerk::new(batch).into(), batch),
             (&Order::Volume(cells), State::Filling(filler)) => fill(filler, cells),
             (&Order::Volume(cells), _) => fill(VolumeFiller::new(snapshot, cells).into(), cells),
+            (Order::Cube(assembly), State::Assembling(cube, written)) => {
+                assemble(assembly, cube, written)
+            }
+            (Order::Cube(assembly), _) => assemble(assembly, assembly.empty.clone(), 0),
             (Order::Cell(_), State::Marching(builder)) => march(builder),
             (Order::Cell(cell), _) => {
                 let builder = Box::new(CellBuilder::new(snapshot, *cell));
@@ -161,6 +170,14 @@ fn fill(mut filler: Box<VolumeFiller>, cells: CellBox) -> (State, Progress) {
         done(Output::Volume(cells, filler.finish()))
     } else {
         (State::Filling(filler), Progress::More)
+    }
+}
+
+fn assemble(assembly: &Assembly, mut cube: DensityCube, mut written: usize) -> (State, Progress) {
+    if assembly.advance(&mut cube, &mut written) {
+        done(Output::Cube(cube))
+    } else {
+        (State::Assembling(cube, written), Progress::More)
     }
 }
 

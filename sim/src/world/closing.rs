@@ -1,6 +1,7 @@
 //! The barrier that closes a frame: it publishes what the jobs made.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::World;
 use crate::records::Entries;
@@ -25,8 +26,17 @@ impl World {
     }
 
     fn publish_steps(&mut self) {
+        let (start, was_outdated) = (Instant::now(), self.view.outdated.is_some());
         while let Some(step) = self.stream.take_finished(self.resident.changed_meshes()) {
             self.resident.publish(step, &mut self.view);
+            if self.stream.is_current()
+                && self.closing_allowance.is_some_and(|time| start.elapsed() > time)
+            {
+                break;
+            }
+        }
+        if was_outdated && self.view.outdated.is_none() {
+            self.place_viewers_afresh();
         }
         self.resident.evict(self.max_mesh_bytes, &mut self.stream, &mut self.view);
     }

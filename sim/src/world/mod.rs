@@ -61,6 +61,8 @@ pub struct World {
     frame: Option<(OpenFrame, Instant)>,
     /// How long the closing barrier is likely to take.
     closing_time: Duration,
+    /// After this long, it publishes no further step in this frame.
+    closing_allowance: Option<Duration>,
 }
 
 /// Why a frame did not happen.
@@ -111,6 +113,7 @@ impl World {
             recorder: Recorder::new(config.recorded_frames),
             frame: None,
             closing_time: Duration::ZERO,
+            closing_allowance: None,
         })
     }
 

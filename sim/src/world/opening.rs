@@ -1,12 +1,16 @@
 //! The barrier that opens a frame: it takes the commands and builds the job graph.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::World;
 use crate::command::Command;
 use crate::stream::Reach;
 use crate::{Applied, Budget, Outcome, Refusal, Viewer};
+
+/// A new spec first replaces the old meshes with only this much detail, in metres. That comes sooner,
+/// and keeps the memory down while both are held.
+const SWAP_DETAIL_RADIUS: f64 = 8.0;
 
 impl World {
     pub(super) fn apply_commands(&mut self) {
@@ -35,7 +39,7 @@ impl World {
         }
     }
 
-    fn place_viewers_afresh(&mut self) {
+    pub(super) fn place_viewers_afresh(&mut self) {
         for (id, viewer) in self.resident.viewers() {
             self.place_viewer(id, Some(viewer), false);
         }
@@ -51,7 +55,10 @@ impl World {
 
     pub(super) fn place_viewer(&mut self, id: u64, viewer: Option<Viewer>, hysteresis: bool) {
         let old = self.resident.reach(id);
-        let new = viewer.map(|viewer| {
+        let new = viewer.map(|mut viewer| {
+            if self.view.outdated.is_some() && !viewer.collision_only {
+                viewer.detail_radius = viewer.detail_radius.min(SWAP_DETAIL_RADIUS);
+            }
             Reach::new(&viewer, self.view.snapshot().plan(), old.as_deref().filter(|_| hysteresis))
         });
         let reach = match (old, new) {
@@ -65,11 +72,20 @@ impl World {
         self.resident.set_viewer(id, viewer.zip(reach));
     }
 
+    /// The time after which a frame's two barriers put off what they can. More threads make more to
+    /// publish.
+    fn barrier_allowance(&self, budget: Budget) -> Option<Duration> {
+        let Budget::Time(time) = budget else { return None };
+        Some(time / 24 * self.scheduler.lanes().clamp(2, 12) as u32)
+    }
+
     pub(super) fn schedule(&mut self, budget: Budget, start: Instant) -> Instant {
         let appetite = self.scheduler.appetite(budget);
         self.records.prepare(&self.view.book, budget);
         self.volume.plan();
-        self.stream.plan(appetite);
+        let allowance = self.barrier_allowance(budget);
+        self.stream.plan(appetite, || allowance.is_none_or(|time| start.elapsed() < time / 2));
+        self.closing_allowance = allowance.map(|time| time.saturating_sub(start.elapsed()) / 2);
         let (urgent_tasks, deadline) = match budget {
             Budget::Lockstep => (usize::MAX, None),
             Budget::Time(time) => {
