@@ -5,14 +5,12 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ahash::AHashMap;
 
-/// Past this many bytes a memo starts afresh.
-const MAX_BYTES: usize = 8 << 20;
-
 /// What holding a value costs, beyond its key and itself.
 const ENTRY_BYTES: usize = 64;
 
 /// Owned by one plan. A value depends only on its key, so what is kept changes no result.
-pub(crate) struct Memo<K, V>(RwLock<Store<K, V>>);
+/// Past `MIB` mebibytes it starts afresh.
+pub(crate) struct Memo<K, V, const MIB: usize>(RwLock<Store<K, V>>);
 
 struct Store<K, V> {
     /// A value is empty while one thread makes it, and others that need it wait.
@@ -20,13 +18,13 @@ struct Store<K, V> {
     bytes: usize,
 }
 
-impl<K, V> Default for Memo<K, V> {
+impl<K, V, const MIB: usize> Default for Memo<K, V, MIB> {
     fn default() -> Self {
         Self(RwLock::new(Store { values: AHashMap::new(), bytes: 0 }))
     }
 }
 
-impl<K: Copy + Eq + Hash, V> Memo<K, V> {
+impl<K: Copy + Eq + Hash, V, const MIB: usize> Memo<K, V, MIB> {
     /// `make` gives a missing value and its bytes. It may get others, but none that needs this one.
     pub fn get(&self, key: K, make: impl FnMut(K) -> (V, usize)) -> Arc<V> {
         let mut found = None;
@@ -62,7 +60,7 @@ impl<K: Copy + Eq + Hash, V> Memo<K, V> {
         let write = || self.0.write().unwrap_or_else(PoisonError::into_inner);
         for key in missing {
             let mut store = write();
-            let is_full = store.bytes > MAX_BYTES;
+            let is_full = store.bytes > MIB << 20;
             let old = is_full.then(|| {
                 std::mem::replace(&mut *store, Store { values: AHashMap::new(), bytes: 0 })
             });

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
-use super::network::Link;
+use super::network::Sector;
 use crate::deco::Prop;
 use crate::dice::Dice;
 use crate::field::{ColumnMemo, Columns, Region, Surface};
@@ -31,13 +31,13 @@ pub(crate) struct Setting {
 #[derive(Default)]
 pub(crate) struct Memos {
     /// By their grid and their index in it.
-    sectors: Memo<(u64, IVec3), Vec<ShapeSet>>,
+    sectors: Memo<(u64, IVec3), Vec<ShapeSet>, 8>,
     columns: Arc<ColumnMemo>,
     pub sites: Arc<SiteMemo>,
     /// By their network and their sector.
-    pub(super) links: Memo<(u64, IVec3), Vec<Link>>,
+    pub(super) links: Memo<(u64, IVec3), Sector, 8>,
     /// What each candidate snaps to, by its dice.
-    pub landmarks: Memo<u64, Option<Prop>>,
+    pub landmarks: Memo<u64, Option<Prop>, 1>,
 }
 
 impl Setting {
@@ -124,9 +124,15 @@ impl Setting {
     }
 
     /// A sector that [`gather`](Self::gather) would have to build for some cells.
-    pub fn missing_sector(&self, purpose: &str, cells: VoxelBox) -> Option<IVec3> {
-        let grid = self.dice.of(purpose).bits();
-        let keys = cells.in_cubes_of(SECTOR_CELLS).points().map(|sector| (grid, sector));
+    /// Each region starts looking elsewhere, so that threads seldom choose the same.
+    pub fn missing_sector(&self, purpose: &str, region: &Region, cells: VoxelBox) -> Option<IVec3> {
+        let (grid, sectors) = (self.dice.of(purpose), cells.in_cubes_of(SECTOR_CELLS));
+        let start = (grid.at(region.origin).unit() * sectors.points().count() as f64) as usize;
+        let keys = sectors
+            .points()
+            .skip(start)
+            .chain(sectors.points().take(start))
+            .map(|sector| (grid.bits(), sector));
         self.memos.sectors.first_missing(keys).map(|(_, sector)| sector)
     }
 

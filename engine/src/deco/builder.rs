@@ -14,6 +14,9 @@ use crate::snapshot::Snapshot;
 /// A slice ends after this many props and blocks of the field.
 const SLICE: usize = 96;
 
+/// The most landmarks that are found ahead of need.
+const MAX_PREPARED: usize = 32;
+
 /// Places props on the generated rock. [`Prop::stands_in`] applies the edits.
 pub struct CellBuilder {
     surveyor: Surveyor,
@@ -22,6 +25,9 @@ pub struct CellBuilder {
     parents: Vec<Sprout>,
     family: Option<(usize, Family)>,
     candidates: Vec<Candidate>,
+    /// The landmarks that it is likely to ask about, once they are listed.
+    unsnapped: Option<Vec<Candidate>>,
+    cell: CellCoord,
     props: Vec<Prop>,
 }
 
@@ -36,22 +42,41 @@ impl CellBuilder {
             }
         };
         let surveyor = Surveyor::new(snapshot, cell.slot);
-        Self { surveyor, march, parents: Vec::new(), family: None, candidates, props: Vec::new() }
+        Self {
+            surveyor,
+            march,
+            parents: Vec::new(),
+            family: None,
+            candidates,
+            unsnapped: None,
+            cell,
+            props: Vec::new(),
+        }
     }
 
     /// Works out one missing piece of the plan that its next slice needs. Returns false if there was none.
-    pub fn prepare(&self) -> bool {
-        let (plan, scale) = (&self.surveyor.snapshot.plan, self.surveyor.snapshot.scale());
-        let stratum = plan.stratum(self.surveyor.slot);
-        let column = |candidate: &Candidate| {
-            scale.enclose(
-                candidate.place.extend(stratum.bottom),
-                candidate.place.extend(stratum.top),
-            )
-        };
-        let next =
-            self.march.as_ref().and_then(March::remaining).or(self.candidates.last().map(column));
-        next.is_some_and(|voxels| plan.prepare(voxels))
+    pub fn prepare(&mut self) -> bool {
+        let (plan, slot) = (Arc::clone(&self.surveyor.snapshot.plan), self.cell.slot);
+        let remaining = self.march.as_ref().and_then(March::remaining);
+        if remaining.is_some_and(|voxels| plan.prepare(voxels)) {
+            return true;
+        }
+        let unsnapped = self.unsnapped.get_or_insert_with(|| {
+            let corners = self.cell.bounds(&plan).map(|corner| DVec3::from(corner).xy());
+            let entries =
+                (0..plan.stratum(slot).def.landmarks.len()).filter(|_| remaining.is_some());
+            let clearing =
+                entries.flat_map(|entry| landmark::clearing(&plan, slot, entry, corners));
+            let own = clearing.chain(self.candidates.iter().copied());
+            own.flat_map(|own| own.rivals(&plan, slot).chain([own])).take(MAX_PREPARED).collect()
+        });
+        while let Some(candidate) = unsnapped.last() {
+            if candidate.prepare(&mut self.surveyor) {
+                return true;
+            }
+            unsnapped.pop();
+        }
+        false
     }
 
     /// Does a slice. Returns true once there is no more to find.
@@ -88,8 +113,7 @@ impl CellBuilder {
     fn place_next(&mut self) -> bool {
         if let Some(candidate) = self.candidates.pop() {
             self.props.extend(candidate.standing(&mut self.surveyor));
-            // It ends the slice, since the next may need another part of the plan.
-            self.surveyor.generated.evaluated += SLICE;
+
             return true;
         }
         let plan = Arc::clone(&self.surveyor.snapshot.plan);

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::site::{Surveyor, outward};
 use super::{Prop, squares_over};
 use crate::dice::Dice;
+use crate::edit::ChunkCoord;
 use crate::plan::Plan;
 use crate::spec::{Anchor, LandmarkDef};
 
@@ -14,7 +15,7 @@ use crate::spec::{Anchor, LandmarkDef};
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     entry: usize,
-    pub place: DVec2,
+    place: DVec2,
     /// It takes the accepted surface that is nearest to this Z.
     height: f64,
     dice: Dice,
@@ -72,25 +73,37 @@ impl Candidate {
     /// Its landmark, if it finds a surface and no other that does excludes it.
     pub fn standing(&self, surveyor: &mut Surveyor) -> Option<Prop> {
         let (plan, slot) = (Arc::clone(&surveyor.snapshot.plan), surveyor.slot);
+        let prop = self.snapped(surveyor)?;
+        self.rivals(&plan, slot).all(|rival| rival.snapped(surveyor).is_none()).then_some(prop)
+    }
+
+    /// Those of a higher rank that would exclude it.
+    pub fn rivals(self, plan: &Plan, slot: usize) -> impl Iterator<Item = Self> {
         let defs = &plan.stratum(slot).def.landmarks;
         let rank =
             |candidate: &Self| (defs[candidate.entry].priority, candidate.dice.of("rank").bits());
-        let prop = self.snapped(surveyor)?;
-        for (entry, def) in defs.iter().enumerate() {
+        defs.iter().enumerate().flat_map(move |(entry, def)| {
             let radius = def.exclusion_radius.metres();
-            let mut rivals =
-                candidates(&plan, slot, entry, [self.place - radius, self.place + radius])
-                    .into_iter();
-            let excludes = |rival: Self| {
-                rank(&rival) > rank(self)
-                    && rival.place.distance(self.place) < radius
-                    && rival.snapped(surveyor).is_some()
-            };
-            if rivals.any(excludes) {
-                return None;
-            }
+            let near = candidates(plan, slot, entry, [self.place - radius, self.place + radius]);
+            near.into_iter().filter(move |rival| {
+                rank(rival) > rank(&self) && rival.place.distance(self.place) < radius
+            })
+        })
+    }
+
+    /// Does one thing toward finding its surface, which the plan keeps. Returns false if it had that.
+    pub fn prepare(&self, surveyor: &mut Surveyor) -> bool {
+        let (plan, scale) = (&surveyor.snapshot.plan, surveyor.snapshot.scale());
+        let stratum = plan.stratum(surveyor.slot);
+        let is_missing = !plan.setting(stratum.slot).memos.landmarks.has(self.dice.bits());
+        // The field is prepared a whole chunk at a time.
+        let ends = [stratum.bottom, stratum.top]
+            .map(|z| ChunkCoord::of(scale.nearest_voxel(self.place.extend(z))).voxels());
+        let column = ends[0].union(ends[1]);
+        if is_missing && !plan.prepare(column) {
+            self.snapped(surveyor);
         }
-        Some(prop)
+        is_missing
     }
 
     fn snapped(&self, surveyor: &mut Surveyor) -> Option<Prop> {
@@ -106,6 +119,22 @@ impl Candidate {
             (prop, profile.asset.len())
         };
         Option::clone(&plan.setting(stratum.slot).memos.landmarks.get(self.dice.bits(), snap))
+    }
+}
+
+/// An entry's candidates whose clear radius may reach a rectangle in metres.
+pub(super) fn clearing(
+    plan: &Plan,
+    slot: usize,
+    entry: usize,
+    [min, max]: [DVec2; 2],
+) -> Vec<Candidate> {
+    let def = &plan.stratum(slot).def.landmarks[entry];
+    let reach = def.clear_radius.metres() + def.profile.greatest_shift() + 1.0;
+    if def.clear_radius.metres() > 0.0 {
+        candidates(plan, slot, entry, [min - reach, max + reach])
+    } else {
+        Vec::new()
     }
 }
 
@@ -125,8 +154,7 @@ pub(super) fn clear<T>(
         else {
             continue;
         };
-        let reach = radius + def.profile.greatest_shift() + 1.0;
-        for candidate in candidates(&plan, slot, entry, [min - reach, max + reach]) {
+        for candidate in clearing(&plan, slot, entry, [min, max]) {
             if decorations.is_empty() {
                 return;
             }

@@ -6,7 +6,7 @@ use super::site::{Site, Surveyor};
 use super::{CellCoord, Prop, squares_over};
 use crate::dice::Dice;
 use crate::field::{Field, Points, REGION_EDGE, Region, lane_of};
-use crate::grid::VoxelBox;
+use crate::grid::{TILE_CELLS, VoxelBox};
 use crate::snapshot::Snapshot;
 use crate::spec::{Scatter, Tier};
 
@@ -115,11 +115,11 @@ impl March {
         }
     }
 
-    /// The lattice points that it has yet to scan, if any.
+    /// About the lattice points that its further stacks of blocks will hold, if there are any.
     pub fn remaining(&self) -> Option<VoxelBox> {
         let around = |column: &Column| VoxelBox {
-            min: (column.place - 1).extend(self.bottom),
-            max: (column.place + 2).extend(self.z),
+            min: (column.place - 1).extend(self.bottom - TILE_CELLS - MARGIN),
+            max: (column.place + 2).extend(self.z + self.step + MARGIN),
         };
         self.columns.iter().map(around).reduce(VoxelBox::union).filter(|_| self.z >= self.bottom)
     }
@@ -147,9 +147,11 @@ impl March {
     /// Scans through one upright stack of blocks, each wide enough for all the columns.
     fn march(&mut self, surveyor: &mut Surveyor, hull: VoxelBox) {
         let pitch = (hull.max - hull.min).xy().max_element().max(self.step).max(16);
-        let origin = hull.min.with_z(self.z + self.step + MARGIN - REGION_EDGE * pitch);
+        let top = self.z + self.step + MARGIN;
+        let storeys = ((top - self.bottom + MARGIN - 1) / pitch + 1).min(REGION_EDGE);
+        let origin = hull.min.with_z(top - storeys * pitch);
         let (blocks, scale, simd) =
-            (IVec3::ONE.with_z(REGION_EDGE), surveyor.snapshot.scale(), surveyor.snapshot.simd);
+            (IVec3::ONE.with_z(storeys), surveyor.snapshot.scale(), surveyor.snapshot.simd);
         let mut field = Field::generated(
             &surveyor.snapshot,
             Region { origin, blocks, pitch, extent: pitch, stride: 0, scale, simd },
@@ -237,7 +239,7 @@ fn refine(field: &mut Field, mut below: IVec3, mut span: i32, rock_below: bool) 
         let points = Points::cube(&field.region, at - IVec3::new(1, 1, 0), 1);
         let [low, high] =
             [0, 3].map(|sheet| (points.z[sheet] - field.region.origin.z) / field.region.pitch);
-        let is_in_one = low == high && high < REGION_EDGE;
+        let is_in_one = low == high && high < field.region.blocks.z;
         field.fill(&if is_in_one { points.in_block(IVec3::Z * low) } else { points }).values
     };
     let is_same =

@@ -17,6 +17,7 @@ pub(crate) struct Stroke {
     edit: Edit,
     solid: Solid,
     bricks: Bricks,
+    upcoming: Option<IVec3>,
     hardness: Option<Hardness>,
     /// A voxel, in steps of density.
     voxel: i32,
@@ -30,9 +31,11 @@ impl Stroke {
     pub fn new(snapshot: &Snapshot, edit: Edit) -> Self {
         let (solid, scale) = (Solid::new(edit.brush), snapshot.scale());
         let power = edit.power.filter(|_| edit.action == Action::Carve);
+        let mut bricks = Bricks::new(solid, scale);
         Self {
             solid,
-            bricks: Bricks::new(solid, scale),
+            upcoming: bricks.next(),
+            bricks,
             hardness: power.and_then(|power| Hardness::against(snapshot, power)),
             voxel: scale.voxel_steps().into(),
             tally: Tally::new(scale.voxel_steps().into()),
@@ -43,7 +46,12 @@ impl Stroke {
 
     /// The first point of the next brick to [apply](Self::apply) it to.
     pub fn next_brick(&mut self) -> Option<IVec3> {
-        self.bricks.next()
+        std::mem::replace(&mut self.upcoming, self.bricks.next())
+    }
+
+    /// What [`next_brick`](Self::next_brick) will give.
+    pub fn place(&self) -> Option<IVec3> {
+        self.upcoming
     }
 
     /// Returns the points that changed.

@@ -27,7 +27,7 @@ type Square = (Sheets, [(f32, f32); 2]);
 
 /// Tiles above one another share their squares. The key is the surface, and the region's first
 /// column, stride and size in squares.
-pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>>;
+pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>, 3>;
 
 /// A surface over one region.
 pub(crate) struct Columns {

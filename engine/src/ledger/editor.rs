@@ -10,7 +10,7 @@ use super::{Effect, Ledger, PlacedBrick, Record, RecordError, Spent, UndoStep};
 use crate::edit::{Action, BRICK_EDGE, ChunkCoord, Edit, Footprint, Stroke};
 use crate::fall::Fall;
 use crate::field::Generated;
-use crate::grid::{TileCoord, VoxelBox};
+use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::plan::Plan;
 use crate::spec::{Spec, suggestion};
 
@@ -122,6 +122,15 @@ impl Editor {
             Record::Reconfigure(spec) => self.reconfigure(spec)?,
         }
         Ok(())
+    }
+
+    /// Works out one missing piece of the plan that an edit needs, near where it has got to. Returns
+    /// false if there was none. It does not count as [work](Self::work_done).
+    pub fn prepare(&self) -> bool {
+        let Work::Brushing(stroke, _) = &self.work else { return false };
+        stroke.place().is_some_and(|first| {
+            self.ledger.snapshot.plan.prepare(VoxelBox::around(first, 2 * TILE_CELLS))
+        })
     }
 
     /// Does a slice of the record, and returns its effect once it has ended.

@@ -69,7 +69,7 @@ const WINDOW: i32 = 2;
 const PARTS: i32 = 4;
 
 /// The sites that contend for each part, by the slot and the part.
-pub(crate) type SiteMemo = Memo<(usize, IVec2), Vec<Site>>;
+pub(crate) type SiteMemo = Memo<(usize, IVec2), Vec<Site>, 1>;
 
 pub(crate) struct BiomeMap {
     slot: usize,

@@ -38,10 +38,6 @@ impl Walkway {
         &self.feet
     }
 
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.floors) + size_of_val(&*self.feet)
-    }
-
     /// False only if the two cannot clash.
     pub fn is_near(&self, other: &Self) -> bool {
         (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()

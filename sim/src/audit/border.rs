@@ -60,6 +60,7 @@ impl Border {
                 );
             }
         }
+        border.shrink_to_fit();
         let origin = IVec3::from(tile.index).as_i64vec3() * i64::from(side);
         Ok(Self { origin, edges: border, voxel_size: scale.voxel_size() })
     }

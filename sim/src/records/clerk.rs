@@ -65,6 +65,11 @@ impl Clerk {
         }
     }
 
+    /// Works out one missing piece of the plan that the record in progress needs.
+    pub fn prepare(&self) -> bool {
+        self.editor.prepare()
+    }
+
     /// Does a slice. Returns true once the batch has ended.
     pub fn advance(&mut self, batch: &Batch) -> bool {
         let (ticket, request) = &batch.requests[self.entries.outcomes.len()];
@@ -109,6 +114,9 @@ impl Clerk {
                 }
             }
             self.begun += 1;
+            if self.editor.prepare() {
+                return Ok(None);
+            }
         }
         if let Some(record) = &self.record {
             let Some(effect) = self.editor.advance() else { return Ok(None) };

@@ -16,6 +16,8 @@ use crate::{DensityCube, Stage, Subject};
 
 /// Tile builders that no task is using. They are kept for their buffers.
 pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
+/// A busy thread takes one as it gives one back, so few need to lie spare.
+const MAX_SPARE: usize = 8;
 
 pub(crate) enum Order {
     Records(Box<Batch>),
@@ -111,7 +113,7 @@ impl Task {
     /// Runs one slice of the next job. If that panics, the task is as new.
     pub fn advance(&self, snapshot: &Snapshot, spare: &SpareBuilders) -> Progress {
         let mut state = lock(&self.state);
-        if self.plan(snapshot, &state) {
+        if self.plan(snapshot, &mut state) {
             return Progress::More;
         }
         let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
@@ -126,7 +128,7 @@ impl Task {
             (Order::Cube(assembly), _) => assemble(assembly, assembly.empty.clone(), 0),
             (Order::Cell(_), State::Marching(builder)) => march(builder),
             (Order::Cell(cell), _) => {
-                let builder = Box::new(CellBuilder::new(snapshot, *cell));
+                let mut builder = Box::new(CellBuilder::new(snapshot, *cell));
                 if builder.prepare() {
                     (State::Marching(builder), Progress::More)
                 } else {
@@ -140,12 +142,13 @@ impl Task {
     }
 
     /// Works out a piece of the plan that its next slice needs. Returns false if none was missing.
-    fn plan(&self, snapshot: &Snapshot, state: &State) -> bool {
+    fn plan(&self, snapshot: &Snapshot, state: &mut State) -> bool {
         let has_planned = self.planning_slices.load(Ordering::Relaxed) < MAX_PLANNING_SLICES
             && match (&self.order, state) {
                 (&Order::Tile(tile, _), State::New) => TileBuilder::prepare(snapshot, tile),
                 (&Order::Volume(cells), State::New) => VolumeFiller::prepare(snapshot, cells),
                 (_, State::Marching(builder)) => builder.prepare(),
+                (_, State::Recording(clerk)) => clerk.prepare(),
                 _ => false,
             };
         self.planning_slices.fetch_add(has_planned.into(), Ordering::Relaxed);
@@ -216,6 +219,9 @@ fn build(
     let mesh = builder.mesh().map(Arc::new);
     // Barriers compare hashes, and should not have to find them.
     mesh.iter().for_each(|mesh| _ = mesh.hash());
-    lock(spare).push(*builder);
+    let mut spare = lock(spare);
+    if spare.len() < MAX_SPARE {
+        spare.push(*builder);
+    }
     done(Output::Tile(seams, mesh))
 }

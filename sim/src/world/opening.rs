@@ -12,6 +12,9 @@ use crate::{Applied, Budget, Outcome, Refusal, Viewer};
 /// and keeps the memory down while both are held.
 const SWAP_DETAIL_RADIUS: f64 = 8.0;
 
+/// One over the share of a budget that is kept for a job that takes longer than it was likely to.
+const SLACK_SHARE: u32 = 20;
+
 impl World {
     pub(super) fn apply_commands(&mut self) {
         let (mut commands, outcomes) = (std::mem::take(&mut self.commands), self.outcomes.len());
@@ -56,7 +59,7 @@ impl World {
     pub(super) fn place_viewer(&mut self, id: u64, viewer: Option<Viewer>, hysteresis: bool) {
         let old = self.resident.reach(id);
         let new = viewer.map(|mut viewer| {
-            if self.view.outdated.is_some() && !viewer.collision_only {
+            if self.view.outdated.is_some() {
                 viewer.detail_radius = viewer.detail_radius.min(SWAP_DETAIL_RADIUS);
             }
             Reach::new(&viewer, self.view.snapshot().plan(), old.as_deref().filter(|_| hysteresis))
@@ -76,7 +79,7 @@ impl World {
     /// publish.
     fn barrier_allowance(&self, budget: Budget) -> Option<Duration> {
         let Budget::Time(time) = budget else { return None };
-        Some(time / 24 * self.scheduler.lanes().clamp(2, 12) as u32)
+        Some(time / 28 * self.scheduler.lanes().clamp(2, 12) as u32)
     }
 
     pub(super) fn schedule(&mut self, budget: Budget, start: Instant) -> Instant {
@@ -88,9 +91,10 @@ impl World {
         self.closing_allowance = allowance.map(|time| time.saturating_sub(start.elapsed()) / 2);
         let (urgent_tasks, deadline) = match budget {
             Budget::Lockstep => (usize::MAX, None),
-            Budget::Time(time) => {
-                (appetite.max(256), start.checked_add(time.saturating_sub(self.closing_time)))
-            }
+            Budget::Time(time) => (
+                appetite.max(256),
+                start.checked_add(time.saturating_sub(self.closing_time + time / SLACK_SHARE)),
+            ),
         };
         let urgent = self.stream.tasks(true).take(urgent_tasks).chain(self.records.task());
         // The volume gets a small share after the nearest tiles, so that neither starves the other.

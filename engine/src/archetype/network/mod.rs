@@ -23,7 +23,7 @@ pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
 use patch::{CALM, FEATURE_BLEND, NetworkPatch, WALKWAY_REACH};
-pub(super) use tree::Link;
+pub(super) use tree::Sector;
 use tree::{Tree, sector_of};
 use worms::{RANGE_REACH, Worms};
 
@@ -217,7 +217,8 @@ impl Terrain for NetworkTerrain {
     }
 
     fn prepare(&self, region: &Region) -> bool {
-        let Some(sector) = self.setting.missing_sector(ROOMS, self.cells_near(region)) else {
+        let Some(sector) = self.setting.missing_sector(ROOMS, region, self.cells_near(region))
+        else {
             return false;
         };
         if !self.tree().prepare(sector) {
