@@ -1,10 +1,13 @@
-//! What one viewer wants, as nested boxes that trail it by up to one tile.
+//! What one viewer wants, as nested boxes that trail it a little.
 
 use glam::{DVec3, IVec3};
 use speleo_engine::spec::Tier;
 use speleo_engine::{CELL_EDGE, CellCoord, Layer, Plan, Scale, TileBox, TileCoord};
 
 use crate::Viewer;
+
+/// A box of tiles keeps what lies within this many metres of what the viewer needs.
+const HYSTERESIS: f64 = 4.0;
 
 const TIERS: [Tier; 2] = [Tier::Near, Tier::Far];
 
@@ -37,12 +40,15 @@ impl Boxes {
 }
 
 impl Reach {
-    /// The boxes keep as much of `before` as lies within one tile of what the viewer needs.
+    /// The boxes keep as much of `before` as lies near to what the viewer needs.
     pub fn new(viewer: &Viewer, plan: &Plan, before: Option<&Self>) -> Self {
         let (scale, center) = (plan.spec().scale(), DVec3::from(viewer.at));
         let before = before.map(|before| &before.boxes);
-        let tiles = |half: DVec3, level: u8| {
-            scale.tiles_over((center - half).into(), (center + half).into(), level)
+        let tiles = |half: DVec3, level: u8, before: Option<TileBox>| {
+            let within = |half: DVec3| {
+                scale.tiles_over((center - half).into(), (center + half).into(), level)
+            };
+            trail(within(half), within(half + HYSTERESIS), before)
         };
         let far = DVec3::new(viewer.distance, viewer.distance, viewer.vertical_distance);
         let far = if viewer.collision_only { DVec3::ZERO } else { far }
@@ -51,17 +57,15 @@ impl Reach {
         let detail: Vec<TileBox> = (0..scale.top_level())
             .map(|level| {
                 let half = DVec3::splat(viewer.detail_radius * f64::from(1 << level)).min(far);
-                trail(tiles(half, level), before.map(|before| before.detail[usize::from(level)]))
+                tiles(half, level, before.map(|before| before.detail[usize::from(level)]))
             })
             .collect();
         let props = [0, 1].map(|tier| {
             let radius = plan.spec().def().scatter.radius(TIERS[tier]);
-            trail(
-                cubes_around(center, radius, CELL_EDGE),
-                before.and_then(|before| Some(before.props?[tier])),
-            )
+            let cubes = cubes_around(center, radius, CELL_EDGE);
+            trail(cubes, cubes.grown(1), before.and_then(|before| Some(before.props?[tier])))
         });
-        let cover = trail(tiles(far, 0), before.map(|before| before.cover));
+        let cover = tiles(far, 0, before.map(|before| before.cover));
         let cover = if viewer.collision_only { detail[0] } else { cover.union(detail[0]) };
 
         let mut splits = Vec::<TileBox>::new();
@@ -186,7 +190,11 @@ fn lots(
             lots.push((
                 slot,
                 layer,
-                trail(squares, before.and_then(|before| before.squares(slot, layer))),
+                trail(
+                    squares,
+                    squares.grown(1),
+                    before.and_then(|before| before.squares(slot, layer)),
+                ),
             ));
         }
     }
@@ -199,9 +207,8 @@ fn cubes_around(center: DVec3, radius: f64, edge: f64) -> TileBox {
     TileBox { level: 0, min, max }
 }
 
-/// `needed`, and one more tile on each side where `before` had it.
-fn trail(needed: TileBox, before: Option<TileBox>) -> TileBox {
-    let slack = needed.grown(1);
+/// `needed`, and as much of `slack` as `before` had.
+fn trail(needed: TileBox, slack: TileBox, before: Option<TileBox>) -> TileBox {
     let touches = |before: &TileBox| {
         (0..3).all(|i| before.min[i] <= slack.max[i] && slack.min[i] <= before.max[i])
     };

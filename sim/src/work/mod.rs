@@ -14,7 +14,7 @@ use task::SpareBuilders;
 pub(crate) use task::{Order, Output, Task};
 
 /// The streaming tasks that a lockstep frame asks for.
-const LOCKSTEP_TASKS: usize = 64;
+const LOCKSTEP_TASKS: usize = 128;
 /// The range of the same under a time budget.
 const TIMED_TASKS: (usize, usize) = (8, 4096);
 /// More than any world has.

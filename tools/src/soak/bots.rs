@@ -24,15 +24,18 @@ const HARVEST_INTERVAL: u64 = 170;
 const AUDIT_STRIDE: usize = 8;
 /// A jump lasts this many frames, and lands this many metres from the origin.
 const JUMP: (u64, f64) = (200, 9_900_000.0);
-/// Digs snap to this many metres, so that a long soak digs its old holes again and stops growing.
-const DIG_GRID: f64 = 4.0;
+/// Bots dig at stations this many metres apart, so that a long soak digs its old holes again and stops
+/// growing. Each is within a bot's finest tiles.
+const STATION_SPACING: f64 = 48.0;
+/// The script's own plan is made anew after this many frames, so that what it keeps stays small.
+const REPLAN_INTERVAL: u64 = 200;
 
 pub struct Bots {
     spec: Spec,
     /// Through every stratum and back, with the distance at which each point is reached.
     tour: Vec<(f64, DVec3)>,
     viewers: u64,
-    snapshot: Snapshot,
+    simd: InstructionSet,
 }
 
 impl Bots {
@@ -49,18 +52,25 @@ impl Bots {
             let (distance, last) = tour[tour.len() - 1];
             tour.push((distance + last.distance(*point) + SPEED, *point));
         }
-        Self { spec, tour, viewers, snapshot }
+        Self { spec, tour, viewers, simd }
     }
 
     /// All of a soak's requests. After its frames the world settles, and everything is audited.
     pub fn script(&self, frames: u64) -> impl Iterator<Item = Request> {
         let epilogue =
             [Request::Settle {}, Request::Audit { stride: None, phase: None }, Request::Hash {}];
-        (0..frames).flat_map(|frame| self.requests(frame)).chain(epilogue)
+        let plan = || Snapshot::new(self.spec.clone(), self.simd);
+        let requests = (0..frames).scan(plan(), move |snapshot, frame| {
+            if frame % REPLAN_INTERVAL == REPLAN_INTERVAL - 1 {
+                *snapshot = plan();
+            }
+            Some(self.requests(snapshot, frame))
+        });
+        requests.flatten().chain(epilogue)
     }
 
     /// One frame's requests. The one that runs the frame is followed only by an audit.
-    fn requests(&self, frame: u64) -> Vec<Request> {
+    fn requests(&self, snapshot: &Snapshot, frame: u64) -> Vec<Request> {
         let mut requests = Vec::new();
         for id in 0..self.viewers {
             let at = self.position(id, frame);
@@ -75,7 +85,7 @@ impl Bots {
                 collision_only,
             });
             if (frame + 7 * id) % DIG_INTERVAL == DIG_INTERVAL - 1 {
-                requests.push(self.dig(at, frame << 8 | id));
+                requests.push(self.dig(snapshot, self.station(id, frame), frame << 8 | id));
             }
         }
         if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
@@ -103,21 +113,35 @@ impl Bots {
     }
 
     fn position(&self, id: u64, frame: u64) -> DVec3 {
-        let length = self.tour[self.tour.len() - 1].0;
-        let distance =
-            (frame as f64 * SPEED + length * id as f64 / (2 * self.viewers) as f64) % length;
-        let next = self.tour.partition_point(|&(reached, _)| reached <= distance);
-        let ((from, a), (to, b)) = (self.tour[next - 1], self.tour[next]);
-        let has_jumped = id == 0 && frame % JUMP_INTERVAL >= JUMP_INTERVAL - JUMP.0;
-        a.lerp(b, (distance - from) / (to - from))
-            + DVec3::new(if has_jumped { JUMP.1 } else { 0.0 }, 0.0, 1.6)
+        self.on_tour(self.distance(id, frame)) + jump(id, frame)
     }
 
-    fn dig(&self, eye: DVec3, key: u64) -> Request {
+    /// The nearest, in metres along the tour. The way back has those of the way there.
+    fn station(&self, id: u64, frame: u64) -> DVec3 {
+        let (distance, turn) = (self.distance(id, frame), self.tour[self.tour.len() / 2 - 1].0);
+        let outward = if distance > turn { (2.0 * turn - distance).max(0.0) } else { distance };
+        // The rim has a quarter as many.
+        let spacing = if jump(id, frame) == DVec3::ZERO { 1.0 } else { 4.0 } * STATION_SPACING;
+        self.on_tour(((outward / spacing).round() * spacing).min(turn)) + jump(id, frame)
+    }
+
+    fn distance(&self, id: u64, frame: u64) -> f64 {
+        let length = self.tour[self.tour.len() - 1].0;
+        (frame as f64 * SPEED + length * id as f64 / (2 * self.viewers) as f64) % length
+    }
+
+    /// Where an eye is, so many metres along.
+    fn on_tour(&self, distance: f64) -> DVec3 {
+        let next = self.tour.partition_point(|&(reached, _)| reached <= distance);
+        let ((from, a), (to, b)) = (self.tour[next - 1], self.tour[next]);
+        a.lerp(b, (distance - from) / (to - from)) + DVec3::Z * 1.6
+    }
+
+    fn dig(&self, snapshot: &Snapshot, eye: DVec3, key: u64) -> Request {
         let bits = xxh3_64_with_seed(&key.to_le_bytes(), self.spec.def().seed);
-        let eye = (eye / DIG_GRID).round() * DIG_GRID;
-        let aim = DVec3::new((bits & 1) as f64 - 0.5, (bits >> 1 & 1) as f64 - 0.5, -1.0) * 8.0;
-        let hit = self.snapshot.raycast(eye.into(), (eye + aim).into()).ok().flatten();
+
+        let aim = DVec3::new((bits & 1) as f64 - 0.5, 0.5, -2.0) * 4.0;
+        let hit = snapshot.raycast(eye.into(), (eye + aim).into()).ok().flatten();
         let (center, radius): (Point, _) =
             (hit.map_or(eye.into(), |hit| hit.at), 1.0 + (bits >> 8 & 7) as f64 / 4.0);
         let chance = |bit: u32| bits >> bit & 3 == 0;
@@ -136,7 +160,7 @@ impl Bots {
             _ => stroke.sphere = Some(Sphere { center, radius }),
         }
         if chance(16) {
-            let rocks = self.snapshot.plan().rocks();
+            let rocks = snapshot.plan().rocks();
             let material = Some(rocks[(bits >> 32) as usize % rocks.len()].to_string());
             return Request::Fill(Stroke { material, ..stroke });
         }
@@ -149,10 +173,7 @@ impl Bots {
 
     /// A far prop in the square under a bot, as the world of that frame grows it.
     fn harvest(&self, eye: DVec3, frame: u64) -> Option<Request> {
-        let snapshot = Snapshot::new(
-            self.spec.with_seed(self.seed_in(frame)),
-            self.snapshot.instruction_set(),
-        );
+        let snapshot = Snapshot::new(self.spec.with_seed(self.seed_in(frame)), self.simd);
         let cells = CellCoord::over(snapshot.plan(), eye.into(), eye.into());
         let mut far = cells.filter(|cell| cell.layer == Layer::Decorations(Tier::Far));
         let prop = far.find_map(|cell| CellBuilder::new(&snapshot, cell).finish().pop())?;
@@ -162,4 +183,10 @@ impl Bots {
     fn seed_in(&self, frame: u64) -> u64 {
         self.spec.def().seed.wrapping_add((frame + 1) / RECONFIGURE_INTERVAL)
     }
+}
+
+/// How far a bot is from its tour.
+fn jump(id: u64, frame: u64) -> DVec3 {
+    let has_jumped = id == 0 && frame % JUMP_INTERVAL >= JUMP_INTERVAL - JUMP.0;
+    if has_jumped { DVec3::X * JUMP.1 } else { DVec3::ZERO }
 }

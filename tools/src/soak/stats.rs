@@ -23,6 +23,8 @@ pub struct Stats {
     pub refused: u64,
     pub reconfigures: u64,
     pub audits: u64,
+    /// The resident memory in mebibytes after each, where the system tells it.
+    pub rss_mib: Vec<f64>,
     pub rebuilt: u64,
 }
 
@@ -59,7 +61,7 @@ impl Stats {
             "tiles_built": self.tiles_built, "triangles_built": self.triangles_built,
             "undos": self.undos, "harvests": self.harvests, "pieces": self.pieces, "refused": self.refused,
             "edits": self.edits, "reconfigures": self.reconfigures,
-            "audits": self.audits, "rebuilt": self.rebuilt,
+            "rss_mib": self.rss_mib, "audits": self.audits, "rebuilt": self.rebuilt,
         })
     }
 
@@ -118,8 +120,17 @@ fn percentiles(times: &[f32]) -> [f64; 3] {
 
 /// The process's peak resident memory, where the system tells it.
 pub fn peak_rss_mib() -> Option<f64> {
+    memory_mib("VmHWM:")
+}
+
+/// The same for now.
+pub fn rss_mib() -> Option<f64> {
+    memory_mib("VmRSS:")
+}
+
+fn memory_mib(label: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let line = status.lines().find_map(|line| line.strip_prefix(label))?;
     Some(line.trim().strip_suffix(" kB")?.parse::<f64>().ok()? / 1024.0)
 }
 
