@@ -2,15 +2,15 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use serde_json::json;
-use speleo_engine::{Mesh, Prop, TileCoord, Vertex};
+use speleo_engine::{Mesh, Prop, Vertex};
 
-/// The format counts its bytes in 32 bits.
-pub const MAX_GLB_BYTES: usize = u32::MAX as usize;
+use crate::OutputFile;
 
 const UNSIGNED_BYTE: u32 = 5121;
 const FLOAT: u32 = 5126;
@@ -27,47 +27,6 @@ pub struct WaterSheet {
     pub origin: [f64; 3],
     /// Its size along X and Y, in metres.
     pub size: [f64; 2],
-}
-
-/// A mesh as a file stores it. Convert each one while it is still in the cache.
-pub struct GlbMesh {
-    tile: TileCoord,
-    origin: [f64; 3],
-    bounds: [[f32; 3]; 2],
-    vertices: Vec<StoredVertex>,
-    indices: Vec<u32>,
-    first_sky_index: usize,
-}
-
-impl GlbMesh {
-    /// The number of triangles.
-    pub fn triangle_count(&self) -> usize {
-        self.indices.len() / 3
-    }
-}
-
-impl From<&Mesh> for GlbMesh {
-    fn from(mesh: &Mesh) -> Self {
-        Self {
-            tile: mesh.tile(),
-            origin: mesh.origin(),
-            bounds: mesh.bounds(),
-            vertices: mesh.vertices().iter().map(StoredVertex::from).collect(),
-            indices: mesh.indices().to_vec(),
-            first_sky_index: mesh.ground_and_sky().0.len(),
-        }
-    }
-}
-
-/// What a file holds.
-#[derive(Clone, Copy, Default)]
-pub struct Scene<'a> {
-    /// Each becomes a node named `tile L x y z`.
-    pub meshes: &'a [GlbMesh],
-    /// Each becomes an empty node named `prop KIND ID`.
-    pub props: &'a [Prop],
-    /// Each becomes a node named `water SLOT`.
-    pub water: &'a [WaterSheet],
 }
 
 /// glTF allows only floats for normals.
@@ -136,31 +95,48 @@ struct Document {
 }
 
 /// Writes a scene under a root node that turns Z up into Y up.
-pub fn write_glb(
-    out: &mut impl Write,
-    Scene { meshes, props, water }: Scene<'_>,
-) -> io::Result<()> {
-    let mut document = Document::default();
-    for mesh in meshes {
-        let index = document.add_mesh(mesh.vertices.len(), mesh.bounds, mesh.indices.len());
-        let extras = match mesh.first_sky_index {
-            first if first < mesh.indices.len() => {
-                format!(r#","extras":{{"first_sky_index":{first}}}"#)
-            }
-            _ => String::new(),
+///
+/// A file's index comes before its meshes, so they wait in a spool.
+pub struct GlbWriter {
+    document: Document,
+    spool: File,
+    stored: Vec<StoredVertex>,
+}
+
+impl GlbWriter {
+    /// `spool` is from [`OutputFile::spool`].
+    pub fn new(spool: File) -> Self {
+        Self { document: Document::default(), spool, stored: Vec::new() }
+    }
+
+    /// Adds a node named `tile L x y z`.
+    pub fn add_mesh(&mut self, mesh: &Mesh) -> io::Result<()> {
+        self.stored.clear();
+        self.stored.extend(mesh.vertices().iter().map(StoredVertex::from));
+        let index = self.add_stored(mesh.bounds(), mesh.indices())?;
+        let extras = match mesh.ground_and_sky() {
+            (_, []) => String::new(),
+            (ground, _) => format!(r#","extras":{{"first_sky_index":{}}}"#, ground.len()),
         };
-        let (name, origin) = (mesh.tile, mesh.origin);
-        document.nodes.push(format_args!(
+        let (name, origin) = (mesh.tile(), mesh.origin());
+        self.document.nodes.push(format_args!(
             r#"{{"name":"{name}","mesh":{index},"translation":{origin:?}{extras}}}"#
         ));
+        Ok(())
     }
-    for sheet in water {
-        let index =
-            document.add_mesh(4, [0, 3].map(|corner| sheet.corners()[corner].position), QUAD.len());
-        document.nodes.push(json!({"name": format!("water {}", sheet.slot), "mesh": index, "translation": sheet.origin}));
+
+    /// Adds a node named `water SLOT`.
+    pub fn add_water(&mut self, sheet: &WaterSheet) -> io::Result<()> {
+        self.stored = sheet.corners().into();
+        let index = self.add_stored([0, 3].map(|corner| self.stored[corner].position), &QUAD)?;
+        let name = format!("water {}", sheet.slot);
+        self.document.nodes.push(json!({"name": name, "mesh": index, "translation": sheet.origin}));
+        Ok(())
     }
-    for prop in props {
-        document.nodes.push(json!({
+
+    /// Adds an empty node named `prop KIND ID`.
+    pub fn add_prop(&mut self, prop: &Prop) {
+        self.document.nodes.push(json!({
             "name": format!("prop {} {}", prop.kind, prop.id),
             "translation": prop.position,
             "rotation": prop.rotation,
@@ -168,27 +144,35 @@ pub fn write_glb(
             "extras": {"id": prop.id.to_string(), "kind": *prop.kind},
         }));
     }
-    let binary = document.bytes;
-    let text = document.into_json()?;
 
-    let total = 20 + text.len() + if binary > 0 { 8 + binary } else { 0 };
-    if total > MAX_GLB_BYTES {
-        return Err(io::Error::other("a GLB file cannot be larger than 4 GiB"));
+    /// Writes the file.
+    pub fn finish(mut self, out: &mut OutputFile) -> io::Result<()> {
+        let (binary, text) = (self.document.bytes, self.document.into_json()?);
+        let total = 20 + text.len() + if binary > 0 { 8 + binary } else { 0 };
+        check_size(total)?;
+        let word = |number: usize| (number as u32).to_le_bytes();
+        out.write_all([*b"glTF", word(2), word(total), word(text.len()), *b"JSON"].as_flattened())?;
+        out.write_all(&text)?;
+        if binary > 0 {
+            out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
+        }
+        self.spool.rewind()?;
+        out.copy_from(&mut self.spool)
     }
-    let word = |number: usize| (number as u32).to_le_bytes();
-    out.write_all([*b"glTF", word(2), word(total), word(text.len()), *b"JSON"].as_flattened())?;
-    out.write_all(&text)?;
-    if binary > 0 {
-        out.write_all([word(binary), *b"BIN\0"].as_flattened())?;
+
+    fn add_stored(&mut self, bounds: [[f32; 3]; 2], indices: &[u32]) -> io::Result<usize> {
+        let index = self.document.add_mesh(self.stored.len(), bounds, indices.len());
+        check_size(self.document.bytes)?;
+        self.spool.write_all(bytemuck::cast_slice(&self.stored))?;
+        self.spool.write_all(bytemuck::cast_slice(indices))?;
+        Ok(index)
     }
-    for mesh in meshes {
-        out.write_all(bytemuck::cast_slice(&mesh.vertices))?;
-        out.write_all(bytemuck::cast_slice(&mesh.indices))?;
-    }
-    for sheet in water {
-        out.write_all(&[bytemuck::bytes_of(&sheet.corners()), bytemuck::bytes_of(&QUAD)].concat())?;
-    }
-    Ok(())
+}
+
+/// The format counts its bytes in 32 bits.
+fn check_size(bytes: usize) -> io::Result<()> {
+    let problem = "a GLB file cannot be larger than 4 GiB; shrink the box or raise the level";
+    u32::try_from(bytes).map(drop).map_err(|_| io::Error::other(problem))
 }
 
 impl Document {

@@ -21,7 +21,7 @@ mod text;
 mod trace;
 mod world_file;
 
-pub use glb::{GlbMesh, MAX_GLB_BYTES, Scene, WaterSheet, write_glb};
+pub use glb::{GlbWriter, WaterSheet};
 pub use output::OutputFile;
 pub use preset::{preset, preset_names, preset_text};
 pub use reference::{key_reference, starter_file, world_schema};

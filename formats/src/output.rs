@@ -31,6 +31,17 @@ impl OutputFile {
         Ok(Self { writer: BufWriter::new(file), rename: Some((name, path)) })
     }
 
+    /// A scratch file with no name, on the same disk if this is on one.
+    pub fn spool(&self) -> io::Result<File> {
+        let folder = self.rename.as_ref().and_then(|(_, path)| path.parent());
+        folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)
+    }
+
+    /// Appends the rest of another file. The system copies it, where it can.
+    pub(crate) fn copy_from(&mut self, file: &mut File) -> io::Result<()> {
+        io::copy(file, &mut self.writer).map(drop)
+    }
+
     /// Puts the file in its place.
     pub fn finish(self) -> io::Result<()> {
         drop(self.writer.into_inner()?);

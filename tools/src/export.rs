@@ -1,7 +1,7 @@
 //! `speleo export`
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use serde_json::json;
 
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
-use speleo_formats::{GlbMesh, MAX_GLB_BYTES, OutputFile, Scene, WaterSheet, write_glb};
+use speleo_formats::{GlbWriter, OutputFile, WaterSheet};
 
 use crate::Status;
 use crate::console::{Format, cannot_write, progress};
@@ -17,6 +17,9 @@ use crate::flags::{WorldFlags, parse_numbers};
 
 /// The most tiles, and the most cells of props, in one export.
 const MAX_ITEMS: u64 = 1 << 20;
+
+/// The tiles that are built between two turns at writing. Their meshes are then still in the cache.
+const TILES_A_THREAD: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,9 +68,13 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let mut file = OutputFile::create(&args.output).with_context(cannot_write(&args.output))?;
 
     let pool = args.world.batch_pool()?;
-    let meshes = pool.install(|| {
-        build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), |mesh| GlbMesh::from(&mesh))
-    })?;
+    let mut glb = GlbWriter::new(file.spool().with_context(cannot_write(&args.output))?);
+    let (mut surfaces, mut triangles) = (0, 0);
+    let add = |mesh: Mesh| {
+        (surfaces, triangles) = (surfaces + 1, triangles + mesh.triangle_count());
+        glb.add_mesh(&mesh).with_context(cannot_write(&args.output))
+    };
+    pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), add))?;
     let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
     let water = snapshot.plan().strata().filter_map(|stratum| {
         let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
@@ -77,17 +84,20 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
             size: [max[0] - min[0], max[1] - min[1]],
         })
     });
-    let water: Vec<_> = water.filter(|sheet| !sheet.size.contains(&0.0)).collect();
-    let written = write_glb(&mut file, Scene { meshes: &meshes, props: &props, water: &water });
-    written.and_then(|()| file.finish()).with_context(cannot_write(&args.output))?;
+    let written = water
+        .filter(|sheet| !sheet.size.contains(&0.0))
+        .try_for_each(|sheet| glb.add_water(&sheet));
+    props.iter().for_each(|prop| glb.add_prop(prop));
+    written
+        .and_then(|()| glb.finish(&mut file))
+        .and_then(|()| file.finish())
+        .with_context(cannot_write(&args.output))?;
 
-    let triangles: usize = meshes.iter().map(GlbMesh::triangle_count).sum();
     let json = json!({
-        "tiles": tiles.count(), "surface_tiles": meshes.len(), "triangles": triangles, "props": props.len(),
+        "tiles": tiles.count(), "surface_tiles": surfaces, "triangles": triangles, "props": props.len(),
         "simd": args.world.simd.name(), "threads": pool.current_num_threads(),
     });
-    let (path, surfaces, all, props) =
-        (args.output.display(), meshes.len(), tiles.count(), props.len());
+    let (path, all, props) = (args.output.display(), tiles.count(), props.len());
     args.format.print(
         &json,
         &format!("{path}: {triangles} triangles in {surfaces} of {all} tiles, {props} props"),
@@ -95,22 +105,29 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-/// Gives what `keep` makes of each mesh, in the order of the tiles.
-pub fn build_meshes<T: Send>(
+/// Hands over each mesh in the order of the tiles, while the next ones are built.
+pub fn build_meshes(
     snapshot: &Snapshot,
     tiles: &[TileCoord],
-    keep: fn(Mesh) -> T,
-) -> anyhow::Result<Vec<T>> {
-    let (bar, bytes) = (progress(tiles.len() as u64, "tiles"), AtomicUsize::new(0));
-    let build = |builder: &mut TileBuilder, &tile: &TileCoord| {
-        bar.inc(1);
-        let mesh = builder.build(snapshot, tile, Seams::NONE)?;
-        let fits = bytes.fetch_add(mesh.bytes(), Ordering::Relaxed) < MAX_GLB_BYTES;
-        Some(fits.then(|| keep(mesh)).context(
-            "the meshes pass a GLB file's limit of 4 GiB; shrink the box or raise --level",
-        ))
+    mut take: impl FnMut(Mesh) -> anyhow::Result<()> + Send,
+) -> anyhow::Result<()> {
+    let (bar, threads) = (progress(tiles.len() as u64, "tiles"), rayon::current_num_threads());
+    let builders: Vec<Mutex<TileBuilder>> = (0..threads).map(|_| Mutex::default()).collect();
+    let build = |&tile: &TileCoord| {
+        let builder = &builders[rayon::current_thread_index().unwrap_or(0)];
+        builder.lock().expect("no build panics").build(snapshot, tile, Seams::NONE)
     };
-    tiles.par_iter().map_init(TileBuilder::default, build).flatten().collect()
+    let mut built = Vec::new();
+    for batch in tiles.chunks(TILES_A_THREAD * threads).chain([&[][..]]) {
+        let (taken, next) = rayon::join(
+            || built.drain(..).try_for_each(&mut take),
+            || batch.par_iter().filter_map(build).collect(),
+        );
+        taken?;
+        built = next;
+        bar.inc(batch.len() as u64);
+    }
+    Ok(())
 }
 
 fn cells_over(snapshot: &Snapshot, [min, max]: Corners) -> anyhow::Result<Vec<CellCoord>> {

@@ -22,7 +22,11 @@ pub fn draw(snapshot: &Snapshot, stratum: Stratum<'_>, width: usize) -> anyhow::
     let level = (1..scale.top_level())
         .find(|&level| tiles(level).count() <= MAX_TILES)
         .unwrap_or(scale.top_level());
-    let meshes = build_meshes(snapshot, &tiles(level).tiles().collect::<Vec<_>>(), |mesh| mesh)?;
+    let mut meshes = Vec::new();
+    build_meshes(snapshot, &tiles(level).tiles().collect::<Vec<_>>(), |mesh| {
+        meshes.push(mesh);
+        Ok(())
+    })?;
 
     let per_metre = width as f64 / (2.0 * half);
     let (seal, inside) = (stratum.def.seal.metres(), stratum.bottom..stratum.top);

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 use speleo::{DensityCube, Edit, Place, Prop, Viewer};
 use speleo_engine::check_box;
-use speleo_formats::{GlbMesh, Scene, write_glb};
+use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Driver, Request};
@@ -89,10 +89,12 @@ impl Driver {
                 "world": hex(view.snapshot().hash()), "resident": hex(self.world.resident_hash()), "sequence": view.sequence(),
             }),
             Request::Dump { ref to } => {
-                let meshes: Vec<_> =
-                    self.world.meshes().iter().map(|mesh| GlbMesh::from(&**mesh)).collect();
-                let scene = Scene { meshes: &meshes, ..Scene::default() };
-                write_file(to, |file| write_glb(file, scene))?;
+                let meshes = self.world.meshes();
+                write_file(to, |file| {
+                    let mut glb = GlbWriter::new(file.spool()?);
+                    meshes.iter().try_for_each(|mesh| glb.add_mesh(mesh))?;
+                    glb.finish(file)
+                })?;
                 json!({"tiles": meshes.len()})
             }
             Request::Audit { stride, phase } => {
