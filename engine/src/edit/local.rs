@@ -99,7 +99,7 @@ impl LocalEdits {
             return;
         }
         // A block of points lies in at most two bricks along each axis, unless its points are far apart.
-        let mut bricks: [Option<(IVec3, Option<&Arc<Brick>>)>; 8] = [None; 8];
+        let mut bricks: [Option<(IVec3, _)>; 8] = [None; 8];
         densities.rock = 0;
         for (lane, density) in densities.values.iter_mut().enumerate() {
             let voxel = IVec3::new(points.x[lane % 16], points.y[lane % 16], points.z[lane / 16]);
