@@ -247,3 +247,24 @@ fn a_frame_with_nothing_to_do_allocates_nothing_and_starts_no_job() {
     });
     assert_eq!(allocations.count_total, 0);
 }
+
+#[test]
+fn a_reconfigure_swaps_in_a_coarser_cover_with_ground_and_then_refines_it() {
+    let mut viewer = small(IN_CAVES);
+    viewer.detail_radius = 24.0;
+    let mut host = Host::settled(&caves(), viewer);
+    host.strict = true;
+    host.wait_for(host.handle.reconfigure(caves().with_seed(6)).unwrap()).unwrap();
+    while !host.world.is_current() {
+        assert_eq!(host.frame().meshes.is_empty(), !host.world.is_current());
+    }
+    let is_ready = |host: &Host, half: f64| {
+        let (min, max) = around(IN_CAVES, [half; 3]);
+        host.handle.view().ready(min, max).unwrap()
+    };
+    let (min, max) = around(IN_CAVES, [40.0, 40.0, 12.0]);
+    assert!(host.handle.view().covered(min, max).unwrap());
+    assert!(is_ready(&host, 8.0) && !is_ready(&host, 24.0));
+    host.drain();
+    assert!(is_ready(&host, 24.0));
+}

@@ -42,7 +42,7 @@ fn prepare(options: &Options) -> Result<(&'static Struct, Converter<'static>), V
     let Some(name) = &options.row_struct else {
         let all = names.join(", ");
         return Err(vec![format!(
-            "is not a world's export; for a data table, give --struct: one of {all}"
+            "is not a world's export, which starts with `{{`; for a data table, give --struct: one of {all}"
         )]);
     };
     // The editor shows a struct's name without its first letter.

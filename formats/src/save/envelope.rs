@@ -110,3 +110,17 @@ pub(super) fn decompress_spec(bytes: &[u8]) -> Result<Spec, FormatError> {
     let text = String::from_utf8(decompress(bytes, length)?).map_err(damaged)?;
     parse_unlimited("its spec", &text).map_err(damaged)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spec_is_not_inflated_past_its_stated_length_or_the_limit() {
+        let stored =
+            |length: usize| [&(length as u32).to_le_bytes()[..], &compress(&[b' '; 4096])].concat();
+        let error = |length| decompress_spec(&stored(length)).unwrap_err().to_string();
+        assert!(error(MAX_SPEC_BYTES + 1).contains("longer than the limit of 512 MiB"));
+        assert!(error(100).contains("cannot be decompressed"));
+    }
+}
