@@ -28,8 +28,10 @@ impl Profiler for Heard {
 fn the_host_s_profiler_hears_just_the_zones_of_the_report() {
     let (heard, mut config) = (Arc::new(Heard::default()), threads(3));
     config.profiler = Some(heard.clone());
-    let mut host = Host::with(&caves(), config);
-    host.look(small(IN_CAVES));
+    let (mut host, mut viewer) = (Host::with(&caves(), config), small(IN_CAVES));
+    // More than one frame's work.
+    viewer.detail_radius = 16.0;
+    host.look(viewer);
     let mut waits = 0;
     while !host.world.is_idle() {
         host.frame();

@@ -146,13 +146,13 @@ impl Scheduler {
         jobs.report(&ran.spans, epoch, &mut report.zones);
         for &Zone { stage, subject, duration, .. } in &report.zones[first..] {
             // It rises faster than it falls, since an overrun costs more than an early stop. The
-            // cap keeps one preempted job from spoiling it.
+            // cap keeps preempted jobs from spoiling it, which would leave most of each frame unused.
             let estimate = self.estimate(stage, subject);
-            let seen = duration.min(*estimate * 4 + Duration::from_micros(1));
+            let seen = duration.min(*estimate * 2 + Duration::from_micros(1));
             *estimate = if seen > *estimate {
-                (*estimate + seen) / 2
+                (*estimate * 2 + seen) / 3
             } else {
-                (*estimate * 63 + seen) / 64
+                (*estimate * 31 + seen) / 32
             };
         }
 

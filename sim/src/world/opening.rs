@@ -93,7 +93,9 @@ impl World {
             Budget::Lockstep => (usize::MAX, None),
             Budget::Time(time) => (
                 appetite.max(256),
-                start.checked_add(time.saturating_sub(self.closing_time + time / SLACK_SHARE)),
+                start.checked_add(
+                    time.saturating_sub(self.closing_time.min(time / 4) + time / SLACK_SHARE),
+                ),
             ),
         };
         let urgent = self.stream.tasks(true).take(urgent_tasks).chain(self.records.task());

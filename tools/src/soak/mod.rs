@@ -18,7 +18,7 @@ use crate::console::{Format, hex, progress, write_file};
 use crate::flags::{WorldFlags, parse_budget};
 use crate::run::{Driver, FrameFlags, Request, is_violation};
 use bots::Bots;
-use stats::{Stats, milliseconds, peak_rss_mib, rss_mib};
+use stats::{Stats, milliseconds, peak_rss_mib};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -148,8 +148,7 @@ fn play(
             Request::Harvest { .. } => stats.harvests += 1,
             Request::Reconfigure { .. } => stats.reconfigures += 1,
             Request::Audit { .. } => {
-                stats.audits += 1;
-                stats.rss_mib.extend(rss_mib().map(f64::round));
+                stats.add_audit(&driver.world);
                 stats.rebuilt += reply["rebuilt"].as_u64().unwrap_or(0);
                 let memory = peak_rss_mib().zip(max_rss_mib);
                 if let Some((peak, limit)) = memory.filter(|&(peak, limit)| peak > limit.into()) {

@@ -23,8 +23,8 @@ pub struct Stats {
     pub refused: u64,
     pub reconfigures: u64,
     pub audits: u64,
-    /// The resident memory in mebibytes after each, where the system tells it.
-    pub rss_mib: Vec<f64>,
+    /// The memory after each.
+    memory: Vec<Value>,
     pub rebuilt: u64,
 }
 
@@ -49,6 +49,14 @@ impl Stats {
         self.triangles_built += frame.triangles_built;
     }
 
+    pub fn add_audit(&mut self, world: &World) {
+        let [meshes, edits] = [world.mesh_bytes(), world.edit_bytes()].map(|bytes| bytes >> 20);
+        self.audits += 1;
+        self.memory.push(
+            json!({"rss": memory_mib("VmRSS:").map(f64::round), "meshes": meshes, "edits": edits}),
+        );
+    }
+
     pub fn to_json(&self) -> Value {
         let spread = |times: &[f32]| {
             let [p50, p99, max] = percentiles(times);
@@ -61,7 +69,7 @@ impl Stats {
             "tiles_built": self.tiles_built, "triangles_built": self.triangles_built,
             "undos": self.undos, "harvests": self.harvests, "pieces": self.pieces, "refused": self.refused,
             "edits": self.edits, "reconfigures": self.reconfigures,
-            "rss_mib": self.rss_mib, "audits": self.audits, "rebuilt": self.rebuilt,
+            "memory_mib": self.memory, "audits": self.audits, "rebuilt": self.rebuilt,
         })
     }
 
@@ -121,11 +129,6 @@ fn percentiles(times: &[f32]) -> [f64; 3] {
 /// The process's peak resident memory, where the system tells it.
 pub fn peak_rss_mib() -> Option<f64> {
     memory_mib("VmHWM:")
-}
-
-/// The same for now.
-pub fn rss_mib() -> Option<f64> {
-    memory_mib("VmRSS:")
 }
 
 fn memory_mib(label: &str) -> Option<f64> {
