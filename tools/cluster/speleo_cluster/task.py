@@ -39,7 +39,9 @@ class World:
         content = path.read_bytes()
         # A season replaces every key of the file that names it.
         season = _season_of(content)
-        return World(argument, {argument: (path.parent / season).read_bytes() if season else content})
+        return World(
+            argument, {argument: (path.parent / season).read_bytes() if season else content}
+        )
 
 
 @dataclass(frozen=True)
