@@ -37,8 +37,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 /// The plan supplies only the guide. The walk and its last stratum are read from the field.
 pub fn walk_route(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding> {
     let route = snapshot.route();
-    let length: f64 =
-        route.points.windows(2).map(|ends| DVec3::from(ends[0]).distance(ends[1].into())).sum();
+    let steps = route.points.windows(2).map(|ends| DVec3::from(ends[0]).distance(ends[1].into()));
+    // An empty `sum` is minus zero.
+    let length = steps.fold(0.0, |length, step| length + step);
     let verdict = snapshot.walk(&route.points, budget)?;
     let at = match &verdict {
         Verdict::Connected(spots) => spots.last().copied().unwrap_or(snapshot.spawn()),
