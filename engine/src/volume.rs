@@ -1,13 +1,16 @@
 //! Boxes of the density volume: the edited field as bytes, for shaders.
 
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 use glam::IVec3;
 
 use crate::edit::Footprint;
-use crate::field::{Field, Region, STEPS_PER_METRE, lane_of};
+use crate::field::{Field, Region, STEPS_PER_METRE};
 use crate::grid::{TILE_CELLS, VoxelBox};
+use crate::simd::{Sheet, clamp, kernel};
 use crate::snapshot::Snapshot;
 
-/// The blocks that one call of [`VolumeFiller::advance`] evaluates.
+/// About the blocks that one call of [`VolumeFiller::advance`] evaluates.
 const BLOCKS_PER_SLICE: usize = 96;
 
 /// A box of one level's cells, with both ends included. Cell c is the lattice point c × 2^`level`.
@@ -62,8 +65,9 @@ impl CellBox {
 pub struct VolumeFiller {
     field: Field,
     size: IVec3,
-    /// The blocks to do, the next one last.
-    queue: Vec<IVec3>,
+    /// The columns of blocks that are done.
+    done: i32,
+    /// Of whole blocks, so there may be more than `size`.
     bytes: Vec<u8>,
 }
 
@@ -83,51 +87,64 @@ impl VolumeFiller {
         let (size, step) = (IVec3::from(cells.size().map(|edge| edge as i32)), 1 << cells.level);
         assert!(size.max_element() <= Self::MAX_EDGE, "{cells:?} is too wide");
         let (origin, blocks) = (IVec3::from(cells.min) * step, (size + 3) / 4);
-        let (scale, simd) = (snapshot.scale(), snapshot.simd);
-        let region =
-            Region { origin, blocks, pitch: 4 * step, extent: 3 * step, stride: step, scale, simd };
-        Self {
-            // A byte is 0 or 255 further than a cell from the surface.
-            field: Field::new(snapshot, region)
-                .with_margin(step as f32 * scale.voxel_size() as f32),
-            size,
-            queue: VoxelBox { min: IVec3::ZERO, max: blocks - 1 }.points().collect(),
-            bytes: vec![0; size.element_product() as usize],
-        }
+        let region = Region::sampled(snapshot.scale(), snapshot.simd, origin, blocks, step);
+        // A byte is 0 or 255 further than a cell from the surface.
+        let margin = step as f32 * region.scale.voxel_size() as f32;
+        let field = Field::new(snapshot, region).with_margin(margin);
+        Self { field, size, done: 0, bytes: vec![0; 64 * blocks.element_product() as usize] }
     }
 
     /// Returns true once it is full.
     pub fn advance(&mut self) -> bool {
-        let region = self.field.region;
-        let cell = f64::from(region.stride) * region.scale.voxel_size();
-        let slope = 127.5 / (cell * f64::from(STEPS_PER_METRE));
+        let Region { blocks, stride, scale, simd, .. } = self.field.region;
+        let slope = 127.5 / (stride as f32 * scale.voxel_size() as f32 * STEPS_PER_METRE);
+        let (width, layer) = (blocks.x as usize, 4 * (blocks.x * blocks.y) as usize);
         let mut evaluated = 0;
-        while let Some(block) = self.queue.pop_if(|_| evaluated < BLOCKS_PER_SLICE) {
-            let bytes = match self.field.is_rock(block) {
-                Some(false) => continue,
-                Some(true) => [u8::MAX; 64],
-                None => {
-                    evaluated += 1;
-                    let values = self.field.fill(&region.block_points(block, region.stride)).values;
-                    // The cast clamps, and rounds down from half a step higher.
-                    values.map(|density| (128.0 - f64::from(density) * slope) as u8)
+        kernel!(simd, simd => while self.done < blocks.x * blocks.y && evaluated < BLOCKS_PER_SLICE {
+            for z in 0..blocks.z {
+                let block = IVec3::new(self.done % blocks.x, self.done / blocks.x, z);
+                let bytes = match self.field.is_rock(block) {
+                    Some(false) => continue,
+                    Some(true) => [u8::MAX; 64],
+                    None => {
+                        evaluated += 1;
+                        let points = self.field.region.block_points(block, stride);
+                        to_bytes(simd, &self.field.fill(&points).values, slope)
+                    }
+                };
+                let first = block.x as usize + 4 * (block.y as usize * width + z as usize * layer);
+                let rows = &mut self.bytes.as_chunks_mut::<4>().0[first..];
+                for (row, bytes) in bytes.as_chunks::<4>().0.iter().enumerate() {
+                    rows[row % 4 * width + row / 4 * layer] = *bytes;
                 }
-            };
-            let size = (self.size - block * 4).min(IVec3::splat(4));
-            for row in (0..size.z).flat_map(|z| (0..size.y).map(move |y| IVec3::new(0, y, z))) {
-                let start =
-                    (block * 4 + row).dot(IVec3::new(1, self.size.x, self.size.x * self.size.y));
-                let width = size.x as usize;
-                self.bytes[start as usize..][..width]
-                    .copy_from_slice(&bytes[lane_of(row)..][..width]);
             }
-        }
-        self.queue.is_empty()
+            self.done += 1;
+        });
+        self.done == blocks.x * blocks.y
     }
 
     /// The bytes, with X varying fastest and then Y.
     pub fn finish(mut self) -> Vec<u8> {
         while !self.advance() {}
-        self.bytes
+        let (whole, size) = (self.field.region.blocks * 4, self.size);
+        if whole == size {
+            return self.bytes;
+        }
+        let layers = self.bytes.chunks((whole.x * whole.y) as usize).take(size.z as usize);
+        let rows = layers.flat_map(|layer| layer.chunks(whole.x as usize).take(size.y as usize));
+        rows.map(|row| &row[..size.x as usize]).collect::<Vec<_>>().concat()
     }
+}
+
+/// `slope` is in bytes for a step of density.
+#[inline(always)]
+fn to_bytes<S: Simd>(simd: S, densities: &[i16; 64], slope: f32) -> [u8; 64] {
+    let mut bytes = [0; 64];
+    for (bytes, densities) in bytes.chunks_mut(16).zip(densities.as_chunks::<16>().0) {
+        let densities: Sheet<S> = i32x16::load_array(simd, densities.map(i32::from)).to_float();
+        // The conversion rounds down, from half a step higher.
+        let rounded: i32x16<S> = clamp(128.0 - densities * slope, 0.0, 255.0).to_int();
+        bytes.copy_from_slice(&rounded.to_array().map(|byte| byte as u8));
+    }
+    bytes
 }

@@ -6,7 +6,7 @@ use super::{Params, Setting, Terrain};
 use crate::field::{
     Columns, Density, Domain, Patch, Points, REACH, Region, Sheets, Surface, Value,
 };
-use crate::noise::{Noise, NoiseCursor};
+use crate::noise::{LumpCursor, Lumps, Noise, Swell};
 use crate::shape::{Blending, Path, Union};
 use crate::spec::reflect::table;
 use crate::spec::{Faults, Length, NoiseDef, Range, m, noise, range};
@@ -62,8 +62,11 @@ impl Params for Hall {
             depth: depth as f32,
         };
         Box::new(HallTerrain {
-            floor: Noise::new(dice.of("floor"), scale, &self.floor_roughness, 4),
-            fluting: Noise::stretched(dice.of("fluting"), scale, &fluting, 2, 3.0),
+            floor: Swell {
+                z: setting.level(self.floor_level),
+                noise: Noise::new(dice.of("floor"), scale, &self.floor_roughness, 4),
+            },
+            fluting: Lumps::new(dice.of("fluting"), scale, &fluting, 3.0),
             keys: self.clone(),
             roof,
             setting,
@@ -121,16 +124,12 @@ impl Surface for Roof {
 struct HallTerrain {
     keys: Hall,
     setting: Setting,
-    floor: Noise,
+    floor: Swell,
     roof: Roof,
-    fluting: Noise,
+    fluting: Lumps<2>,
 }
 
 impl HallTerrain {
-    fn floor_z(&self) -> f64 {
-        self.setting.level(self.keys.floor_level)
-    }
-
     fn pillars(&self, region: &Region) -> Union {
         let keys = &self.keys;
         let blending = Blending {
@@ -142,7 +141,7 @@ impl HallTerrain {
             keys.column_density,
             2.3 * keys.column_radius.max.metres(),
         );
-        let foot = self.floor_z() - f64::from(self.floor.amplitude());
+        let foot = self.floor.z - f64::from(self.floor.noise.amplitude());
         self.setting.scatter("pillars", region, grid, blending, |dice, place, set| {
             let radius = dice.of("radius").metres(keys.column_radius);
             let points = PROFILE.iter().enumerate().map(|(index, &(share, girth))| {
@@ -157,8 +156,7 @@ impl HallTerrain {
 impl Terrain for HallTerrain {
     fn patch(&self, region: &Region) -> Box<dyn Patch> {
         Box::new(HallPatch {
-            floor_z: self.floor_z(),
-            floor: self.floor.cursor(),
+            floor: self.setting.columns("floor", region, Box::new(self.floor.clone())),
             roof: self.setting.columns("roof", region, Box::new(self.roof.clone())),
             fluting: self.fluting.cursor(),
             pillars: self.pillars(region),
@@ -166,28 +164,25 @@ impl Terrain for HallTerrain {
     }
 
     fn footing(&self, near: DVec3) -> DVec3 {
-        near.with_z(self.floor_z() + self.floor.level_at(near.xy()))
+        near.with_z(self.floor.z + self.floor.noise.level_at(near.xy()))
     }
 }
 
 struct HallPatch {
-    floor_z: f64,
-    floor: NoiseCursor,
+    floor: Columns,
     roof: Columns,
-    fluting: NoiseCursor,
+    fluting: LumpCursor<2>,
     pillars: Union,
 }
 
 impl Density for HallPatch {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let above_floor = at.height(self.floor_z) - at.level(&mut self.floor);
-        let below_roof = at.columns(&mut self.roof)[0] - at.height(self.roof.datum());
-        let hall = above_floor.min(below_roof).clamp(-REACH, REACH);
+        let hall = at.above(&mut self.floor).min(-at.above(&mut self.roof)).clamp(-REACH, REACH);
         if !at.reaches(&self.pillars) {
             return hall;
         }
-        let probe = at.plain_probe(at.noise(&mut self.fluting));
+        let probe = at.plain_probe(at.texture(&mut self.fluting));
         hall.smooth_min(-at.shapes_above(&mut self.pillars, &probe, -hall - FILLET), FILLET)
     }
 }

@@ -5,11 +5,9 @@ use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 use super::setting::level_cells;
 use super::{Params, Setting, Terrain};
 use crate::dice::Dice;
-use crate::field::{Density, Domain, Patch, REACH, Region, Value};
+use crate::field::{Columns, Density, Domain, Patch, REACH, Region, Value};
 use crate::grid::VoxelBox;
-use crate::noise::{
-    Bend, BendCursor, Noise, NoiseCursor, Roughness, RoughnessCursor, RoughnessKind,
-};
+use crate::noise::{Bend, BendCursor, Noise, Roughness, RoughnessCursor, RoughnessKind, Swell};
 use crate::shape::{Blending, Lobe, ShapeSet, Union, subdivide};
 use crate::spec::reflect::table;
 use crate::spec::{Faults, Length, NoiseDef, Range, m, noise, range};
@@ -54,7 +52,7 @@ impl Params for Islands {
         let (blend, roughness) =
             (self.blend.metres() as f32, self.roughness.amplitude.metres() as f32);
         let [floor, roof] = setting.interior();
-        let swell = noise(((roof - floor) / 24.0).min(4.0), 14);
+        let depth = ((roof - floor) / 24.0).min(4.0);
         Box::new(IslandTerrain {
             blending: Blending { blend, roughness, warp: bend.limits(), reach: REACH },
             shell: Roughness::new(
@@ -65,7 +63,10 @@ impl Params for Islands {
                 &NoiseDef::default(),
                 1.8,
             ),
-            swell: Noise::new(dice.of("void"), scale, &swell, 2),
+            void: [("floor", floor + depth), ("roof", roof - depth)].map(|(name, z)| Swell {
+                z,
+                noise: Noise::new(dice.of(name), scale, &noise(depth, 14), 2),
+            }),
             storeys: (((roof - floor) / (1.5 * self.island_spacing.metres())) as i32).max(1),
             keys: self.clone(),
             bend,
@@ -90,8 +91,8 @@ struct IslandTerrain {
     blending: Blending,
     bend: Bend,
     shell: Roughness,
-    /// Of the void's own floor and roof.
-    swell: Noise,
+    /// Its floor and its roof.
+    void: [Swell; 2],
 }
 
 struct Island {
@@ -175,14 +176,13 @@ impl Terrain for IslandTerrain {
                     .into_iter()
                     .for_each(|island| self.add_island(island, &mut sets[0]));
             });
-        let ([floor, roof], swell) = (self.setting.interior(), f64::from(self.swell.amplitude()));
-        let (bend, shell) = (self.bend.cursor(), self.shell.cursor());
+        let [floor, roof] = self.void.clone().map(Box::new);
         Box::new(IslandPatch {
             land: unions.swap_remove(0),
-            bend,
-            shell,
-            swell: self.swell.cursor(),
-            void: [floor + swell, roof - swell],
+            bend: self.bend.cursor(),
+            shell: self.shell.cursor(),
+            floor: self.setting.columns("floor", region, floor),
+            roof: self.setting.columns("roof", region, roof),
         })
     }
 
@@ -215,17 +215,14 @@ struct IslandPatch {
     land: Union,
     bend: BendCursor,
     shell: RoughnessCursor,
-    swell: NoiseCursor,
-    /// The mean Z of the void's floor and roof.
-    void: [f64; 2],
+    floor: Columns,
+    roof: Columns,
 }
 
 impl Density for IslandPatch {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
-        let swell = at.level(&mut self.swell);
-        let void =
-            (at.height(self.void[0]).min(-at.height(self.void[1])) - swell).clamp(-REACH, REACH);
+        let void = at.above(&mut self.floor).min(-at.above(&mut self.roof)).clamp(-REACH, REACH);
         if !at.reaches(&self.land) {
             return void;
         }

@@ -30,8 +30,8 @@ pub(crate) struct Setting {
 /// What all the slots of a plan keep for their next tiles.
 #[derive(Default)]
 pub(crate) struct Memos {
-    /// By their grid and their index in it.
-    sectors: Memo<(u64, IVec3), Vec<ShapeSet>, 8>,
+    /// By their grid and their index in it, each with the lattice points that it can change.
+    sectors: Memo<(u64, IVec3), (VoxelBox, Vec<ShapeSet>), 8>,
     columns: Arc<ColumnMemo>,
     pub sites: Arc<SiteMemo>,
     /// By their network and their sector.
@@ -111,13 +111,17 @@ impl Setting {
                 .points()
                 .for_each(|cell| build(cell, &mut sets));
             let bytes = sets.iter_mut().map(ShapeSet::compact).sum();
-            (sets, bytes)
+            let reach = sets.iter().map(ShapeSet::reach).fold(VoxelBox::EMPTY, VoxelBox::union);
+            ((reach, sets), bytes)
         };
+        let voxels = region.voxels();
         self.memos.sectors.visit(
             cells.in_cubes_of(SECTOR_CELLS).points().map(|sector| (grid, sector)),
             plan,
-            |sets| {
-                unions.iter_mut().zip(sets.iter()).for_each(|(union, set)| union.gather(set));
+            |sector| {
+                if sector.0.overlaps(voxels) {
+                    unions.iter_mut().zip(&sector.1).for_each(|(union, set)| union.gather(set));
+                }
             },
         );
         unions

@@ -6,9 +6,9 @@ use super::network::{Graph, LINK_CELLS};
 use super::setting::level_cells;
 use super::{Network, Params, Setting, Terrain};
 use crate::field::{Density, Domain, Patch, Points, REACH, Region, Texture, Value, smooth_step};
-use crate::noise::{Bend, BendCursor, Noise, NoiseCursor, Roughness, RoughnessCursor};
+use crate::noise::{Bend, BendCursor, LumpCursor, Lumps, Roughness, RoughnessCursor};
 use crate::shape::{Blending, Path, Section, ShapeSet, Tube, Union, subdivide};
-use crate::simd::{Block, kernel};
+use crate::simd::Block;
 use crate::spec::reflect::table;
 use crate::spec::{Faults, Length, NoiseDef, Range, m, noise, range};
 
@@ -61,7 +61,7 @@ impl Params for Shafts {
         Box::new(ShaftTerrain {
             graph: Graph::new(&plan, dice.of("wells"), [gallery, gallery + 0.001]),
             walls: Roughness::plain(dice.of("walls"), scale, &self.roughness, 2.5),
-            ledge_sides: Noise::new(dice.of("ledges"), scale, &noise(1, 6), 1),
+            ledge_sides: Lumps::new(dice.of("ledges"), scale, &noise(1, 6), 1.0),
             blendings: [Blending { roughness: roughness + depth, ..connectors }, connectors],
             keys: self.clone(),
             depth,
@@ -87,7 +87,7 @@ struct ShaftTerrain {
     depth: f32,
     bend: Bend,
     walls: Roughness,
-    ledge_sides: Noise,
+    ledge_sides: Lumps<1>,
 }
 
 impl ShaftTerrain {
@@ -161,7 +161,7 @@ impl Terrain for ShaftTerrain {
 struct Ledges {
     spacing: f64,
     depth: f32,
-    sides: NoiseCursor,
+    sides: LumpCursor<1>,
 }
 
 impl Texture for Ledges {
@@ -169,6 +169,7 @@ impl Texture for Ledges {
         (-self.depth, 0.0)
     }
 
+    #[inline(always)]
     fn fill(&mut self, points: &Points) -> Block {
         let (top, underside) =
             ((0.35 / self.spacing).min(0.2) as f32, (2.2 / self.spacing).min(0.6) as f32);
@@ -179,7 +180,7 @@ impl Texture for Ledges {
         if shelf.0.iter().all(|sheet| sheet[0] == 0.0) {
             return Block::ZERO;
         }
-        kernel!(points.simd, _simd => shelf * self.sides.fill(points).smooth_step(-0.3, 0.1) * -self.depth)
+        shelf * self.sides.fill(points).smooth_step(-0.3, 0.1) * -self.depth
     }
 }
 

@@ -54,15 +54,9 @@ impl Samples {
         let mut samples = Self { origin, step, size, densities: vec![0.0; cells as usize] };
         let edge = BLOCK * REGION_EDGE;
         for corner in samples.bounds().in_cubes_of(edge).points().map(|region| region * edge) {
-            let region = Region {
-                origin: (first + corner) * stride,
-                blocks: ((size - corner + BLOCK - 1) / BLOCK).min(IVec3::splat(REGION_EDGE)),
-                pitch: BLOCK * stride,
-                extent: (BLOCK - 1) * stride,
-                stride,
-                scale,
-                simd: snapshot.simd,
-            };
+            let origin = (first + corner) * stride;
+            let blocks = ((size - corner + BLOCK - 1) / BLOCK).min(IVec3::splat(REGION_EDGE));
+            let region = Region::sampled(scale, snapshot.simd, origin, blocks, stride);
             samples.fill(corner, &region, Ground::before_route(&snapshot.plan, &region));
         }
         Ok(samples)

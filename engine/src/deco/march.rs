@@ -152,10 +152,8 @@ impl March {
         let origin = hull.min.with_z(top - storeys * pitch);
         let (blocks, scale, simd) =
             (IVec3::ONE.with_z(storeys), surveyor.snapshot.scale(), surveyor.snapshot.simd);
-        let mut field = Field::generated(
-            &surveyor.snapshot,
-            Region { origin, blocks, pitch, extent: pitch, stride: 0, scale, simd },
-        );
+        let mut field =
+            Field::generated(&surveyor.snapshot, Region::dense(scale, simd, origin, blocks, pitch));
 
         let lowest = self.bottom.max(origin.z + MARGIN);
         let heights: Vec<i32> = (lowest..=self.z).rev().step_by(self.step as usize).collect();

@@ -6,7 +6,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::{Group, Points, REACH, Region};
 use crate::memo::Memo;
-use crate::simd::Bounds;
+use crate::simd::{Block, Bounds};
 
 /// A region with more sheets than this along an edge is bounded by the surface's range alone.
 const MAX_SHEETS: i32 = 24;
@@ -27,7 +27,7 @@ type Square = (Sheets, [(f32, f32); 2]);
 
 /// Tiles above one another share their squares. The key is the surface, and the region's first
 /// column, stride and size in squares.
-pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>, 3>;
+pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>, 6>;
 
 /// A surface over one region.
 pub(crate) struct Columns {
@@ -39,7 +39,7 @@ pub(crate) struct Columns {
     /// The region's columns, once bounds have needed them.
     squares: Option<Arc<Vec<Square>>>,
     size: IVec2,
-    last: Option<([i32; 16], [i32; 16], Sheets)>,
+    last: Option<([[i32; 16]; 2], Sheets)>,
 }
 
 impl Columns {
@@ -80,13 +80,13 @@ impl Columns {
             return [[self.ranges[0].0; 16], [self.ranges[1].0; 16]];
         }
         match &self.last {
-            Some((x, y, sheets)) if *x == points.x && *y == points.y => *sheets,
+            Some((columns, sheets)) if points.has_columns(columns) => *sheets,
             _ => {
                 let sheets = match self.stored(points) {
                     Some(sheets) => *sheets,
                     None => self.evaluate(points),
                 };
-                self.last.insert((points.x, points.y, sheets)).2
+                self.last.insert(([points.x, points.y], sheets)).1
             }
         }
     }
@@ -94,33 +94,36 @@ impl Columns {
     #[inline(always)]
     pub fn bounds(&mut self, group: &Group) -> [Bounds; 2] {
         let [height, thickness] = self.ranges;
-        let mut bounds =
+        let bounds =
             [Bounds::between(height.0, height.1), Bounds::between(thickness.0, thickness.1)];
         let (low, high) = (group.heights(0, 0.0).0, group.heights(2, 0.0).1);
         if self.size.max_element() > MAX_SHEETS || !self.is_near(low.into(), high.into(), 0.5) {
             return bounds;
         }
         let (all, width) = (self.squares(), self.size.x);
-        for lane in [0, 1, 2, 4, 5, 6, 8, 9, 10] {
-            let first =
-                IVec2::new(group.corners.x[lane], group.corners.y[lane]) - self.region.origin.xy();
-            let (min, max) = (
-                first / (4 * self.region.stride),
-                (first + group.extent) / (4 * self.region.stride),
-            );
-            let max = max.min(self.size - 1);
-            let squares = (min.y..=max.y)
-                .flat_map(|y| (min.x..=max.x).map(move |x| (x + width * y) as usize));
-            let joined = squares
-                .map(|square| all[square].1)
-                .reduce(|a, b| [join(a[0], b[0]), join(a[1], b[1])]);
-            for (bounds, range) in bounds.iter_mut().zip(joined.into_iter().flatten()) {
-                (0..3).for_each(|sheet| {
-                    (bounds.low.0[sheet][lane], bounds.high.0[sheet][lane]) = range
-                });
+        let (first, edge) =
+            (IVec2::new(group.corners.x[0], group.corners.y[0]), 4 * self.region.stride);
+        // The squares under each block, along each axis.
+        let spans = [0, 1, 2].map(|block| {
+            let first = first - self.region.origin.xy() + block * group.pitch();
+            (first / edge, ((first + group.extent) / edge).min(self.size - 1))
+        });
+        let mut sheets = [[[0.0; 16]; 2]; 2];
+        for (x, y) in (0..9).map(|block| (block % 3, block / 3)) {
+            let mut ranges = [(f32::MAX, f32::MIN); 2];
+            for row in spans[y].0.y..spans[y].1.y + 1 {
+                for column in spans[x].0.x..spans[x].1.x + 1 {
+                    let own = all[(column + width * row) as usize].1;
+                    ranges = [join(ranges[0], own[0]), join(ranges[1], own[1])];
+                }
+            }
+            for ([low, high], range) in sheets.iter_mut().zip(ranges) {
+                // A lane past the region's end has no squares.
+                (low[x + 4 * y], high[x + 4 * y]) =
+                    if range.0 > range.1 { (0.0, 0.0) } else { range };
             }
         }
-        bounds
+        sheets.map(|[low, high]| Bounds { low: Block([low; 4]), high: Block([high; 4]) })
     }
 
     #[inline(always)]
@@ -154,7 +157,7 @@ impl Columns {
             / (4 * self.region.stride);
         let (sheets, _) = squares.get((square.x + self.size.x * square.y) as usize)?;
         let own = self.points_of(square);
-        (own.x == points.x && own.y == points.y).then_some(sheets)
+        points.has_columns(&[own.x, own.y]).then_some(sheets)
     }
 
     fn squares(&mut self) -> Arc<Vec<Square>> {
@@ -186,5 +189,5 @@ impl Columns {
 }
 
 fn join(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
-    (a.0.min(b.0), a.1.max(b.1))
+    (if a.0 < b.0 { a.0 } else { b.0 }, if a.1 > b.1 { a.1 } else { b.1 })
 }

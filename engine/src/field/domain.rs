@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::{Columns, Group, OVERVIEW, Points, Value};
 use crate::grid::Scale;
-use crate::noise::NoiseCursor;
+use crate::noise::WaveCursor;
 use crate::shape::{Balls, Probe, Union};
 use crate::simd::{Block, Bounds, kernel};
 
@@ -37,7 +37,7 @@ impl<T: Density> Patch for T {
 
 /// Detail that is too fine to bound more closely than by its range.
 pub(crate) trait Texture: Send {
-    /// The least and the greatest value. Others are clamped to them, so the bound always holds.
+    /// The least and the greatest value.
     fn range(&self) -> (f32, f32);
     fn fill(&mut self, points: &Points) -> Block;
 }
@@ -72,12 +72,15 @@ pub(crate) trait Domain {
     /// Whether any point may have a Z from `low` to `high`.
     fn spans(&self, low: f64, high: f64) -> bool;
 
-    fn noise(&self, noise: &mut NoiseCursor) -> Self::Value;
-    /// Noise of X and Y alone.
-    fn level(&self, noise: &mut NoiseCursor) -> Self::Value;
-    fn texture(&self, texture: &mut dyn Texture) -> Self::Value;
+    fn waves<const N: usize>(&self, waves: &mut WaveCursor<N>) -> [Self::Value; N];
+    fn texture(&self, texture: &mut (impl Texture + ?Sized)) -> Self::Value;
     /// A surface's two values in each column.
     fn columns(&self, columns: &mut Columns) -> [Self::Value; 2];
+    /// Z above a surface.
+    #[inline(always)]
+    fn above(&self, columns: &mut Columns) -> Self::Value {
+        self.height(columns.datum()) - self.columns(columns)[0]
+    }
     /// The distance inside a circle around the Z axis.
     fn inside(&self, radius: f64) -> Self::Value;
     fn patch(&self, patch: &mut dyn Patch) -> Self::Value;
@@ -136,19 +139,15 @@ impl Domain for Points {
     }
 
     #[inline(always)]
-    fn noise(&self, noise: &mut NoiseCursor) -> Block {
-        noise.fill(self)
+    fn waves<const N: usize>(&self, waves: &mut WaveCursor<N>) -> [Block; N] {
+        waves.fill(self)
     }
 
     #[inline(always)]
-    fn level(&self, noise: &mut NoiseCursor) -> Block {
-        Block([noise.level(self); 4])
-    }
-
-    #[inline(always)]
-    fn texture(&self, texture: &mut dyn Texture) -> Block {
-        let (low, high) = texture.range();
-        texture.fill(self).clamp(low, high)
+    fn texture(&self, texture: &mut (impl Texture + ?Sized)) -> Block {
+        let values = texture.fill(self);
+        debug_assert!(is_within(&values, texture.range()), "{values:?} is not within its range");
+        values
     }
 
     #[inline(always)]
@@ -218,17 +217,12 @@ impl Domain for Group {
     }
 
     #[inline(always)]
-    fn noise(&self, noise: &mut NoiseCursor) -> Bounds {
-        noise.bounds(self)
+    fn waves<const N: usize>(&self, waves: &mut WaveCursor<N>) -> [Bounds; N] {
+        waves.bounds(self)
     }
 
     #[inline(always)]
-    fn level(&self, noise: &mut NoiseCursor) -> Bounds {
-        noise.level_bounds(self)
-    }
-
-    #[inline(always)]
-    fn texture(&self, texture: &mut dyn Texture) -> Bounds {
+    fn texture(&self, texture: &mut (impl Texture + ?Sized)) -> Bounds {
         Bounds::between(texture.range().0, texture.range().1)
     }
 
@@ -295,6 +289,11 @@ impl Domain for Group {
         gate.closed[self.lane] = kernel!(self.corners.simd, simd => lanes_below(simd, &need.high, -PROOF_MARGIN))
             & self.live;
     }
+}
+
+fn is_within(values: &Block, (low, high): (f32, f32)) -> bool {
+    let range = low - PROOF_MARGIN / 16.0..=high + PROOF_MARGIN / 16.0;
+    values.0.as_flattened().iter().all(|value| range.contains(value))
 }
 
 fn inside(radius: f64, scale: Scale, x: i32, y: i32) -> f32 {

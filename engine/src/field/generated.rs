@@ -71,7 +71,7 @@ impl Generated {
             self.evaluated += FIELD_COST;
             let (origin, blocks) = (coord.voxels().min, IVec3::splat(8));
             let (scale, simd) = (self.snapshot.scale(), self.snapshot.simd);
-            let region = Region { origin, blocks, pitch: 4, extent: 3, stride: 0, scale, simd };
+            let region = Region { stride: 0, ..Region::sampled(scale, simd, origin, blocks, 1) };
             Box::new(Field::generated(&self.snapshot, region))
         })
     }

@@ -12,9 +12,7 @@ pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
 pub(crate) use domain::{Density, Domain, Gate, Patch, Texture};
 use domain::{PROOF_MARGIN, lanes_below};
 pub(crate) use generated::Generated;
-pub(crate) use region::{
-    GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, STOREYS, lane_of,
-};
+pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
 pub(crate) use value::{Value, smooth_step};
 
 use crate::edit::LocalEdits;

@@ -1,6 +1,5 @@
 //! Where the field is asked for: a region, its groups and blocks, and the points of one block.
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::{DVec3, IVec3};
 
@@ -16,9 +15,6 @@ pub(crate) const REGION_EDGE: i32 = GROUP_EDGE * GROUP_EDGE;
 pub(crate) const OVERVIEW: usize = 62;
 /// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
 const ANYWHERE: (usize, usize) = (63, 0);
-
-/// The values that [`Points::storey`] has.
-pub(crate) const STOREYS: usize = REGION_EDGE as usize + 1;
 
 /// The lane of a block in its group, or of a group in its region.
 #[inline(always)]
@@ -52,6 +48,28 @@ pub(crate) struct Region {
 }
 
 impl Region {
+    /// Blocks of 4³ samples that are `step` voxels apart.
+    pub fn sampled(
+        scale: Scale,
+        simd: InstructionSet,
+        origin: IVec3,
+        blocks: IVec3,
+        step: i32,
+    ) -> Self {
+        Self { origin, blocks, pitch: 4 * step, extent: 3 * step, stride: step, scale, simd }
+    }
+
+    /// Blocks that share their faces, and whose bounds hold at every lattice point.
+    pub fn dense(
+        scale: Scale,
+        simd: InstructionSet,
+        origin: IVec3,
+        blocks: IVec3,
+        pitch: i32,
+    ) -> Self {
+        Self { origin, blocks, pitch, extent: pitch, stride: 0, scale, simd }
+    }
+
     pub fn voxels(&self) -> VoxelBox {
         let last_block = self.origin + (self.blocks - 1) * self.pitch;
         VoxelBox { min: self.origin, max: last_block + self.extent }
@@ -113,6 +131,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// Voxels from one block to the next.
+    pub fn pitch(&self) -> i32 {
+        self.corners.x[1] - self.corners.x[0]
+    }
+
     /// Bounds, over each block, the trilinear interpolation of values at the corners.
     #[inline(always)]
     pub fn hull<S: Simd>(&self, simd: S, at_corners: &Block) -> Bounds {
@@ -155,7 +178,7 @@ impl Group {
 
 /// 16 lattice columns at 4 heights, the lowest first, all within one region.
 #[derive(Clone)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Points {
     pub x: [i32; 16],
     pub y: [i32; 16],
@@ -207,19 +230,14 @@ impl Points {
         (self.lanes != ANYWHERE).then_some(self.lanes)
     }
 
-    /// Their block's Z in the region, or one more if they are in none.
-    #[inline(always)]
-    pub fn storey(&self) -> usize {
-        (self.lanes.0 / 16 * GROUP_EDGE as usize + self.lanes.1 / 16).min(STOREYS - 1)
-    }
-
     /// Whether these are their columns.
     #[inline(always)]
-    pub fn has_columns<S: Simd>(&self, simd: S, [x, y]: &[[i32; 16]; 2]) -> bool {
-        let (x, y) = (i32x16::load_array_ref(simd, x), i32x16::load_array_ref(simd, y));
-        let (own_x, own_y) =
-            (i32x16::load_array_ref(simd, &self.x), i32x16::load_array_ref(simd, &self.y));
-        ((x ^ own_x) | (y ^ own_y)).simd_eq(0).all_true()
+    pub fn has_columns(&self, [x, y]: &[[i32; 16]; 2]) -> bool {
+        let mut differences = 0;
+        for lane in 0..16 {
+            differences |= (x[lane] ^ self.x[lane]) | (y[lane] ^ self.y[lane]);
+        }
+        differences == 0
     }
 
     /// The columns of up to 16 lattice points, and their heights. Spare lanes repeat them.

@@ -27,6 +27,9 @@ pub(crate) trait Value:
 
     fn abs(self) -> Self;
 
+    /// Whether it is exactly zero in every lane.
+    fn is_zero(&self) -> bool;
+
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         self.rising_with(other, lesser)
@@ -133,6 +136,11 @@ impl Value for Block {
     fn abs(self) -> Self {
         self.map(f32::abs)
     }
+
+    #[inline(always)]
+    fn is_zero(&self) -> bool {
+        self.0.as_flattened().iter().fold(0, |bits, value| bits | value.to_bits()) << 1 == 0
+    }
 }
 
 impl Value for Bounds {
@@ -157,6 +165,11 @@ impl Value for Bounds {
             low: self.low.zip(self.high, |low, high| greater(greater(low, -high), 0.0)),
             high: self.low.zip(self.high, |low, high| greater(-low, high)),
         }
+    }
+
+    #[inline(always)]
+    fn is_zero(&self) -> bool {
+        self.low.is_zero() && self.high.is_zero()
     }
 }
 

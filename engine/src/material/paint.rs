@@ -8,9 +8,8 @@ use super::{BiomePatch, Geology};
 use crate::field::{Points, ROUNDER, Surface};
 use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::Vertex;
-use crate::simd::kernel;
+use crate::simd::{bits, kernel};
 use crate::snapshot::Snapshot;
-use crate::tile::bits;
 
 /// What one stratum gives its vertices.
 struct Painter<'a> {

@@ -2,9 +2,9 @@
 
 use crate::archetype::Setting;
 use crate::field::Points;
-use crate::noise::{DEVIATION, Noise};
+use crate::noise::Mottle;
 use crate::spec::reflect::table;
-use crate::spec::{Color, Length, WorldDef, m, noise};
+use crate::spec::{Color, Length, WorldDef, m};
 
 table! {
     /// What a digger gets.
@@ -38,7 +38,7 @@ pub(crate) fn rock_names(def: &WorldDef) -> impl Iterator<Item = &str> + Clone {
 pub(crate) struct Geology {
     pub bedrock: u8,
     /// Each is where its noise is above its threshold.
-    veins: Vec<(u8, Noise, f32)>,
+    veins: Vec<(u8, Mottle, f32)>,
 }
 
 impl Geology {
@@ -47,14 +47,10 @@ impl Geology {
             rock_names(setting.spec.def()).position(|known| known == name).unwrap_or(0) as u8
         };
         let veins = setting.def().veins.iter().enumerate().map(|(index, vein)| {
-            let pockets = Noise::new(
-                setting.dice.of("vein").nth(index),
-                setting.scale,
-                &noise(1, vein.wavelength.metres()),
-                2,
-            );
+            let dice = setting.dice.of("vein").nth(index);
+            let pockets = Mottle::new(dice, setting.scale, vein.wavelength.metres());
             // The noise is close to normal, and a logistic curve of this width is close to that.
-            let threshold = DEVIATION * libm::log((1.0 - vein.share) / vein.share) / 1.7;
+            let threshold = libm::log((1.0 - vein.share) / vein.share) / 1.7;
             (number(&vein.rock), pockets, threshold as f32)
         });
         Self { veins: veins.collect(), bedrock: number(&setting.def().rock) }
@@ -69,7 +65,7 @@ impl Geology {
     pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
         let mut rocks = [self.bedrock; 16];
         for (vein, pockets, threshold) in self.veins.iter().rev() {
-            for (rock, value) in rocks.iter_mut().zip(pockets.scattered(points, heights)) {
+            for (rock, value) in rocks.iter_mut().zip(pockets.at(points, heights)) {
                 *rock = if value > *threshold { *vein } else { *rock };
             }
         }

@@ -7,8 +7,8 @@ use glam::IVec3;
 use super::Vertex;
 use super::vertex::{EDGE_STEPS, crossing_steps};
 use crate::grid::TILE_CELLS;
-use crate::simd::{InstructionSet, Sheet, kernel, splat};
-use crate::tile::{STRIDES, Samples, bits};
+use crate::simd::{InstructionSet, Sheet, bits, kernel, splat};
+use crate::tile::{STRIDES, Samples};
 
 const ROWS: usize = TILE_CELLS as usize + 1;
 

@@ -10,9 +10,9 @@ use super::table::{CASES, Case, ROW_EDGES};
 use super::{Mesh, Vertex};
 use crate::grid::{TILE_CELLS, TileCoord};
 use crate::material::paint;
-use crate::simd::kernel;
+use crate::simd::{bits, kernel};
 use crate::snapshot::Snapshot;
-use crate::tile::{Samples, Seams, bits};
+use crate::tile::{Samples, Seams};
 
 const CELL_BITS: u64 = (1 << TILE_CELLS) - 1;
 /// More than the indices of a layer of plain cells, and the spare ones written past them.

@@ -10,8 +10,8 @@ use super::edges::Edges;
 use super::table::ROW_EDGES;
 use super::vertex::EDGE_STEPS;
 use crate::grid::{TILE_CELLS, VoxelBox};
-use crate::simd::InstructionSet;
-use crate::tile::{Samples, Seams, bits};
+use crate::simd::{InstructionSet, bits};
+use crate::tile::{Samples, Seams};
 
 const ROWS: usize = TILE_CELLS as usize;
 /// The steps that keep a fan's middle from its cell's faces, so that no triangle lies in one.

@@ -1,12 +1,10 @@
 //! The texture of walls.
 
-use fearless_simd::prelude::*;
-
-use super::{Noise, NoiseCursor};
+use super::{LumpCursor, Lumps, WaveCursor, Waves};
 use crate::dice::Dice;
-use crate::field::{Points, Texture};
+use crate::field::{Points, Texture, Value};
 use crate::grid::Scale;
-use crate::simd::{Block, clamp, kernel, splat};
+use crate::simd::{Block, kernel};
 use crate::spec::NoiseDef;
 use crate::spec::reflect::choice;
 
@@ -30,9 +28,9 @@ const CREST: f32 = 0.7;
 /// A displacement toward the air, within ± its amplitude.
 #[derive(Clone, Debug)]
 pub(crate) struct Roughness {
-    noise: Noise,
+    lumps: Lumps<2>,
     kind: RoughnessKind,
-    warp: [Noise; 3],
+    warp: Option<[Waves; 3]>,
 }
 
 impl Roughness {
@@ -44,12 +42,9 @@ impl Roughness {
         warp: &NoiseDef,
         stretch: f64,
     ) -> Self {
-        let octaves = if kind == RoughnessKind::Cellular { 1 } else { 2 };
-        Self {
-            noise: Noise::stretched(dice, scale, def, octaves, stretch),
-            kind,
-            warp: [0, 1, 2].map(|axis| Noise::new(dice.of("warp").nth(axis), scale, warp, 1)),
-        }
+        let along = |axis: usize| Waves::new(dice.of("warp").nth(axis), scale, warp, 1.0);
+        let warp = (warp.amplitude.metres() > 0.0).then(|| [0, 1, 2].map(along));
+        Self { lumps: Lumps::new(dice, scale, def, stretch), kind, warp }
     }
 
     /// Rounded lumps, with no distortion.
@@ -58,16 +53,15 @@ impl Roughness {
     }
 
     pub fn cursor(&self) -> RoughnessCursor {
-        let displaced = self.kind == RoughnessKind::Cellular || self.warp[0].amplitude() > 0.0;
-        let warp = displaced.then(|| self.warp.each_ref().map(Noise::cursor));
-        RoughnessCursor { cursor: self.noise.cursor(), kind: self.kind, warp }
+        let warp = self.warp.map(|warp| Box::new(WaveCursor::new(warp)));
+        RoughnessCursor { lumps: self.lumps.cursor(), kind: self.kind, warp }
     }
 }
 
 pub(crate) struct RoughnessCursor {
-    cursor: NoiseCursor,
+    lumps: LumpCursor<2>,
     kind: RoughnessKind,
-    warp: Option<[NoiseCursor; 3]>,
+    warp: Option<Box<WaveCursor<3>>>,
 }
 
 impl Texture for RoughnessCursor {
@@ -77,52 +71,32 @@ impl Texture for RoughnessCursor {
             RoughnessKind::Mixed => -CREST / 2.0,
             RoughnessKind::Ridged => -CREST,
         };
-        (least * self.cursor.noise.amplitude, self.cursor.noise.amplitude)
+        (least * self.lumps.amplitude, self.lumps.amplitude)
     }
 
+    #[inline(always)]
     fn fill(&mut self, points: &Points) -> Block {
-        kernel!(points.simd, simd => {
-            let mut out = match &mut self.warp {
-                None => self.cursor.fill(points),
-                Some(warp) => {
-                    let offsets = [warp[0].fill(points), warp[1].fill(points), warp[2].fill(points)];
-                    self.displaced(points, &offsets)
-                }
-            };
-            let ridged_share = match self.kind {
-                RoughnessKind::Fbm | RoughnessKind::Cellular => return out,
-                RoughnessKind::Mixed => 0.5,
-                RoughnessKind::Ridged => 1.0,
-            };
-            let limit = self.cursor.noise.amplitude;
-            for sheet in 0..4 {
-                let plain = out.get(simd, sheet);
-                let ridged = (plain.abs() * 2.0 - CREST * limit).min(limit);
-                out.set(sheet, plain + (ridged - plain) * ridged_share);
-            }
-            out
-        })
+        let is_plain = self.warp.is_none() && self.kind != RoughnessKind::Cellular;
+        let plain = if is_plain { self.lumps.fill(points) } else { self.displaced(points) };
+        let ridged_share = match self.kind {
+            RoughnessKind::Fbm | RoughnessKind::Cellular => return plain,
+            RoughnessKind::Mixed => 0.5,
+            RoughnessKind::Ridged => 1.0,
+        };
+        let limit = self.lumps.amplitude;
+        let ridged = (plain.abs() * 2.0 - CREST * limit).min(Block::splat(limit));
+        plain + (ridged - plain) * ridged_share
     }
 }
 
 impl RoughnessCursor {
-    /// `offsets` are in metres.
-    fn displaced(&self, points: &Points, offsets: &[Block; 3]) -> Block {
-        let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
-        let cellular = self.kind == RoughnessKind::Cellular;
-        let gain = if cellular { (1.0 / super::GAIN) as f32 } else { 1.0 };
-        let mut out = Block::ZERO;
-        kernel!(points.simd, simd => for sheet in 0..4 {
-            let mut moved = [splat(simd, 0.0); 3];
-            for axis in 0..3 {
-                moved[axis] = offsets[axis].get(simd, sheet) * to_voxels;
-            }
-            let mut sum = splat(simd, 0.0);
-            for octave in self.cursor.noise.octaves.iter() {
-                sum += octave.displaced(simd, [&points.x, &points.y, &[points.z[sheet]; 16]], moved, cellular);
-            }
-            out.set(sheet, clamp(sum * gain, -1.0, 1.0) * self.cursor.noise.amplitude);
-        });
-        out
+    #[inline(never)]
+    fn displaced(&mut self, points: &Points) -> Block {
+        let as_bowls = self.kind == RoughnessKind::Cellular;
+        let Some(warp) = &mut self.warp else {
+            return self.lumps.displaced(points, None, as_bowls);
+        };
+        let offsets = kernel!(points.simd, _simd => warp.fill(points));
+        self.lumps.displaced(points, Some(&offsets), as_bowls)
     }
 }

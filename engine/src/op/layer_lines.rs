@@ -18,8 +18,11 @@ table! {
 impl Kind for LayerLines {
     fn texture(&self, weight: f64, _: Dice, _: Scale) -> Option<Box<dyn Texture>> {
         let spacing = self.spacing.metres() * weight;
-        texture(if spacing > 0.0 { self.amount * UNIT } else { 0.0 }, move |points| {
-            points.cycle(spacing, |phase| smooth_step((phase - 0.5).abs(), 0.2, 0.5))
-        })
+        texture(
+            if spacing > 0.0 { self.amount * UNIT } else { 0.0 },
+            (0.0, 1.0),
+            #[inline(always)]
+            move |points| points.cycle(spacing, |phase| smooth_step((phase - 0.5).abs(), 0.2, 0.5)),
+        )
     }
 }

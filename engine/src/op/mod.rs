@@ -66,23 +66,24 @@ impl Site {
     }
 }
 
-/// A texture from a function, within ±`amplitude` metres. `None` if that is 0.
+/// A function whose values lie in a range, times `amplitude` metres. `None` if that is 0.
 fn texture(
     amplitude: f64,
+    range: (f32, f32),
     fill: impl FnMut(&Points) -> Block + Send + 'static,
 ) -> Option<Box<dyn Texture>> {
-    struct Function<F>(f32, F);
+    struct Function<F>(f32, (f32, f32), F);
 
     impl<F: FnMut(&Points) -> Block + Send> Texture for Function<F> {
         fn range(&self) -> (f32, f32) {
-            (-self.0, self.0)
+            (self.1.0 * self.0, self.1.1 * self.0)
         }
 
         fn fill(&mut self, points: &Points) -> Block {
-            kernel!(points.simd, _simd => self.1(points) * self.0)
+            kernel!(points.simd, _simd => self.2(points) * self.0)
         }
     }
-    (amplitude > 0.0).then(|| Box::new(Function(amplitude as f32, fill)) as _)
+    (amplitude > 0.0).then(|| Box::new(Function(amplitude as f32, range, fill)) as _)
 }
 
 macro_rules! ops {

@@ -2,7 +2,7 @@ use super::{Kind, texture};
 use crate::dice::Dice;
 use crate::field::{Texture, Value};
 use crate::grid::Scale;
-use crate::noise::Noise;
+use crate::noise::Lumps;
 use crate::spec::reflect::table;
 use crate::spec::{Length, m, noise};
 
@@ -22,10 +22,14 @@ impl Kind for Overhang {
     fn texture(&self, weight: f64, dice: Dice, scale: Scale) -> Option<Box<dyn Texture>> {
         let strength = (self.strength * weight).min(1.0);
         let mut slabs =
-            Noise::stretched(dice, scale, &noise(1, 2.0 * self.wavelength.metres()), 1, 0.3)
-                .cursor();
+            Lumps::<1>::new(dice, scale, &noise(1, 2.0 * self.wavelength.metres()), 0.3).cursor();
         let onset = (0.5 - 0.7 * strength) as f32;
         let depth = self.depth.metres() * (2.0 * strength).min(1.0);
-        texture(depth, move |points| -slabs.fill(points).smooth_step(onset, onset + 0.5))
+        texture(
+            depth,
+            (-1.0, 0.0),
+            #[inline(always)]
+            move |points| -slabs.fill(points).smooth_step(onset, onset + 0.5),
+        )
     }
 }

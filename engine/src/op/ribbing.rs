@@ -18,8 +18,11 @@ table! {
 impl Kind for Ribbing {
     fn texture(&self, weight: f64, _: Dice, _: Scale) -> Option<Box<dyn Texture>> {
         let spacing = self.spacing.metres() * weight;
-        texture(if spacing > 0.0 { self.amount * UNIT } else { 0.0 }, move |points| {
-            points.cycle(spacing, |phase| 4.0 * phase * (phase - 1.0))
-        })
+        texture(
+            if spacing > 0.0 { self.amount * UNIT } else { 0.0 },
+            (-1.0, 0.0),
+            #[inline(always)]
+            move |points| points.cycle(spacing, |phase| 4.0 * phase * (phase - 1.0)),
+        )
     }
 }

@@ -22,6 +22,11 @@ impl Kind for Scallop {
         let mut bowls =
             Roughness::new(dice, scale, &def, RoughnessKind::Cellular, &NoiseDef::default(), 1.0)
                 .cursor();
-        texture(self.strength * weight * UNIT, move |points| bowls.fill(points))
+        texture(
+            self.strength * weight * UNIT,
+            (-1.0, 1.0),
+            #[inline(always)]
+            move |points| bowls.fill(points),
+        )
     }
 }

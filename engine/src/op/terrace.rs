@@ -4,8 +4,8 @@ use super::{Kind, texture};
 use crate::dice::Dice;
 use crate::field::{Texture, smooth_step};
 use crate::grid::Scale;
-use crate::noise::Noise;
-use crate::simd::Block;
+use crate::noise::{WaveCursor, Waves};
+
 use crate::spec::reflect::table;
 use crate::spec::{Length, m, noise};
 
@@ -24,11 +24,18 @@ table! {
 impl Kind for Terrace {
     fn texture(&self, weight: f64, dice: Dice, scale: Scale) -> Option<Box<dyn Texture>> {
         let (step, shelf) = (self.step.metres() * weight, (0.5 - 0.4 * self.hardness) as f32);
-        let mut waves = Noise::new(dice, scale, &noise(0.6 * self.wobble, 6), 1).cursor();
+        let mut waves =
+            WaveCursor::new([Waves::new(dice, scale, &noise(0.6 * self.wobble, 6), f64::INFINITY)]);
         // The wall leans in as it rises, and steps back at each shelf.
-        texture(0.5 * step, move |points| {
-            let phase = points.cycle(step, identity) + Block([waves.level(points); 4]);
-            phase.cyclic(|phase| 2.0 * (smooth_step(phase, 0.5 - shelf, 0.5 + shelf) - phase))
-        })
+        let profile =
+            move |phase: f32| 2.0 * (smooth_step(phase, 0.5 - shelf, 0.5 + shelf) - phase);
+        // Where the slope of the step has fallen to 1.
+        let most = profile(0.5 + 2.0 * shelf * (0.25 - shelf / 3.0).sqrt());
+        texture(
+            0.5 * step,
+            (-most, most),
+            #[inline(always)]
+            move |points| (points.cycle(step, identity) + waves.fill(points)[0]).cyclic(profile),
+        )
     }
 }

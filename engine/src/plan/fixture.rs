@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::LANDING_RADIUS;
 use crate::archetype::Setting;
 use crate::field::{Domain, REACH, Region, Value};
-use crate::noise::{Noise, NoiseCursor};
+use crate::noise::{LumpCursor, Lumps};
 use crate::shape::{Blending, Path, Room, Section, ShapeSet, Union};
 use crate::spec::noise;
 
@@ -20,7 +20,7 @@ const ACCESS_RADIUS: f64 = 1.75;
 pub(super) struct Fixture {
     pub beds: ShapeSet,
     pub cuts: ShapeSet,
-    texture: Noise,
+    texture: Lumps<2>,
 }
 
 impl Fixture {
@@ -29,7 +29,7 @@ impl Fixture {
         let blending = Blending::plain(recess, REACH + BLEND + 0.1);
         let empty = ShapeSet::new(setting.scale, blending);
         let texture =
-            Noise::new(setting.dice.of("fixture"), setting.scale, &noise(recess / 2.0, 2.5), 2);
+            Lumps::new(setting.dice.of("fixture"), setting.scale, &noise(recess / 2.0, 2.5), 1.0);
         Self { beds: empty.clone(), cuts: empty, texture }
     }
 
@@ -78,7 +78,7 @@ impl Fixture {
 pub(super) struct FixturePatch {
     beds: Union,
     cuts: Union,
-    texture: NoiseCursor,
+    texture: LumpCursor<2>,
     /// Keeps the texture from falling below zero.
     offset: f32,
 }
@@ -90,7 +90,7 @@ impl FixturePatch {
         if !at.reaches(&self.beds) && !at.reaches(&self.cuts) {
             return terrain;
         }
-        let probe = at.plain_probe(at.noise(&mut self.texture) + self.offset);
+        let probe = at.plain_probe(at.texture(&mut self.texture) + self.offset);
         let beds = at.shapes_above(&mut self.beds, &probe, -terrain - BLEND);
         let bedded = terrain.smooth_min(-beds, BLEND).clamp(-REACH, REACH);
         let cuts = at.shapes_above(&mut self.cuts, &probe, bedded - BLEND);

@@ -3,7 +3,7 @@
 use super::Plan;
 use super::disturbance::DisturbancePatch;
 use crate::field::{Density, Domain, Patch, REACH, Region, Value};
-use crate::noise::{Noise, NoiseCursor};
+use crate::noise::{WaveCursor, Waves};
 use crate::spec::{Transition, noise};
 
 pub(crate) struct Overlay {
@@ -17,8 +17,8 @@ struct Fade {
     /// 1 if the other terrain is above, and -1 if it is below.
     side: f32,
     half_width: f32,
-    /// Lifts and lowers the band.
-    shift: Option<NoiseCursor>,
+    /// Large and small fingers, which lift and lower the band.
+    shift: Option<Box<WaveCursor<2>>>,
     /// The Z beyond which the other terrain has any weight.
     start: f64,
     /// `None` is plain rock.
@@ -74,18 +74,16 @@ impl Fade {
         }
         let other = if side > 0.0 { upper } else { upper + 1 };
         let touches = plan.spec.def().layout.gap.micrometres() == 0 && other < plan.slots.len();
-        let fingers = Noise::stretched(
-            setting.dice.of("fingers"),
-            setting.scale,
-            &noise(half_width, 18),
-            2,
-            0.5,
-        );
+        let fingers = |(index, share, size): (usize, f64, f64)| {
+            let dice = setting.dice.of("fingers").nth(index);
+            Waves::new(dice, setting.scale, &noise(share * half_width, size), 0.5)
+        };
         Some(Self {
             plane: setting.bottom,
             side,
             half_width: half_width as f32,
-            shift: is_interleaved.then(|| fingers.cursor()),
+            shift: is_interleaved
+                .then(|| WaveCursor::new([(0, 0.9, 18.0), (1, 0.4, 8.5)].map(fingers)).into()),
             start,
             other: touches.then(|| plan.terrain(other).patch(region)),
         })
@@ -95,7 +93,8 @@ impl Fade {
     fn apply<D: Domain>(&mut self, at: &D, own: D::Value) -> D::Value {
         let mut height = at.height(self.plane);
         if let Some(shift) = &mut self.shift {
-            height = height + at.noise(shift);
+            let [large, small] = at.waves(shift);
+            height = height + (large + small).clamp(-self.half_width, self.half_width);
         }
         let weight = (height * self.side).smooth_step(-self.half_width, self.half_width);
         let other = match &mut self.other {

@@ -27,16 +27,7 @@ impl Plan {
         // One upright stack of cubes around the box.
         let width = (voxels.max - voxels.min).truncate().max_element().max(1);
         let blocks = IVec3::new(1, 1, (edge + width - 1) / width).max(IVec3::ONE);
-        let simd = InstructionSet::baseline();
-        let region = Region {
-            origin: voxels.min,
-            blocks,
-            pitch: width,
-            extent: width,
-            stride: 0,
-            scale,
-            simd,
-        };
+        let region = Region::dense(scale, InstructionSet::baseline(), voxels.min, blocks, width);
         // A terrain fades into its neighbours' ends.
         let fade = |slot: usize| self.spec.slot(slot).band_reach().max(REACH.into());
         let mut near = self.strata_between(low - margin, high + margin).filter(|stratum| {

@@ -73,11 +73,14 @@ impl<'a> Cursor<'a> {
         self.field.take_if(|field| field.region.origin != cell - local);
         let field = self.field.get_or_insert_with(|| {
             let (origin, blocks) = (cell - local, IVec3::splat(REGION_EDGE));
-            let (pitch, scale, simd) = (BLOCK_CELLS, self.snapshot.scale(), self.snapshot.simd);
-            Field::new(
-                self.snapshot,
-                Region { origin, blocks, pitch, extent: pitch, stride: 1, scale, simd },
-            )
+            let region = Region::dense(
+                self.snapshot.scale(),
+                self.snapshot.simd,
+                origin,
+                blocks,
+                BLOCK_CELLS,
+            );
+            Field::new(self.snapshot, Region { stride: 1, ..region })
         });
         (field, local / BLOCK_CELLS)
     }

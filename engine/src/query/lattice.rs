@@ -30,9 +30,8 @@ impl Snapshot {
     #[doc(hidden)]
     pub fn lattice(&self, tile: TileCoord) -> Lattice {
         let (step, blocks) = (tile.step(), IVec3::splat(REGION_EDGE));
-        let (origin, scale, simd) = (tile.first_voxel() - step, self.scale(), self.simd);
         let region =
-            Region { origin, blocks, pitch: 4 * step, extent: 3 * step, stride: step, scale, simd };
+            Region::sampled(self.scale(), self.simd, tile.first_voxel() - step, blocks, step);
         let mut field = Field::new(self, region);
         let blocks = VoxelBox { min: IVec3::ZERO, max: blocks - 1 }.points();
         Lattice(blocks.map(|block| field.fill(&region.block_points(block, step)).values).collect())

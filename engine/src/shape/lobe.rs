@@ -1,8 +1,8 @@
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use glam::DVec3;
 
 use super::{Extent, Offsets, Slopes};
-use crate::simd::{Sheet, smooth_max};
+use crate::simd::Stack;
 
 /// The rounding of the rim, in metres.
 const RIM: f32 = 1.0;
@@ -25,14 +25,14 @@ impl Lobe {
     }
 
     #[inline(always)]
-    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+    pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
         let squared = at.x * at.x + at.y * at.y;
         let inside = self.radius - squared.sqrt();
         let cone =
             (inside * self.normal[0] + at.z * self.normal[1]).min(inside).min(at.z + self.keel);
         let dome =
-            (1.0 - squared * (1.0 / (self.radius * self.radius))).max(0.0) * self.crown - at.z;
-        -smooth_max(-(cone + at.wall), -(dome + at.floor), RIM)
+            (1.0 - squared * (1.0 / (self.radius * self.radius))).at_least(0.0) * self.crown - at.z;
+        -(-(cone + at.wall)).smooth_max(-(dome + at.floor), RIM)
     }
 
     pub(super) fn extent(&self) -> Extent {

@@ -3,6 +3,8 @@
 //! A shape's *depth* is positive inside it and about the distance to its surface, in metres. Its
 //! one kernel gives both its values and, through its [`Slopes`], its bounds.
 
+mod boxes;
+mod lists;
 mod lobe;
 mod path;
 mod probe;
@@ -13,10 +15,10 @@ mod tube;
 mod union;
 mod walkway;
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
-use crate::simd::{Block, Sheet, splat};
+use crate::simd::{Block, Stack};
 pub(crate) use lobe::Lobe;
 pub(crate) use path::{Path, Section, subdivide};
 pub(crate) use probe::{Balls, Probe};
@@ -26,32 +28,29 @@ pub(crate) use tube::Tube;
 pub(crate) use union::Union;
 pub(crate) use walkway::Walkway;
 
-/// 16 points in metres from a shape's anchor, and the roughness at each.
+/// Points in metres from a shape's anchor, and the roughness at each.
 #[derive(Clone, Copy)]
-struct Offsets<S: Simd> {
-    x: Sheet<S>,
-    y: Sheet<S>,
-    z: Sheet<S>,
-    wall: Sheet<S>,
-    floor: Sheet<S>,
+struct Offsets<S: Simd, const N: usize> {
+    x: Stack<S, N>,
+    y: Stack<S, N>,
+    z: Stack<S, N>,
+    wall: Stack<S, N>,
+    floor: Stack<S, N>,
 }
 
-impl<S: Simd> Offsets<S> {
-    /// `anchor` is in voxels, as the positions are.
+/// Where a shape is: its anchor in voxels from a region's origin, and the size of those.
+type Frame = (Vec3, f32);
+
+impl<S: Simd, const N: usize> Offsets<S, N> {
+    /// Of the positions from sheet `first` on, with no roughness.
     #[inline(always)]
-    fn smooth(
-        simd: S,
-        [x, y, z]: &[Block; 3],
-        sheet: usize,
-        anchor: Vec3,
-        voxel_size: f32,
-    ) -> Self {
+    fn smooth(simd: S, [x, y, z]: &[Block; 3], first: usize, (anchor, voxel_size): Frame) -> Self {
         Self {
-            x: (x.get(simd, sheet) - anchor.x) * voxel_size,
-            y: (y.get(simd, sheet) - anchor.y) * voxel_size,
-            z: (z.get(simd, sheet) - anchor.z) * voxel_size,
-            wall: splat(simd, 0.0),
-            floor: splat(simd, 0.0),
+            x: (Stack::load(simd, x, first) - anchor.x) * voxel_size,
+            y: (Stack::load(simd, y, first) - anchor.y) * voxel_size,
+            z: (Stack::load(simd, z, first) - anchor.z) * voxel_size,
+            wall: Stack::splat(simd, 0.0),
+            floor: Stack::splat(simd, 0.0),
         }
     }
 }
@@ -90,13 +89,15 @@ macro_rules! shapes {
 
         impl Shape {
             #[inline(always)]
-            fn depths<S: Simd>(&self, simd: S, probe: &Probe, anchor: Vec3, voxel_size: f32) -> [Sheet<S>; 4] {
-                let mut depths = [splat(simd, 0.0); 4];
+            fn depths<S: Simd>(&self, simd: S, probe: &Probe, frame: Frame) -> Stack<S, 4> {
+                let mut depths = Stack::splat(simd, 0.0);
                 match self {
-                    $(Self::$name(shape) => for sheet in 0..4 {
-                        let at = Offsets::smooth(simd, &probe.position, sheet, anchor, voxel_size);
-                        let (wall, floor) = (probe.wall.get(simd, sheet), probe.floor.get(simd, sheet));
-                        depths[sheet] = shape.depth(Offsets { wall, floor, ..at });
+                    $(Self::$name(shape) => if Stack::<S, 4>::FITS {
+                        depths = shape.depth(probe.offsets(simd, 0, frame));
+                    } else {
+                        for sheet in 0..4 {
+                            [depths.0[sheet]] = shape.depth(probe.offsets(simd, sheet, frame)).0;
+                        }
                     },)*
                 }
                 depths
@@ -105,22 +106,20 @@ macro_rules! shapes {
             /// The least and the greatest depth in each ball. A depth never falls as roughness
             /// rises, so what a ball's size can change is added to that.
             #[inline(always)]
-            fn bounds<S: Simd>(
-                &self,
-                simd: S,
-                balls: &Balls,
-                (anchor, voxel_size): (Vec3, f32),
-                slopes: Slopes,
-            ) -> [[Sheet<S>; 2]; 3] {
-                let mut bounds = [[splat(simd, 0.0); 2]; 3];
+            fn bounds<S: Simd>(&self, simd: S, balls: &Balls, frame: Frame, slopes: Slopes) -> [Stack<S, 3>; 2] {
+                let [mut low, mut high] = [Stack::splat(simd, 0.0); 2];
                 match self {
-                    $(Self::$name(shape) => for sheet in 0..3 {
-                        let at = Offsets::smooth(simd, &balls.centers, sheet, anchor, voxel_size);
-                        let [least, most] = balls.roughened(simd, sheet, slopes, at);
-                        bounds[sheet] = [shape.depth(least), shape.depth(most)];
+                    $(Self::$name(shape) => if Stack::<S, 3>::FITS {
+                        let [least, most] = balls.offsets(simd, 0, frame, slopes);
+                        (low, high) = (shape.depth(least), shape.depth(most));
+                    } else {
+                        for sheet in 0..3 {
+                            let [least, most] = balls.offsets(simd, sheet, frame, slopes);
+                            ([low.0[sheet]], [high.0[sheet]]) = (shape.depth(least).0, shape.depth(most).0);
+                        }
                     },)*
                 }
-                bounds
+                [low, high]
             }
 
             fn extent(&self) -> Extent {

@@ -6,9 +6,9 @@
 use fearless_simd::Simd;
 
 use super::union::SLACK;
-use super::{Offsets, Slopes};
+use super::{Frame, Offsets, Slopes};
 use crate::field::{Group, Points, Value};
-use crate::simd::{Block, Bounds};
+use crate::simd::{Block, Bounds, Stack};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
 /// Adding and then subtracting this rounds to a multiple of 1 / [`POSITION_STEPS`].
@@ -22,6 +22,21 @@ pub(crate) struct Probe {
 }
 
 impl Probe {
+    /// Its sheets from `first` on, as a shape sees them.
+    #[inline(always)]
+    pub(super) fn offsets<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        frame: Frame,
+    ) -> Offsets<S, N> {
+        Offsets {
+            wall: Stack::load(simd, &self.wall, first),
+            floor: Stack::load(simd, &self.floor, first),
+            ..Offsets::smooth(simd, &self.position, first, frame)
+        }
+    }
+
     /// `offsets` are in metres along each axis.
     #[inline(always)]
     pub fn positions(points: &Points, offsets: [&Block; 3]) -> [Block; 3] {
@@ -45,11 +60,11 @@ impl Probe {
 
 /// For each lane, a ball and a box that hold all of its block's positions.
 pub(crate) struct Balls {
-    pub(super) centers: [Block; 3],
+    centers: [Block; 3],
     /// In metres: the ball's radius, and the box's half diagonal on the level and its half height.
-    pub(super) radius: Block,
-    pub(super) level_radius: Block,
-    pub(super) half_height: Block,
+    radius: Block,
+    level_radius: Block,
+    half_height: Block,
     pub wall: Bounds,
     pub floor: Bounds,
 }
@@ -68,9 +83,9 @@ impl Balls {
                 &group.corners,
                 [&(x.low + half_x), &(y.low + half_y), &(z.low + half_height)],
             ),
-            radius: level_radius.hypot(half_height),
-            level_radius,
-            half_height,
+            radius: level_radius.hypot(half_height) + SLACK,
+            level_radius: level_radius + SLACK,
+            half_height: half_height + SLACK,
             wall: Bounds::constant(0.0),
             floor: Bounds::constant(0.0),
         }
@@ -78,25 +93,26 @@ impl Balls {
 
     /// The balls' centres with the least and the most roughness that stands for any point in them.
     #[inline(always)]
-    pub(super) fn roughened<S: Simd>(
+    pub(super) fn offsets<S: Simd, const N: usize>(
         &self,
         simd: S,
-        sheet: usize,
+        first: usize,
+        frame: Frame,
         slopes: Slopes,
-        at: Offsets<S>,
-    ) -> [Offsets<S>; 2] {
-        let wall = (self.radius.get(simd, sheet) + SLACK) * slopes.wall;
-        let floor = (self.level_radius.get(simd, sheet) + SLACK) * slopes.floor
-            + (self.half_height.get(simd, sheet) + SLACK);
+    ) -> [Offsets<S, N>; 2] {
+        let at = Offsets::smooth(simd, &self.centers, first, frame);
+        let wall = Stack::load(simd, &self.radius, first) * slopes.wall;
+        let floor = Stack::load(simd, &self.level_radius, first) * slopes.floor
+            + Stack::load(simd, &self.half_height, first);
         [
             Offsets {
-                wall: self.wall.low.get(simd, sheet) - wall,
-                floor: self.floor.low.get(simd, sheet) - floor,
+                wall: Stack::load(simd, &self.wall.low, first) - wall,
+                floor: Stack::load(simd, &self.floor.low, first) - floor,
                 ..at
             },
             Offsets {
-                wall: self.wall.high.get(simd, sheet) + wall,
-                floor: self.floor.high.get(simd, sheet) + floor,
+                wall: Stack::load(simd, &self.wall.high, first) + wall,
+                floor: Stack::load(simd, &self.floor.high, first) + floor,
                 ..at
             },
         ]

@@ -1,8 +1,8 @@
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use glam::{DVec3, Vec2};
 
 use super::{Extent, Offsets, Section, Slopes};
-use crate::simd::{Sheet, clamp};
+use crate::simd::Stack;
 
 /// A straight stretch of corridor whose floor starts at its anchor and is level from side to side.
 #[derive(Clone, Copy, Debug)]
@@ -41,10 +41,10 @@ impl Ramp {
     }
 
     #[inline(always)]
-    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+    pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
         let ahead = at.x * self.heading.x + at.y * self.heading.y;
         let across = at.y * self.heading.x - at.x * self.heading.y;
-        let along = clamp(ahead, 0.0, self.run);
+        let along = ahead.clamp(0.0, self.run);
         let past = ahead - along;
         let cap_rise = (past * -self.cap_grades[0]).max(past * self.cap_grades[1]);
         let height = (at.z - along * self.grade) * self.section.side - cap_rise;

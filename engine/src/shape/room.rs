@@ -1,10 +1,10 @@
 use std::f64::consts::SQRT_2;
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::{Extent, Offsets, Slopes};
-use crate::simd::Sheet;
+use crate::simd::Stack;
 
 /// A box with an ellipsoid's corners, cut flat at its anchor. With no box it is an ellipsoid, and
 /// with a line for a box it is a capsule.
@@ -82,13 +82,13 @@ impl Room {
     }
 
     #[inline(always)]
-    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+    pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
         let height = at.z * self.side;
         let along = at.x * self.heading.x + at.y * self.heading.y;
         let across = at.y * self.heading.x - at.x * self.heading.y;
-        let x = (along.abs() - self.core.x).max(0.0);
-        let y = (across.abs() - self.core.y).max(0.0);
-        let z = ((height - self.lift).abs() - self.core.z).max(0.0);
+        let x = (along.abs() - self.core.x).at_least(0.0);
+        let y = (across.abs() - self.core.y).at_least(0.0);
+        let z = ((height - self.lift).abs() - self.core.z).at_least(0.0);
         // Squeezing understates distances outside a flat room; its enclosing box restores them.
         let in_box = (self.radii.x - x).min(self.radii.y - y).min(self.radii.z - z);
         let (x, y, z) = (x * self.squeeze.x, y * self.squeeze.y, z * self.squeeze.z);

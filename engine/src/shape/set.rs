@@ -1,10 +1,13 @@
 use std::f64::consts::SQRT_2;
 
+use fearless_simd::Simd;
 use glam::DVec3;
 
+use super::boxes::{Boxes, RUN};
 use super::probe::POSITION_STEPS;
 use super::{Path, Shape, Slopes};
 use crate::grid::{Scale, VoxelBox};
+use crate::simd::bits;
 
 /// How the shapes of a union are displaced and joined, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +43,6 @@ impl Blending {
 
 #[derive(Clone, Debug)]
 pub(super) struct Placed {
-    /// The lattice points that the shape can change.
-    pub reach: VoxelBox,
     /// In voxels, and a multiple of 1 / [`POSITION_STEPS`].
     pub anchor: DVec3,
     /// Counts from 1. Shapes of one solid do not blend with each other.
@@ -50,15 +51,14 @@ pub(super) struct Placed {
     pub shape: Shape,
 }
 
-/// Shapes that were added together lie together, so this many are passed over at a time.
-const RUN: usize = 8;
-
 /// Shapes placed in the world.
 #[derive(Clone, Debug)]
 pub(crate) struct ShapeSet {
     shapes: Vec<Placed>,
-    /// What each [`RUN`] of them can change, and what all can.
-    runs: Vec<VoxelBox>,
+    /// The lattice points that each can change, that each [`RUN`] of them can, and that all can. Shapes
+    /// that were added together lie together.
+    reaches: Boxes,
+    runs: Boxes,
     reach: VoxelBox,
     pub(super) blending: Blending,
     scale: Scale,
@@ -66,7 +66,14 @@ pub(crate) struct ShapeSet {
 
 impl ShapeSet {
     pub fn new(scale: Scale, blending: Blending) -> Self {
-        Self { shapes: Vec::new(), runs: Vec::new(), reach: VoxelBox::EMPTY, blending, scale }
+        Self {
+            shapes: Vec::new(),
+            reaches: Boxes::default(),
+            runs: Boxes::default(),
+            reach: VoxelBox::EMPTY,
+            blending,
+            scale,
+        }
     }
 
     /// Adds a solid of one shape, with its anchor in metres.
@@ -84,29 +91,37 @@ impl ShapeSet {
                 (anchor / self.scale.voxel_size() * POSITION_STEPS).round() / POSITION_STEPS;
 
             self.reach = self.reach.union(reach);
-            let run = self.shapes.len() / RUN;
-            self.runs.resize(run + 1, reach);
-            self.runs[run] = self.runs[run].union(reach);
-            self.shapes.push(Placed { reach, anchor, solid, slopes: extent.slopes, shape });
+            self.reaches.grow(self.shapes.len(), reach);
+            self.runs.grow(self.shapes.len() / RUN, reach);
+            self.shapes.push(Placed { anchor, solid, slopes: extent.slopes, shape });
         }
     }
 
     /// Frees its spare capacity, and returns the bytes that it takes.
     pub fn compact(&mut self) -> usize {
         self.shapes.shrink_to_fit();
-        size_of::<Self>() + size_of_val(&*self.shapes) + size_of_val(&*self.runs)
+        size_of::<Self>()
+            + size_of_val(&*self.shapes)
+            + self.reaches.compact()
+            + self.runs.compact()
     }
 
     /// Visits the shapes that can change a box, in order.
-    pub(super) fn near(&self, voxels: VoxelBox, mut visit: impl FnMut(&Placed)) {
-        if !self.may_change(voxels) {
-            return;
-        }
-        for (run, shapes) in self.runs.iter().zip(self.shapes.chunks(RUN)) {
-            if run.overlaps(voxels) {
-                shapes.iter().filter(|placed| placed.reach.overlaps(voxels)).for_each(&mut visit);
+    #[inline(always)]
+    pub(super) fn near<S: Simd>(&self, simd: S, voxels: VoxelBox, mut visit: impl FnMut(&Placed)) {
+        for runs in 0..self.runs.runs() {
+            for run in bits(self.runs.overlapping(simd, runs, voxels)) {
+                let run = runs * RUN + run as usize;
+                for shape in bits(self.reaches.overlapping(simd, run, voxels)) {
+                    visit(&self.shapes[run * RUN + shape as usize]);
+                }
             }
         }
+    }
+
+    /// The lattice points that it can change.
+    pub fn reach(&self) -> VoxelBox {
+        self.reach
     }
 
     pub fn may_change(&self, voxels: VoxelBox) -> bool {

@@ -1,8 +1,8 @@
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
 use super::{Extent, Offsets, Slopes};
-use crate::simd::{Sheet, clamp};
+use crate::simd::Stack;
 
 /// A tapered capsule from its anchor.
 #[derive(Clone, Copy, Debug)]
@@ -27,9 +27,9 @@ impl Tube {
     }
 
     #[inline(always)]
-    pub(super) fn depth<S: Simd>(&self, at: Offsets<S>) -> Sheet<S> {
+    pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
         let Vec3 { x, y, z } = self.direction;
-        let along = clamp(at.x * x + at.y * y + at.z * z, 0.0, self.length);
+        let along = (at.x * x + at.y * y + at.z * z).clamp(0.0, self.length);
         let (x, y, z) = (at.x - along * x, at.y - along * y, at.z - along * z);
         (along * self.taper + self.radius) - (x * x + y * y + z * z).sqrt() + at.wall
     }

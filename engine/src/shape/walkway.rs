@@ -1,41 +1,62 @@
 //! Tells whether building one corridor would spoil another, from their plans alone.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Path, subdivide};
+use super::Path;
 
 /// A floor may be lowered by this many metres and still be walked.
-const TOLERANCE: f64 = 0.25;
+const TOLERANCE: f32 = 0.25;
 /// A walker's width and height, with room to spare, in metres.
-const BODY: (f64, f64) = (0.45, 2.2);
+const BODY: (f32, f32) = (0.45, 2.2);
 
-/// The most metres between two feet, and how many of them are passed over at a time.
-const STRIDE: f64 = 0.75;
-const RUN: usize = 9;
+/// The most metres between two feet, and how many of them are tested at a time.
+const STRIDE: f32 = 0.75;
+const RUN: usize = 8;
 
+/// Its parts are in metres from its origin.
 pub(crate) struct Walkway {
-    floors: Vec<DVec3>,
+    origin: DVec3,
+    pieces: Vec<Piece>,
     /// The cut's greatest radius, its recess included.
-    radius: f64,
-    /// Places along the floors where a walker must be able to stand.
-    feet: Vec<DVec3>,
-    /// The corners of a box around all that it cuts and fills.
+    radius: f32,
+    /// The coordinates of places along the floor where a walker must be able to stand.
+    feet: Vec<[[f32; RUN]; 3]>,
+    /// The corners of a box in the world around all that it cuts and fills.
     bounds: [DVec3; 2],
+}
+
+/// A straight stretch of floor.
+struct Piece {
+    start: Vec3,
+    heading: Vec2,
+    /// The level length, and the rise per metre of it.
+    run: f32,
+    grade: f32,
+    /// How the floor climbs before its start and after its end, as under a ramp's caps.
+    caps: [f32; 2],
 }
 
 impl Walkway {
     pub fn new(path: &Path, recess: f64) -> Self {
-        let floors: Vec<DVec3> = path.floors().collect();
-        let radius = path.points.iter().map(|point| point.1).fold(0.0, f64::max) + recess;
+        let origin = path.floors().next().unwrap_or_default();
+        let floors: Vec<Vec3> = path.floors().map(|floor| (floor - origin).as_vec3()).collect();
+        let radius = (path.points.iter().map(|point| point.1).fold(0.0, f64::max) + recess) as f32;
         let (min, max) = floors
             .iter()
-            .fold((DVec3::MAX, DVec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
-        let pad = DVec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
-        Self { feet: subdivide(&floors, STRIDE), floors, radius, bounds: [min - pad, max + pad] }
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
+        let pad = Vec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
+        let bounds = [min - pad, max + pad].map(|corner| origin + corner.as_dvec3());
+        Self { origin, pieces: pieces(&floors), radius, feet: feet(&floors), bounds }
     }
 
-    pub fn feet(&self) -> &[DVec3] {
-        &self.feet
+    /// Whether a walker on it stands anywhere within `radius` of the Z axis at a Z that `is_barred`.
+    pub fn nears_the_axis(&self, radius: f64, is_barred: impl Fn(f64) -> bool) -> bool {
+        let is_near = |place: DVec2| place.length_squared() < radius * radius;
+        let mut feet = self.feet.iter().flat_map(|[x, y, z]| {
+            (0..RUN).map(|lane| self.origin + Vec3::new(x[lane], y[lane], z[lane]).as_dvec3())
+        });
+        is_near(self.bounds[0].xy().max(self.bounds[1].xy().min(DVec2::ZERO)))
+            && feet.any(|foot| is_near(foot.xy()) && is_barred(foot.z))
     }
 
     /// False only if the two cannot clash.
@@ -50,42 +71,68 @@ impl Walkway {
     /// Whether this one's cut takes the floor from under the other, or its bed fills the other's
     /// headroom. The other may be itself.
     pub fn undermines(&self, other: &Self) -> bool {
-        let (reach, arch, bed) =
-            (self.radius + BODY.0, 1.7 * self.radius + 0.6, 1.1 * self.radius + BODY.1);
-        self.floors.windows(2).enumerate().any(|(index, ends)| {
-            let (span, middle) = (ends[1] - ends[0], ends[0].midpoint(ends[1]).xy());
-            let run = span.xy().length().max(1e-3);
-            let (near, slack) = (run / 2.0 + reach, STRIDE * (RUN / 2) as f64 + 0.01);
-            let is_within =
-                |foot: &DVec3, radius: f64| foot.xy().distance_squared(middle) < radius * radius;
-            let mut runs = other
-                .feet
-                .chunks(RUN)
-                .filter(|feet| is_within(&feet[feet.len() / 2], near + slack))
-                .peekable();
-            if runs.peek().is_none() {
-                return false;
-            }
-            let heading = span.xy().normalize_or(DVec2::X);
-            let cap = |joint: DVec3, beyond: Option<&DVec3>| {
-                beyond.map_or(0.0, |beyond| {
-                    ((beyond.z - joint.z) / beyond.xy().distance(joint.xy()).max(0.01)).max(0.0)
-                })
+        let (reach, arch) = (self.radius + BODY.0, 1.7 * self.radius + 0.6);
+        // A walkway's own cuts clear its own beds.
+        let bed = if std::ptr::eq(self, other) { 0.0 } else { 1.1 * self.radius + BODY.1 };
+        let shift = (self.origin - other.origin).as_vec3();
+        let [min, max] = other.bounds.map(|corner| (corner - other.origin).as_vec3().xy());
+        self.pieces.iter().any(|&Piece { start, heading, run, grade, caps }| {
+            let start = start + shift;
+            let middle = start.xy() + heading * (run / 2.0);
+            let near = run / 2.0 + reach + STRIDE * (RUN / 2) as f32;
+            let is_near = |place: Vec2| place.distance_squared(middle) < near * near;
+            let spoils = |[x, y, z]: &[[f32; RUN]; 3]| {
+                let mut spoils = false;
+                for lane in 0..RUN {
+                    let offset = Vec2::new(x[lane], y[lane]) - start.xy();
+                    let (ahead, across) = (offset.dot(heading), heading.perp_dot(offset));
+                    let along = ahead.max(0.0).min(run);
+                    let past = ahead - along;
+                    let floor = start.z + along * grade + (-past * caps[0]).max(past * caps[1]);
+                    let above = z[lane] - floor;
+                    spoils |= (past * past + across * across < reach * reach)
+                        & (above.abs() > TOLERANCE)
+                        & (above > -bed)
+                        & (above < arch);
+                }
+                spoils
             };
-            let caps = [
-                cap(ends[0], self.floors.get(index.wrapping_sub(1))),
-                cap(ends[1], self.floors.get(index + 2)),
-            ];
-            runs.flatten().filter(|foot| is_within(foot, near)).any(|foot| {
-                let ahead = (foot.xy() - ends[0].xy()).dot(heading);
-                let (along, past) = (ahead.clamp(0.0, run), ahead - ahead.clamp(0.0, run));
-                let above = foot.z
-                    - (ends[0].z + span.z * along / run + (-past * caps[0]).max(past * caps[1]));
-                // A walkway's own cuts clear its own beds.
-                let is_blocked = (-bed..-TOLERANCE).contains(&above) && !std::ptr::eq(self, other);
-                (is_blocked || (TOLERANCE..arch).contains(&above))
-                    && foot.xy().distance(ends[0].xy() + heading * along) < reach
-            })
+            let is_beside =
+                |[x, y, _]: &&[[f32; RUN]; 3]| is_near(Vec2::new(x[RUN / 2], y[RUN / 2]));
+            is_near(middle.max(min).min(max)) && other.feet.iter().filter(is_beside).any(spoils)
         })
     }
+}
+
+fn pieces(floors: &[Vec3]) -> Vec<Piece> {
+    let mut pieces: Vec<_> = (floors.windows(2))
+        .map(|ends| {
+            let span = ends[1] - ends[0];
+            let run = span.xy().length().max(0.01);
+            let heading = span.xy().normalize_or(Vec2::X);
+            Piece { start: ends[0], heading, run, grade: span.z / run, caps: [0.0; 2] }
+        })
+        .collect();
+    for next in 1..pieces.len() {
+        pieces[next].caps[0] = (-pieces[next - 1].grade).max(0.0);
+        pieces[next - 1].caps[1] = pieces[next].grade.max(0.0);
+    }
+    pieces
+}
+
+/// Spare lanes repeat the last foot.
+fn feet(floors: &[Vec3]) -> Vec<[[f32; RUN]; 3]> {
+    let Some(last) = floors.last() else { return Vec::new() };
+    let strides = |ends: &[Vec3]| (ends[0].distance(ends[1]) / STRIDE) as usize + 1;
+    let count: usize = floors.windows(2).map(strides).sum();
+    let (mut feet, mut index) = (vec![last.to_array().map(|at| [at; RUN]); count / RUN + 1], 0);
+    for ends in floors.windows(2) {
+        let stride = (ends[1] - ends[0]) / strides(ends) as f32;
+        for taken in 0..strides(ends) {
+            let ([x, y, z], lane) = (&mut feet[index / RUN], index % RUN);
+            (x[lane], y[lane], z[lane]) = (ends[0] + stride * taken as f32).into();
+            index += 1;
+        }
+    }
+    feet
 }

@@ -9,7 +9,7 @@ use crate::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::mesh::{Mesh, Mesher};
 use crate::query::Lattice;
 use crate::snapshot::Snapshot;
-pub(crate) use samples::{STRIDES, Samples, bits};
+pub(crate) use samples::{STRIDES, Samples};
 pub use seams::Seams;
 
 /// The blocks that one call of [`TileBuilder::density`] evaluates, by level. Coarser ones meet more

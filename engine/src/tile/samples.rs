@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use crate::field::{Densities, Field, GROUP_EDGE, REGION_EDGE, Region};
 use crate::grid::{TILE_CELLS, VoxelBox};
-use crate::simd::{InstructionSet, kernel};
+use crate::simd::{InstructionSet, bits, kernel};
 use crate::snapshot::Snapshot;
 
 const BLOCKS: usize = REGION_EDGE as usize;
@@ -74,16 +74,8 @@ impl Default for Samples {
 impl Samples {
     /// Proves what it can, and returns false if there is no surface.
     pub fn classify(&mut self, snapshot: &Snapshot, first: IVec3, step: i32, cells: IVec3) -> bool {
-        let (blocks, scale, simd) = (cells / 4 + 1, snapshot.scale(), snapshot.simd);
-        let region = Region {
-            origin: first - step,
-            blocks,
-            pitch: 4 * step,
-            extent: 3 * step,
-            stride: step,
-            scale,
-            simd,
-        };
+        let blocks = cells / 4 + 1;
+        let region = Region::sampled(snapshot.scale(), snapshot.simd, first - step, blocks, step);
         let field = self.field.insert(Box::new(Field::new(snapshot, region)));
         (self.cells, self.blocks, self.step, self.phase) = (cells, blocks, step, Phase::Classified);
 
@@ -292,17 +284,4 @@ fn add_group(set: &mut BlockSet, group: IVec3, lanes: u64) {
             *column |= ((own & 1 | own >> 15 & 2 | own >> 30 & 4) as u16) << first.z;
         }
     }
-}
-
-/// The positions of a number's set bits.
-#[inline(always)]
-pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let lowest = (mask != 0).then_some(mask.trailing_zeros() as i32);
-            mask &= mask.wrapping_sub(1);
-            lowest
-        },
-    )
 }

@@ -146,17 +146,8 @@ impl<'a> Footing<'a> {
             (self.fields, self.blocks, self.verdicts) = Default::default();
         }
         let block = self.blocks.entry(voxel & !3).or_insert_with(|| {
-            let (origin, scale, simd) =
-                (voxel & !(TILE_CELLS - 1), self.snapshot.scale(), self.snapshot.simd);
-            let region = Region {
-                origin,
-                blocks: IVec3::splat(8),
-                pitch: 4,
-                extent: 3,
-                stride: 1,
-                scale,
-                simd,
-            };
+            let (origin, scale) = (voxel & !(TILE_CELLS - 1), self.snapshot.scale());
+            let region = Region::sampled(scale, self.snapshot.simd, origin, IVec3::splat(8), 1);
             let field =
                 self.fields.entry(origin).or_insert_with(|| Field::new(self.snapshot, region));
             field.fill(&region.block_points((voxel - origin) / 4, 1)).values

@@ -37,10 +37,15 @@ impl DensityCube {
         let (edge, [width, depth, _]) = (self.resolution as usize, cells.size());
         let [x, y, z] = self.place_of(cells).offset.map(|offset| offset as usize);
         let before_wrap = width.min(edge - x);
-        for (index, row) in bytes.chunks(width).enumerate() {
-            let start = ((z + index / depth) % edge * edge + (y + index % depth) % edge) * edge;
-            self.bytes[start + x..][..before_wrap].copy_from_slice(&row[..before_wrap]);
-            self.bytes[start..][..width - before_wrap].copy_from_slice(&row[before_wrap..]);
+        let wrapped = |at: usize| if at < edge { at } else { at - edge };
+        for (z, layer) in (z..).zip(bytes.chunks(width * depth)) {
+            for (y, row) in (y..).zip(layer.chunks(width)) {
+                let stored = &mut self.bytes[(wrapped(z) * edge + wrapped(y)) * edge..][..edge];
+                stored[x..][..before_wrap].copy_from_slice(&row[..before_wrap]);
+                if before_wrap < width {
+                    stored[..width - before_wrap].copy_from_slice(&row[before_wrap..]);
+                }
+            }
         }
     }
 

@@ -13,8 +13,8 @@ use crate::field::{
     Columns, Density, Domain, Patch, Points, Region, Sheets, Surface, Texture, Value, smooth_step,
 };
 use crate::material::{BiomeMap, BiomePatch};
-use crate::noise::{Noise, NoiseCursor};
-use crate::simd::{Block, kernel};
+use crate::noise::{LumpCursor, Lumps};
+use crate::simd::Block;
 use crate::spec::{Faults, noise};
 use ground::Ground;
 pub use keys::Landscape;
@@ -56,7 +56,7 @@ impl Params for Landscape {
                 );
                 (
                     keys.overhang_height.metres(),
-                    Noise::stretched(setting.dice.of("lips"), setting.scale, &def, 2, stretch),
+                    Lumps::new(setting.dice.of("lips"), setting.scale, &def, stretch),
                 )
             });
         Box::new(LandscapeTerrain {
@@ -136,7 +136,7 @@ struct LandscapeTerrain {
     ground: Arc<Styles>,
     sky: Arc<Styles>,
     /// Their height and their raggedness.
-    lips: Option<(f64, Noise)>,
+    lips: Option<(f64, Lumps<2>)>,
     setting: Setting,
 }
 
@@ -167,7 +167,7 @@ impl Terrain for LandscapeTerrain {
 /// to nothing on its top.
 struct Lips {
     height: f64,
-    ragged: NoiseCursor,
+    ragged: LumpCursor<2>,
 }
 
 impl Texture for Lips {
@@ -175,12 +175,13 @@ impl Texture for Lips {
         (0.0, 1.0)
     }
 
+    #[inline(always)]
     fn fill(&mut self, points: &Points) -> Block {
         let (ragged, phase) =
             (self.ragged.fill(points), points.cycle(self.height, std::convert::identity));
         let lean =
             |phase: f32| smooth_step(phase, 0.2, 0.8) * (1.0 - smooth_step(phase, 0.85, 1.0));
-        kernel!(points.simd, _simd => (phase + ragged * 0.3).cyclic(lean) * ragged.smooth_step(-0.5, 0.3))
+        (phase + ragged * 0.3).cyclic(lean) * ragged.smooth_step(-0.5, 0.3)
     }
 }
 
@@ -195,7 +196,7 @@ impl Density for LandscapePatch {
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
         let (height, [mut ground, lip]) =
             (at.height(self.ground.datum()), at.columns(&mut self.ground));
-        if let Some(lips) = &mut self.lips {
+        if let Some(lips) = self.lips.as_mut().filter(|_| !lip.is_zero()) {
             ground = ground + lip * at.texture(lips);
         }
         (height - ground).min(at.columns(&mut self.sky)[0] - height)

@@ -86,10 +86,11 @@ impl<'a> Corridor<'a> {
         };
 
         let rooms = nodes.map(|node| graph.room(node));
-        let side = dice.of("side").signed().signum();
+        let (side, straight) = (dice.of("side").signed().signum(), link.toward(0.0));
         // The rooms' reach depends on the arc's angle, and the angle on their reach.
         for _ in 0..if is_tree { 3 } else { 1 } {
-            let leaving = [link.toward(link.angle), -link.toward(-link.angle)];
+            let turn = DVec2::from_angle(link.angle);
+            let leaving = [straight.rotate(turn), -straight.rotate(turn.with_y(-turn.y))];
             let reach =
                 [0, 1].map(|end| rooms[end].map_or(0.0, |room| room.floor_reach(leaving[end])));
             link.reach = reach;
@@ -199,9 +200,20 @@ impl<'a> Corridor<'a> {
 
     /// The plan at a share of the way between the level ends.
     fn between(&self, share: f64) -> DVec2 {
-        let t = (self.level[0] + share * self.run()) / self.length.max(1e-9);
-        let chord = if self.angle == 0.0 { t } else { libm::sin(self.angle * t) / self.angle };
-        self.ends[0].xy() + self.toward(self.angle * (1.0 - t)) * (chord * self.length)
+        let along = self.length_to(share);
+        self.on_arc(along, self.toward(self.angle), DVec2::from_angle(self.angle * along))
+    }
+
+    /// The same place as a share of the whole length.
+    fn length_to(&self, share: f64) -> f64 {
+        (self.level[0] + share * self.run()) / self.length.max(1e-9)
+    }
+
+    /// The plan at a share of the whole length. It leaves its first end toward `leaving`, and `turned` is
+    /// the heading of that share of its angle.
+    fn on_arc(&self, along: f64, leaving: DVec2, turned: DVec2) -> DVec2 {
+        let chord = if self.angle == 0.0 { along } else { turned.y / self.angle };
+        self.ends[0].xy() + leaving.rotate(turned.with_y(-turned.y)) * (chord * self.length)
     }
 
     fn ramp(&self) -> Path {
@@ -216,17 +228,22 @@ impl<'a> Corridor<'a> {
         let highest = (highest - 2.0 * self.radius).max(self.ends[1].z);
 
         let pieces = (run / PIECE).ceil().clamp(2.0, MAX_PIECES) as usize;
-        let mut path = Path::default();
+        let mut path = Path { points: Vec::with_capacity(pieces + 3) };
         path.push(self.ends[0], self.radius);
-        for piece in 0..=pieces {
-            let share = piece as f64 / pieces as f64;
-            let envelope = libm::sin(PI * share);
-            let aside = self.toward(self.angle * (1.0 - 2.0 * share)).perp();
-            let bend = aside * sway * envelope * libm::sin(TAU * (waves * share + phase));
+        let (chord, lengths) = (self.toward(0.0), [0.0, 1.0].map(|share| self.length_to(share)));
+        let turned = sweep(self.angle * lengths[0], self.angle * lengths[1], pieces);
+        let (leaving, asides) = (self.toward(self.angle), sweep(self.angle, -self.angle, pieces));
+        let waves = sweep(0.0, PI, pieces).zip(sweep(TAU * phase, TAU * (phase + waves), pieces));
+        for (piece, ((turned, aside), (arch, wave))) in
+            (0..=pieces).zip(turned.zip(asides).zip(waves))
+        {
+            let (share, envelope) = (piece as f64 / pieces as f64, arch.y);
+            let bend = chord.rotate(aside).perp() * sway * envelope * wave.y;
             let z = self.ends[0].z + self.rise() * share + hump * envelope * envelope;
             let swell = 1.0 + 0.3 * envelope * self.dice.nth(piece).unit();
             path.push(
-                (self.between(share) + bend).extend(z.clamp(lowest, highest)),
+                (self.on_arc(self.length_to(share), leaving, turned) + bend)
+                    .extend(z.clamp(lowest, highest)),
                 self.radius * swell,
             );
         }
@@ -271,13 +288,20 @@ fn tangent(degrees: f64) -> f64 {
 
 /// Half the angle of a circular arc whose chord is `share` of its length.
 fn half_angle(share: f64) -> f64 {
-    if share >= 1.0 {
+    if share > 1.0 - 1e-9 {
         return 0.0;
     }
-    let (mut low, mut high) = (0.0, PI);
-    for _ in 0..20 {
-        let middle = (low + high) / 2.0;
-        *if libm::sin(middle) > share * middle { &mut low } else { &mut high } = middle;
-    }
-    high
+    // A series, and then two of Newton's steps.
+    let square = 6.0 * (1.0 - share);
+    let guess = square.sqrt() * (1.0 + square * (1.0 / 40.0 + square / 400.0));
+    (0..2).fold(guess, |angle, _| {
+        let (sine, cosine) = libm::sincos(angle);
+        angle - (sine - share * angle) / (cosine - share)
+    })
+}
+
+/// The headings of angles that go from `first` to `last` in so many equal steps.
+fn sweep(first: f64, last: f64, steps: usize) -> impl Iterator<Item = DVec2> {
+    let turn = DVec2::from_angle((last - first) / steps as f64);
+    std::iter::successors(Some(DVec2::from_angle(first)), move |heading| Some(heading.rotate(turn)))
 }

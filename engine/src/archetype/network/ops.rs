@@ -41,7 +41,8 @@ impl Ops {
             let draws = if keys.everywhere { 0.0..1.0 } else { drawn..drawn + share(keys) / total };
             drawn += share(keys) / total;
             let texture = op.kind().texture(keys.weight, dice, setting.scale);
-            amplitude += texture.as_ref().map_or(0.0, |texture| texture.range().1);
+            let (least, most) = texture.as_ref().map_or((0.0, 0.0), |texture| texture.range());
+            amplitude += most.max(-least);
             reach = reach.max(op.kind().features().1);
             entries.push(Entry {
                 keys: keys.clone(),

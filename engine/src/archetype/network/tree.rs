@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use glam::{IVec3, Vec3Swizzles};
+use glam::IVec3;
 
 use super::corridor::{Corridor, DETOURS};
 use super::graph::{Graph, Node};
@@ -165,11 +165,9 @@ impl<'a> Tree<'a> {
     }
 
     fn crosses_the_spine(&self, walkway: &Walkway) -> bool {
-        walkway.feet().iter().any(|foot| {
-            let above_hub = foot.z - self.graph.hub.floor.z;
-            foot.xy().length_squared() < SPINE_CLEARANCE * SPINE_CLEARANCE
-                && above_hub > -6.0
-                && above_hub.abs() > 0.25
+        walkway.nears_the_axis(SPINE_CLEARANCE, |z| {
+            let above_hub = z - self.graph.hub.floor.z;
+            above_hub > -6.0 && above_hub.abs() > 0.25
         })
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Network;
 use crate::archetype::Setting;
 use crate::field::{Domain, Gate, REACH, Value};
-use crate::noise::{Noise, NoiseCursor};
+use crate::noise::{WaveCursor, Waves};
 use crate::shape::{Path, ShapeSet, Union};
 use crate::spec::noise;
 
@@ -16,7 +16,7 @@ pub(super) const RANGE_REACH: f32 = 1.9;
 
 pub(super) struct Worms {
     /// Zero on nearly level sheets, and on nearly upright ones. Both change by about 1 a metre.
-    noises: [Noise; 2],
+    noises: [Waves; 2],
     radius: f32,
     /// From the network, in metres.
     range: Option<f64>,
@@ -30,7 +30,7 @@ impl Worms {
         let (size, flatten) = (keys.worm_wavelength.metres(), keys.worm_flatten);
         let noises = [(0, 1.0 / flatten), (1, 1.0)].map(|(index, stretch)| {
             let def = noise(size * stretch, size * 2.0);
-            Noise::stretched(setting.dice.of("worms").nth(index), setting.scale, &def, 1, stretch)
+            Waves::new(setting.dice.of("worms").nth(index), setting.scale, &def, stretch)
         });
         // Capped below the flat noise's amplitude, past which its sheets would fill all space.
         let opening = 5.0 * keys.worm_threshold * (1.0 - keys.rock_density / keys.worm_strength);
@@ -58,7 +58,7 @@ impl Worms {
     pub fn patch(&self, range: Union) -> Option<WormPatch> {
         let range = self.range.map(|_| range);
         range.as_ref().is_none_or(|range| !range.is_empty()).then(|| WormPatch {
-            noises: self.noises.each_ref().map(Noise::cursor),
+            noises: WaveCursor::new(self.noises),
             radius: self.radius,
             range,
             near: Gate::default(),
@@ -68,7 +68,7 @@ impl Worms {
 }
 
 pub(super) struct WormPatch {
-    noises: [NoiseCursor; 2],
+    noises: WaveCursor<2>,
     radius: f32,
     range: Option<Union>,
     /// Closed where no worm is near, and where none is near the end of its range.
@@ -85,8 +85,8 @@ impl WormPatch {
     /// Call it only where they [reach](Self::reaches).
     #[inline(always)]
     pub fn carve<D: Domain>(&mut self, at: &D, network: D::Value, wall: D::Value) -> D::Value {
-        let ([level, upright], caves) = (&mut self.noises, network.clamp(-REACH, REACH));
-        let mut worms = wall * 0.5 + self.radius - at.noise(level).hypot(at.noise(upright));
+        let ([level, upright], caves) = (at.waves(&mut self.noises), network.clamp(-REACH, REACH));
+        let mut worms = wall * 0.5 + self.radius - level.hypot(upright);
         if let Some(range) = self.range.as_mut().filter(|_| at.is_open(&self.fading)) {
             let inside = at.shapes(range, &at.plain_probe(D::Value::constant(0.0)));
             at.close_below_zero(&mut self.fading, worms + BLEND - inside);

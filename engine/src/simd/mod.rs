@@ -4,11 +4,15 @@
 //! instruction set gives the same bits. `min` and `max` may differ in the sign of a zero; nothing
 //! divides by such a zero, and the final rounding to integers drops it.
 
+mod stack;
+
 use std::fmt;
 use std::str::FromStr;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x16};
+use fearless_simd::{Level, f32x16, i32x16, u32x16};
+
+pub(crate) use stack::Stack;
 
 /// Vector instructions that this CPU has. The choice changes speed, never results.
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +122,9 @@ pub(crate) use kernel;
 /// One value for each of 16 columns, at one height. It is as many registers as the CPU needs.
 pub(crate) type Sheet<S> = f32x16<S>;
 
+/// The same as 32 bits.
+pub(crate) type Bits<S> = u32x16<S>;
+
 /// Four sheets in memory: the unit of evaluation.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -162,6 +169,11 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32; 16]) -> Sheet<S> {
 }
 
 #[inline(always)]
+pub(crate) fn load_bits<S: Simd>(simd: S, values: &[i32; 16]) -> Bits<S> {
+    i32x16::load_array_ref(simd, values).bitcast()
+}
+
+#[inline(always)]
 pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Sheet<S> {
     Sheet::splat(simd, value)
 }
@@ -171,10 +183,15 @@ pub(crate) fn clamp<S: Simd>(value: Sheet<S>, low: f32, high: f32) -> Sheet<S> {
     value.max(low).min(high)
 }
 
-/// The larger value, plus up to a quarter of `blend` where the two are within `blend` of each
-/// other. It never falls as either input rises, so it maps bounds to bounds.
+/// The positions of a number's set bits.
 #[inline(always)]
-pub(crate) fn smooth_max<S: Simd>(a: Sheet<S>, b: Sheet<S>, blend: f32) -> Sheet<S> {
-    let overlap = (blend - (a - b).abs()).max(0.0);
-    a.max(b) + overlap * overlap * (0.25 / blend.max(1e-6))
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = i32> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lowest = (mask != 0).then_some(mask.trailing_zeros() as i32);
+            mask &= mask.wrapping_sub(1);
+            lowest
+        },
+    )
 }
