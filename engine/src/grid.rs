@@ -86,7 +86,10 @@ impl Scale {
     }
 
     pub(crate) fn voxel_below(self, metres: DVec3) -> IVec3 {
-        (metres / self.voxel_size).floor().as_ivec3()
+        // Unlike `floor`, this is no call on a CPU that lacks SSE4.
+        let voxels = metres / self.voxel_size;
+        let truncated = voxels.as_ivec3();
+        truncated.saturating_sub(truncated.as_dvec3().cmpgt(voxels).into())
     }
 
     pub(crate) fn nearest_voxel(self, metres: DVec3) -> IVec3 {

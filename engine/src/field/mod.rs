@@ -6,6 +6,8 @@ mod generated;
 mod region;
 mod value;
 
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
 use glam::IVec3;
 
 pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
@@ -128,8 +130,9 @@ impl Field {
         kernel!(points.simd, simd => {
             let rounded = self.ground.at(points) * STEPS_PER_METRE + ROUNDER;
             let mut out = Densities { values: [0; 64], rock: lanes_below(simd, &rounded, ROUNDER) };
-            for (value, rounded) in out.values.iter_mut().zip(rounded.0.as_flattened()) {
-                *value = rounded.to_bits() as i16;
+            for (half, values) in out.values.chunks_mut(32).enumerate() {
+                let low: i32x16<_> = rounded.get(simd, 2 * half).bitcast();
+                low.narrow(rounded.get(simd, 2 * half + 1).bitcast()).store_slice(values);
             }
             if let Some(edits) = &self.edits {
                 edits.apply(points, &mut out);

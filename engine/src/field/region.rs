@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, IVec3};
 
 use crate::grid::{Scale, VoxelBox};
-use crate::simd::{Block, Bounds, InstructionSet, Sheet};
+use crate::simd::{Block, Bounds, InstructionSet, Sheet, kernel};
 
 /// Blocks along a group's edge. Their corners are 4³ points, which is one [`Block`] of lanes.
 pub(crate) const GROUP_EDGE: i32 = 3;
@@ -20,6 +20,13 @@ const ANYWHERE: (usize, usize) = (63, 0);
 #[inline(always)]
 pub(crate) fn lane_of(index: IVec3) -> usize {
     (index.x + 4 * index.y + 16 * index.z) as usize
+}
+
+/// The lane of a block's group in its region, and its own lane in that group.
+#[inline(always)]
+fn lanes_of(block: IVec3) -> (usize, usize) {
+    let group = block.map(|index| (index as u32 / GROUP_EDGE as u32) as i32);
+    (lane_of(group), lane_of(block - group * GROUP_EDGE))
 }
 
 /// A bit for each lane of a group that is within so many blocks of its first.
@@ -137,17 +144,18 @@ impl Group {
     }
 
     /// Bounds, over each block, the trilinear interpolation of values at the corners.
-    #[inline(always)]
-    pub fn hull<S: Simd>(&self, simd: S, at_corners: &Block) -> Bounds {
+    pub fn hull(&self, at_corners: &Block) -> Bounds {
         let mut hull = Bounds::between(0.0, 0.0);
-        let mut above = self.level_hull(at_corners.get(simd, 3));
-        for sheet in (0..3).rev() {
-            let here = self.level_hull(at_corners.get(simd, sheet));
-            let (low, high) = self.reach(here, above);
-            hull.low.set(sheet, low);
-            hull.high.set(sheet, high);
-            above = here;
-        }
+        kernel!(self.corners.simd, simd => {
+            let mut above = self.level_hull(at_corners.get(simd, 3));
+            for sheet in (0..3).rev() {
+                let here = self.level_hull(at_corners.get(simd, sheet));
+                let (low, high) = self.reach(here, above);
+                hull.low.set(sheet, low);
+                hull.high.set(sheet, high);
+                above = here;
+            }
+        });
         hull
     }
 
@@ -220,8 +228,7 @@ impl Points {
     /// Says which block of the region holds the points.
     #[inline(always)]
     pub fn in_block(mut self, block: IVec3) -> Self {
-        let group = block / GROUP_EDGE;
-        self.lanes = (lane_of(group), lane_of(block - group * GROUP_EDGE));
+        self.lanes = lanes_of(block);
         self
     }
 

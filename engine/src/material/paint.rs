@@ -40,21 +40,18 @@ pub(crate) fn paint(
         points.simd = snapshot.simd;
         let is_whole = ends == [(slot, true); 2];
         if is_whole && painter.is_plain() {
-            vertices.iter_mut().for_each(|vertex| painter.coat(vertex, painter.geology.bedrock));
+            let (coat, rock) = (painter.coat(), painter.geology.bedrock);
+            vertices.iter_mut().for_each(|vertex| coat(vertex, rock));
             break;
         }
         kernel!(snapshot.simd, simd => for (sheet, sky) in vertices.chunks_mut(16).zip(&mut sky) {
-            let mut places = [sheet[0].position; 16];
-            for (place, vertex) in places.iter_mut().zip(&*sheet) {
-                *place = vertex.position;
-            }
-            let mut voxels = [[0; 16]; 3];
-            for (lane, place) in places.iter().enumerate() {
-                for axis in 0..3 {
-                    let nearest = (place[axis] * per_metre + ROUNDER).to_bits() - ROUNDER.to_bits();
-                    voxels[axis][lane] = first[axis] + nearest as i32;
+            let voxels = match <&[Vertex; 16]>::try_from(&*sheet) {
+                Ok(whole) => nearest_voxels(whole, first, per_metre),
+                Err(_) => {
+                    let padded = std::array::from_fn(|lane| *sheet.get(lane).unwrap_or(&sheet[0]));
+                    nearest_voxels(&padded, first, per_metre)
                 }
-            }
+            };
             (points.x, points.y) = (voxels[0], voxels[1]);
             let (z, live) = (i32x16::load_array(simd, voxels[2]), u16::MAX >> (16 - sheet.len()));
             let own = (z.simd_ge(lowest) & z.simd_le(highest)).to_bitmask() as u16 & live;
@@ -67,6 +64,20 @@ pub(crate) fn paint(
     }
     paint_fills(snapshot, tile, vertices);
     if sky.iter().all(|&lanes| lanes == 0) { indices.len() } else { sort_sky(indices, &sky) }
+}
+
+/// Their coordinates along each axis. `first` is their tile's.
+#[inline(always)]
+fn nearest_voxels(vertices: &[Vertex; 16], first: IVec3, per_metre: f32) -> [[i32; 16]; 3] {
+    let mut voxels = [[0; 16]; 3];
+    for (axis, voxels) in voxels.iter_mut().enumerate() {
+        for (voxel, vertex) in voxels.iter_mut().zip(vertices) {
+            let nearest =
+                (vertex.position[axis] * per_metre + ROUNDER).to_bits() - ROUNDER.to_bits();
+            *voxel = first[axis] + nearest as i32;
+        }
+    }
+    voxels
 }
 
 impl<'a> Painter<'a> {
@@ -89,11 +100,14 @@ impl<'a> Painter<'a> {
         !self.geology.has_veins() && self.biomes.is_none() && self.roof.is_none()
     }
 
+    /// What gives a vertex a rock type, and all else that it has without a map of biomes.
     #[inline(always)]
-    fn coat(&self, vertex: &mut Vertex, rock: u8) {
-        let palette = self.palettes.first().copied().unwrap_or(0);
-        (vertex.rock, vertex.stratum, vertex.palette, vertex.neighbor_palette) =
-            (rock, self.slot, palette, palette);
+    fn coat(&self) -> impl Fn(&mut Vertex, u8) + use<> {
+        let (slot, palette) = (self.slot, self.palettes.first().copied().unwrap_or(0));
+        move |vertex, rock| {
+            (vertex.rock, vertex.stratum, vertex.palette, vertex.neighbor_palette) =
+                (rock, slot, palette, palette);
+        }
     }
 
     /// Paints some lanes of a sheet, and returns those of them that are sky.
@@ -107,7 +121,8 @@ impl<'a> Painter<'a> {
         step: i32,
     ) -> u16 {
         let rocks = self.geology.rocks(points, heights);
-        each_lane(sheet, lanes, |lane, vertex| self.coat(vertex, rocks[lane]));
+        let coat = self.coat();
+        each_lane(sheet, lanes, |lane, vertex| coat(vertex, rocks[lane]));
         if let Some(biomes) = &mut self.biomes {
             let mixes = biomes.mixes(points);
             each_lane(sheet, lanes, |lane, vertex| {

@@ -1,8 +1,12 @@
 //! Rock types, and the veins of one in another.
 
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+
 use crate::archetype::Setting;
 use crate::field::Points;
 use crate::noise::Mottle;
+use crate::simd::kernel;
 use crate::spec::reflect::table;
 use crate::spec::{Color, Length, WorldDef, m};
 
@@ -63,12 +67,13 @@ impl Geology {
     /// The rock at one height in each column.
     #[inline(always)]
     pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
-        let mut rocks = [self.bedrock; 16];
-        for (vein, pockets, threshold) in self.veins.iter().rev() {
-            for (rock, value) in rocks.iter_mut().zip(pockets.at(points, heights)) {
-                *rock = if value > *threshold { *vein } else { *rock };
+        kernel!(points.simd, simd => {
+            let mut rocks = i32x16::splat(simd, self.bedrock.into());
+            for (vein, pockets, threshold) in self.veins.iter().rev() {
+                let is_inside = pockets.at(simd, points, heights).simd_gt(*threshold);
+                rocks = is_inside.select(i32x16::splat(simd, (*vein).into()), rocks);
             }
-        }
-        rocks
+            rocks.to_array().map(|rock| rock as u8)
+        })
     }
 }

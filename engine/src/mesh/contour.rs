@@ -1,5 +1,7 @@
 //! The one rule that gives a cell's loops, for the table of plain cells and for split ones.
 
+use std::sync::LazyLock;
+
 use glam::IVec3;
 use smallvec::SmallVec;
 
@@ -15,70 +17,113 @@ pub(super) struct Crossing {
 }
 
 /// A cell to contour. Points are from its first corner, and run from 0 to [`CELL`].
-pub(super) trait Cell {
-    /// Whether the face or edge with this middle is split.
-    fn is_split(&self, middle: IVec3) -> bool;
+pub(super) struct Cell {
+    /// A bit for each half edge that has a crossing, and for each of those that start in rock.
+    crossed: u128,
+    starts_in_rock: u128,
+    vertices: [u32; HALF_EDGES],
+    /// For each axis, whether its lower and its upper face are cut into four.
+    pub is_split: [[bool; 2]; 3],
+}
 
-    /// The crossing on the edge that runs `length` from `from` along an axis.
-    fn crossing(&self, from: IVec3, axis: usize, length: i32) -> Option<Crossing>;
+/// The first corner and the axis of each of a cell's edges.
+pub(super) static EDGES: LazyLock<[(IVec3, usize); 12]> = LazyLock::new(|| {
+    std::array::from_fn(|index| {
+        let [u, v] = [1, 2].map(|turn| IVec3::AXES[(index / 4 + turn) % 3]);
+        ((u * (index as i32 & 1) + v * (index as i32 >> 1 & 1)) * CELL, index / 4)
+    })
+});
+
+const HALF_EDGES: usize = 3 * 27;
+
+fn half_edge(from: IVec3, axis: usize) -> usize {
+    from.dot(IVec3::new(1, 3, 9)) as usize + 27 * axis
+}
+
+/// The rim of a square, counter-clockwise from outside the cell.
+struct Rim {
+    /// Each half edge, and whether the rim runs against it.
+    steps: Vec<(u8, bool)>,
+    /// A bit for each.
+    half_edges: u128,
+}
+
+/// For each axis and each of its faces: the whole face, and then its quarters.
+static RIMS: LazyLock<[[[Rim; 5]; 2]; 3]> = LazyLock::new(|| {
+    std::array::from_fn(|axis| {
+        let [normal, u, v] = [0, 1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
+        [(IVec3::ZERO, v, u), (normal * CELL, u, v)].map(|(corner, u, v)| {
+            [(corner, CELL), (corner, 1), (corner + u, 1), (corner + v, 1), (corner + u + v, 1)]
+                .map(|(corner, size)| Rim::new(corner, [u, v], size))
+        })
+    })
+});
+
+impl Rim {
+    fn new(mut at: IVec3, [u, v]: [IVec3; 2], size: i32) -> Self {
+        let mut rim = Self { steps: Vec::new(), half_edges: 0 };
+        for direction in [u, v, -u, -v].into_iter().flat_map(|side| (0..size).map(move |_| side)) {
+            let edge = half_edge(at.min(at + direction), direction.abs().max_position());
+            rim.steps.push((edge as u8, direction.element_sum() < 0));
+            rim.half_edges |= 1 << edge;
+            at += direction;
+        }
+        rim
+    }
 }
 
 pub(super) type Loop = SmallVec<[u32; 16]>;
 
-/// Each loop runs counter-clockwise as seen from the air.
-pub(super) fn loops(cell: &impl Cell, mut visit: impl FnMut(Loop)) {
-    let mut segments = SmallVec::<[(u32, u32); 32]>::new();
-    for axis in 0..3 {
-        let (normal, u, v) =
-            (IVec3::AXES[axis], IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
-        // From outside the cell, each pair of sides turns counter-clockwise.
-        for (corner, u, v) in [(IVec3::ZERO, v, u), (normal * CELL, u, v)] {
-            if cell.is_split(corner + u + v) {
-                for quarter in [corner, corner + u, corner + v, corner + u + v] {
-                    contour_square(cell, quarter, [u, v], 1, &mut segments);
-                }
-            } else {
-                contour_square(cell, corner, [u, v], CELL, &mut segments);
-            }
-        }
+impl Cell {
+    pub fn new() -> Self {
+        Self { crossed: 0, starts_in_rock: 0, vertices: [0; HALF_EDGES], is_split: [[false; 2]; 3] }
     }
-    while let Some((first, mut next)) = segments.pop() {
-        let mut vertices = Loop::from_elem(first, 1);
-        while let Some(found) = segments.iter().position(|&(from, _)| from == next) {
-            vertices.push(next);
-            next = segments.swap_remove(found).1;
-        }
-        // Two crossings on one split edge enclose nothing.
-        if vertices.len() > 2 {
-            visit(vertices);
-        }
-    }
-}
 
-/// Cuts off each run of rock along a square's rim, so air joins across an ambiguous face.
-fn contour_square(
-    cell: &impl Cell,
-    corner: IVec3,
-    [u, v]: [IVec3; 2],
-    size: i32,
-    segments: &mut SmallVec<[(u32, u32); 32]>,
-) {
-    // Each vertex on the rim, and whether the rim enters rock there.
-    let mut rim = SmallVec::<[(u32, bool); 8]>::new();
-    let mut at = corner;
-    for direction in [u, v, -u, -v] {
-        let length = if size == CELL && !cell.is_split(at + direction) { CELL } else { 1 };
-        for _ in 0..size / length {
-            let (next, axis) = (at + direction * length, direction.abs().max_position());
-            if let Some(crossing) = cell.crossing(at.min(next), axis, length) {
-                rim.push((crossing.vertex, crossing.starts_in_rock == (direction[axis] < 0)));
+    /// Puts a crossing on the edge, whole or half, that runs from a point along an axis.
+    #[inline]
+    pub fn cross(&mut self, from: IVec3, axis: usize, crossing: Crossing) {
+        let edge = half_edge(from, axis);
+        self.crossed |= 1 << edge;
+        self.starts_in_rock |= u128::from(crossing.starts_in_rock) << edge;
+        self.vertices[edge] = crossing.vertex;
+    }
+
+    /// Each loop runs counter-clockwise as seen from the air.
+    pub fn loops(&self, mut visit: impl FnMut(&[u32])) {
+        let mut segments = SmallVec::<[(u32, u32); 32]>::new();
+        for (rims, &is_split) in RIMS.as_flattened().iter().zip(self.is_split.as_flattened()) {
+            let squares = if is_split { &rims[1..] } else { &rims[..1] };
+            for rim in squares.iter().filter(|rim| rim.half_edges & self.crossed != 0) {
+                self.contour(rim, &mut segments);
             }
-            at = next;
+        }
+        while let Some((first, mut next)) = segments.pop() {
+            let mut vertices = Loop::from_elem(first, 1);
+            while let Some(found) = segments.iter().position(|&(from, _)| from == next) {
+                vertices.push(next);
+                next = segments.swap_remove(found).1;
+            }
+            // Two crossings on one split edge enclose nothing.
+            if vertices.len() > 2 {
+                visit(&vertices);
+            }
         }
     }
-    for (index, &(vertex, enters_rock)) in rim.iter().enumerate() {
-        if enters_rock {
-            segments.push((vertex, rim[(index + 1) % rim.len()].0));
+
+    /// Cuts off each run of rock along a rim, so air joins across an ambiguous face.
+    fn contour(&self, rim: &Rim, segments: &mut SmallVec<[(u32, u32); 32]>) {
+        let (mut crossed, mut count) = ([(0, false); 9], 0);
+        for &step in &rim.steps {
+            crossed[count] = step;
+            count += (self.crossed >> step.0) as usize & 1;
+        }
+        crossed[count] = crossed[0];
+        // The rim enters and leaves rock in turn.
+        let (first, is_backward) = crossed[0];
+        let enters_first = (self.starts_in_rock >> first & 1 != 0) == is_backward;
+        for &[(enters, _), (leaves, _)] in crossed[usize::from(!enters_first)..=count].as_chunks().0
+        {
+            segments.push((self.vertices[usize::from(enters)], self.vertices[usize::from(leaves)]));
         }
     }
 }

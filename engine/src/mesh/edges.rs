@@ -1,7 +1,7 @@
 //! The lattice edges that cross the surface, and the vertices on them.
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{i16x16, i32x16};
 use glam::IVec3;
 
 use super::Vertex;
@@ -98,22 +98,20 @@ impl Edges {
         let (step_size, values) = ((cell_size / f64::from(EDGE_STEPS)) as f32, samples.values());
         let sheets = self.list[..self.count.next_multiple_of(16)].as_chunks::<16>().0;
         kernel!(simd, simd => for (index, edges) in sheets.iter().enumerate() {
-            // At both ends: the value, and the differences along the two other axes in turn.
-            let mut read = [[0; 16]; 6];
+            let mut read = [[0; 16]; READS];
             for (lane, &edge) in edges.iter().enumerate() {
-                let [along, u, v, _] = TURNED_STRIDES[edge as usize >> 16 & 3];
-                for (end, at) in [edge as u16, (edge as u16).wrapping_add(along)].into_iter().enumerate() {
-                    let value = |at: u16| i32::from(values[usize::from(at)]);
-                    read[end][lane] = value(at);
-                    read[2 + end][lane] = value(at.wrapping_add(u)) - value(at.wrapping_sub(u));
-                    read[4 + end][lane] = value(at.wrapping_add(v)) - value(at.wrapping_sub(v));
+                for (read, &offset) in read.iter_mut().zip(&OFFSETS[edge as usize >> 16 & 3]) {
+                    read[lane] = values[usize::from((edge as u16).wrapping_add(offset))];
                 }
             }
-            let mut floats = [splat(simd, 0.0); 6];
-            for part in 0..6 {
-                floats[part] = i32x16::load_array_ref(simd, &read[part]).to_float();
+            let mut floats = [splat(simd, 0.0); READS];
+            for (floats, read) in floats.iter_mut().zip(&read) {
+                let (low, high) = i16x16::load_array_ref(simd, read).widen();
+                *floats = low.combine(high).to_float();
             }
-            let [a, b, u0, u1, v0, v1] = floats;
+            let [a, b] = [floats[0], floats[5]];
+            let [u0, v0] = [floats[1] - floats[2], floats[3] - floats[4]];
+            let [u1, v1] = [floats[6] - floats[7], floats[8] - floats[9]];
             let steps = crossing_steps(a, b);
             let share = steps * (1.0 / EDGE_STEPS as f32);
             // The edge's own difference is never zero, so neither is the normal.
@@ -132,13 +130,25 @@ impl Edges {
                 gradients[axis] = is_own.select(turned[0], follows.select(turned[1], turned[2]));
             }
             let sheet = Vertex::sheet(positions, gradients);
-            vertices.extend_from_slice(&sheet[..16.min(self.count - 16 * index)]);
+            match self.count - 16 * index {
+                16.. => vertices.extend_from_slice(&sheet),
+                rest => vertices.extend_from_slice(&sheet[..rest]),
+            }
         });
     }
 }
 
-/// For each axis, its stride and those of the two after it. The spare row saves a bounds check.
-const TURNED_STRIDES: [[u16; 4]; 4] = {
+/// The samples that one vertex is made from.
+const READS: usize = 10;
+
+/// For each axis, from an edge's first sample to each end, and to either side of that along the two
+/// axes that follow. The spare row saves a bounds check.
+static OFFSETS: [[u16; READS]; 4] = {
+    const fn around([along, u, v]: [u16; 3]) -> [u16; READS] {
+        let (not_u, not_v) = (u.wrapping_neg(), v.wrapping_neg());
+        let (before, below) = (along.wrapping_sub(u), along.wrapping_sub(v));
+        [0, u, not_u, v, not_v, along, along + u, before, along + v, below]
+    }
     let [x, y, z] = STRIDES;
-    [[x, y, z, 0], [y, z, x, 0], [z, x, y, 0], [0; 4]]
+    [around([x, y, z]), around([y, z, x]), around([z, x, y]), [0; READS]]
 };

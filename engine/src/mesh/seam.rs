@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use smallvec::SmallVec;
 
 use super::Vertex;
-use super::contour::{self, CELL, Cell, Crossing};
+use super::contour::{CELL, Cell, Crossing, EDGES};
 use super::edges::Edges;
 use super::table::ROW_EDGES;
 use super::vertex::EDGE_STEPS;
@@ -130,7 +130,7 @@ impl Seam {
             .flat_map(|(z, layer)| (0..).zip(layer).map(move |(y, &xs)| (xs, y, z)));
         for cell in rows.flat_map(|(xs, y, z)| bits(xs.into()).map(move |x| IVec3::new(x, y, z))) {
             let mut middles = SmallVec::<[IVec3; 4]>::new();
-            contour::loops(&SplitCell { seam: self, cell, samples, edges }, |ring| {
+            self.split_cell(cell, samples, edges).loops(|ring| {
                 let corners = || ring.iter().map(|&vertex| &vertices[vertex as usize]);
                 let mean = corners().map(|corner| Vec3::from(corner.position)).sum::<Vec3>()
                     / ring.len() as f32;
@@ -157,36 +157,41 @@ impl Seam {
         self.indices = indices;
         &self.indices
     }
-}
 
-struct SplitCell<'a> {
-    seam: &'a Seam,
-    cell: IVec3,
-    samples: &'a Samples,
-    edges: &'a Edges,
-}
-
-impl Cell for SplitCell<'_> {
-    #[inline(always)]
-    fn is_split(&self, middle: IVec3) -> bool {
-        self.seam.is_split(self.cell * CELL + middle)
-    }
-
-    #[inline(always)]
-    fn crossing(&self, from: IVec3, axis: usize, length: i32) -> Option<Crossing> {
-        if length < CELL {
-            let fine = self.seam.fine.get(&key(self.cell * CELL + from, axis))?;
-            return Some(Crossing { vertex: self.edges.count() as u32 + fine.vertex, ..*fine });
-        }
-        let from = self.cell + from / CELL;
-        let is_rock = |at: IVec3| self.samples.row(at.y, at.z) >> at.x & 1 != 0;
-        (is_rock(from) != is_rock(from + IVec3::AXES[axis])).then(|| {
-            let before =
-                self.seam.whole_crossings(self.samples, from.y, from.z)[axis] & ((1 << from.x) - 1);
-            Crossing {
-                vertex: self.edges.number(from.y, from.z, axis, before),
-                starts_in_rock: is_rock(from),
+    fn split_cell(&self, index: IVec3, samples: &Samples, edges: &Edges) -> Cell {
+        let (mut cell, first) = (Cell::new(), index * CELL);
+        let add_halves = |cell: &mut Cell, from: IVec3, axis: usize| {
+            for from in [from, from + IVec3::AXES[axis]] {
+                if let Some(fine) = self.fine.get(&key(first + from, axis)) {
+                    cell.cross(
+                        from,
+                        axis,
+                        Crossing { vertex: edges.count() as u32 + fine.vertex, ..*fine },
+                    );
+                }
             }
-        })
+        };
+        for axis in (0..3).filter(|&axis| matches!(index[axis] + 1, 1 | TILE_CELLS)) {
+            let side = usize::from(index[axis] > 0);
+            let middle = IVec3::ONE + IVec3::AXES[axis] * (2 * side as i32 - 1);
+            cell.is_split[axis][side] = self.is_split(first + middle);
+            for across in [(axis + 1) % 3, (axis + 2) % 3] {
+                if cell.is_split[axis][side] {
+                    add_halves(&mut cell, middle - IVec3::AXES[across], across);
+                }
+            }
+        }
+        let is_rock = |at: IVec3| samples.row(at.y, at.z) >> at.x & 1 != 0;
+        for &(from, axis) in &*EDGES {
+            let sample = index + (from >> 1);
+            if self.is_split(first + from + IVec3::AXES[axis]) {
+                add_halves(&mut cell, from, axis);
+            } else if is_rock(sample) != is_rock(sample + IVec3::AXES[axis]) {
+                let row = self.whole_crossings(samples, sample.y, sample.z)[axis];
+                let vertex = edges.number(sample.y, sample.z, axis, row & ((1 << sample.x) - 1));
+                cell.cross(from, axis, Crossing { vertex, starts_in_rock: is_rock(sample) });
+            }
+        }
+        cell
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::IVec3;
 
-use super::contour::{self, CELL, Cell, Crossing, Loop};
+use super::contour::{CELL, Cell, Crossing, EDGES, Loop};
 
 /// No pattern has more triangles than a third of this.
 const MAX_INDICES: usize = 15;
@@ -38,12 +38,16 @@ pub(crate) fn cell_triangles(pattern: usize) -> impl Iterator<Item = (IVec3, usi
 
 impl Case {
     fn new(pattern: usize) -> Self {
-        let crosses = |(y, z, axis)| {
-            Pattern(pattern).crossing(IVec3::new(0, y, z) * CELL, axis, CELL).is_some()
-        };
+        let crosses = |(y, z, axis)| crossing(pattern, IVec3::new(0, y, z), axis).is_some();
         let mut case =
             Self { advance: ROW_EDGES.map(|row| crosses(row).into()), ..Self::default() };
-        contour::loops(&Pattern(pattern), |edges| {
+        let mut cell = Cell::new();
+        for &(from, axis) in &*EDGES {
+            crossing(pattern, from / CELL, axis)
+                .into_iter()
+                .for_each(|at| cell.cross(from, axis, at));
+        }
+        cell.loops(|edges| {
             let turned =
                 |start: usize| edges[start..].iter().chain(&edges[..start]).copied().collect();
             let fan = (0..edges.len()).map(turned).find(|fan: &Loop| {
@@ -76,17 +80,9 @@ fn share_a_face(a: u32, b: u32) -> bool {
     (0..3).any(|axis| axis != a_axis && axis != b_axis && a[axis] == b[axis])
 }
 
-struct Pattern(usize);
-
-impl Cell for Pattern {
-    fn is_split(&self, _: IVec3) -> bool {
-        false
-    }
-
-    fn crossing(&self, from: IVec3, axis: usize, _: i32) -> Option<Crossing> {
-        let corner = (from / CELL).dot(IVec3::new(1, 2, 4)) as usize;
-        let [start, end] = [corner, corner + (1 << axis)].map(|corner| self.0 >> corner & 1 != 0);
-        (start != end)
-            .then_some(Crossing { vertex: (axis + 4 * corner) as u32, starts_in_rock: start })
-    }
+/// Its vertex is the [code](edge_of) of its edge.
+fn crossing(pattern: usize, from: IVec3, axis: usize) -> Option<Crossing> {
+    let corner = from.dot(IVec3::new(1, 2, 4)) as usize;
+    let [start, end] = [corner, corner + (1 << axis)].map(|corner| pattern >> corner & 1 != 0);
+    (start != end).then_some(Crossing { vertex: (axis + 4 * corner) as u32, starts_in_rock: start })
 }

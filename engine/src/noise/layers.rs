@@ -48,6 +48,9 @@ impl<T: Layered, const N: usize> Layers<T, N> {
             *shares = noise.shares(simd, heights).to_array();
         }
 
+        // Read from memory, a share is spread over the lanes for free.
+        let shares = std::hint::black_box(&shares);
+
         let is_kept = matches!(&self.kept, Some((columns, _)) if points.has_columns(columns));
         let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [Block::ZERO; N]));
         if !is_kept {
@@ -56,7 +59,7 @@ impl<T: Layered, const N: usize> Layers<T, N> {
                 *layers = Stack(noise.layers(simd, points)).into();
             }
         }
-        for (index, (layers, shares)) in layers.iter().zip(&shares).enumerate() {
+        for (index, (layers, shares)) in layers.iter().zip(shares).enumerate() {
             let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, layers, 0).0;
             let mut sums = Stack([a; 4]);
             for (sum, shares) in sums.0.iter_mut().zip(shares.as_chunks::<LAYERS>().0) {

@@ -143,19 +143,18 @@ impl<const N: usize> WaveCursor<N> {
     }
 
     /// Bounds [`fill`](Self::fill) over each block of a group.
-    #[inline(never)]
+    #[inline(always)]
     pub fn bounds(&mut self, group: &Group) -> [Bounds; N] {
         let (corners, pitch) = (self.unclamped(&group.corners), group.pitch() as f32);
-        kernel!(group.corners.simd, simd => {
-            let mut bounds = [Bounds::constant(0.0); N];
-            for ((bounds, corners), waves) in bounds.iter_mut().zip(&corners).zip(&self.0.noises) {
-                // How far it can be from the trilinear interpolation of the corners.
-                let error = waves.curvature * pitch * pitch / 8.0 + ROUNDING * waves.amplitude;
-                *bounds = (group.hull(simd, corners) + Bounds::between(-error, error))
-                    .clamp(-waves.amplitude, waves.amplitude);
-            }
-            bounds
-        })
+        let mut bounds = [Bounds::constant(0.0); N];
+        for index in 0..N {
+            let Waves { curvature, amplitude, .. } = self.0.noises[index];
+            // How far it can be from the trilinear interpolation of the corners.
+            let error = curvature * pitch * pitch / 8.0 + ROUNDING * amplitude;
+            bounds[index] = (group.hull(&corners[index]) + Bounds::between(-error, error))
+                .clamp(-amplitude, amplitude);
+        }
+        bounds
     }
 
     #[inline(never)]
@@ -192,14 +191,13 @@ impl Mottle {
     }
 
     /// The value at one height in each column.
-    pub fn at(&self, points: &Points, heights: &[i32; 16]) -> [f32; 16] {
-        kernel!(points.simd, simd => {
-            let mut sum = splat(simd, 0.0);
-            for (phase, weight) in &self.0 {
-                let upright = load_bits(simd, heights) * phase.steps[2];
-                sum += wave(phase.level(simd, points) + upright) * *weight;
-            }
-            sum.to_array()
-        })
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, simd: S, points: &Points, heights: &[i32; 16]) -> Sheet<S> {
+        let mut sum = splat(simd, 0.0);
+        for (phase, weight) in &self.0 {
+            let upright = load_bits(simd, heights) * phase.steps[2];
+            sum += wave(phase.level(simd, points) + upright) * *weight;
+        }
+        sum
     }
 }

@@ -22,6 +22,8 @@ const FAR: f32 = -1e6;
 
 /// Room for this many spares most unions a second allocation.
 const USUAL_SHAPES: usize = 14;
+/// Bounding this many takes no allocation.
+const USUAL_CANDIDATES: usize = 128;
 
 struct Local {
     /// In voxels from the region's origin.
@@ -87,7 +89,8 @@ impl Union {
         let Blending { blend, reach, .. } = self.blending;
         let lists = self.lists.get_or_insert_with(|| Box::new(Lists::new()));
         kernel!(self.simd, simd => {
-            let mut highs = SmallVec::<[(u32, Stack<_, 3>); 32]>::new();
+            let mut highs = SmallVec::<[Stack<_, 3>; USUAL_CANDIDATES]>::new();
+            let mut shapes = SmallVec::<[u32; USUAL_CANDIDATES]>::new();
             let [mut low, mut high, mut runner_up] = [Stack::splat(simd, FAR); 3];
             for shape in Listed::new(simd, Some(lists), self.shapes.len(), (group.lane, 0)) {
                 let Local { shape: own, anchor, slopes, .. } = &self.shapes[shape];
@@ -95,11 +98,12 @@ impl Union {
                 low = low.max(lower);
                 runner_up = runner_up.max(high.min(upper));
                 high = high.max(upper);
-                highs.push((shape as u32, upper));
+                highs.push(upper);
+                shapes.push(shape as u32);
             }
             let matters = Stack::load(simd, floor, 0).at_least(-reach) - (1.25 * blend + SLACK);
             let needed = matters.max(low - blend);
-            lists.set(group.lane, highs.iter().map(#[inline(always)] |(shape, high)| {
+            lists.set(group.lane, shapes.iter().zip(&highs).map(#[inline(always)] |(shape, high)| {
                 let mut lanes = 0;
                 for sheet in 0..3 {
                     lanes |= high.0[sheet].simd_ge(needed.0[sheet]).to_bitmask() << (16 * sheet);

@@ -65,10 +65,7 @@ impl TileBuilder {
         let (first, cells) = (tile.first_voxel(), IVec3::splat(TILE_CELLS));
         // A tile whose own samples share one sign can still own triangles beside a finer tile.
         let may_cross =
-            self.samples.classify(snapshot, first, tile.step(), cells) || seams != Seams::NONE;
-        if !may_cross {
-            self.samples.abandon();
-        }
+            self.samples.classify(snapshot, (first, tile.step(), cells), seams != Seams::NONE);
         self.task = may_cross.then(|| (snapshot.clone(), tile));
         self.mesher.begin(seams);
         self.corner = None;
@@ -104,12 +101,8 @@ impl TileBuilder {
             };
             budget -= PART_COST;
             let (step, part) = (tile.step() / 2, self.part.get_or_insert_default());
-            self.corner = part
-                .classify(snapshot, tile.first_voxel() + corner * step, step, cells)
-                .then_some(corner);
-            if self.corner.is_none() {
-                part.abandon();
-            }
+            let place = (tile.first_voxel() + corner * step, step, cells);
+            self.corner = part.classify(snapshot, place, false).then_some(corner);
         }
     }
 

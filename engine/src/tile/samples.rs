@@ -1,7 +1,7 @@
 //! A box of samples. Every sign is known, but values only beside the surface.
 
-use fearless_simd::i16x32;
 use fearless_simd::prelude::*;
+use fearless_simd::{i16x32, u64x4};
 use glam::IVec3;
 
 use crate::field::{Densities, Field, GROUP_EDGE, REGION_EDGE, Region};
@@ -72,11 +72,16 @@ impl Default for Samples {
 }
 
 impl Samples {
-    /// Proves what it can, and returns false if there is no surface.
-    pub fn classify(&mut self, snapshot: &Snapshot, first: IVec3, step: i32, cells: IVec3) -> bool {
+    /// Proves what it can. Returns false, and is done, if there is no surface and it is not needed even so.
+    pub fn classify(
+        &mut self,
+        snapshot: &Snapshot,
+        (first, step, cells): (IVec3, i32, IVec3),
+        is_needed: bool,
+    ) -> bool {
         let blocks = cells / 4 + 1;
         let region = Region::sampled(snapshot.scale(), snapshot.simd, first - step, blocks, step);
-        let field = self.field.insert(Box::new(Field::new(snapshot, region)));
+        let mut field = Box::new(Field::new(snapshot, region));
         (self.cells, self.blocks, self.step, self.phase) = (cells, blocks, step, Phase::Classified);
 
         (self.solid, self.undecided) = Default::default();
@@ -90,7 +95,9 @@ impl Samples {
             add_group(&mut self.undecided, group, undecided);
         }
         self.queue = self.undecided;
-        has_rock && has_air
+        let may_cross = has_rock && has_air || is_needed;
+        self.field = may_cross.then_some(field);
+        may_cross
     }
 
     /// Takes all of a tile's samples, block by block with Z varying fastest, and finds their signs.
@@ -102,25 +109,20 @@ impl Samples {
                 let rock = i16x32::from_slice(simd, &values[..32]).simd_lt(0).to_bitmask()
                     | i16x32::from_slice(simd, &values[32..]).simd_lt(0).to_bitmask() << 32;
                 let block = [index / (BLOCKS * BLOCKS), index / BLOCKS % BLOCKS, index % BLOCKS];
-                self.store(block, &Densities { values, rock });
+                self.store(simd, block, &Densities { values, rock });
             }
             self.find_crossed_rows();
         });
     }
 
-    /// Lets go of the field, when the samples are not needed after all.
-    pub fn abandon(&mut self) {
-        self.field = None;
-    }
-
     /// Evaluates up to `budget` blocks and takes them off it. Returns true once all are done.
     pub fn evaluate(&mut self, budget: &mut usize) -> bool {
         let Some(mut field) = self.field.take() else { return true };
-        let is_done = kernel!(field.region.simd, _simd => loop {
+        let is_done = kernel!(field.region.simd, simd => loop {
             if self.phase == Phase::Classified {
                 self.begin_rows();
             }
-            if !self.work_off_queue(&mut field, budget) {
+            if !self.work_off_queue(simd, &mut field, budget) {
                 break false;
             }
             if self.phase == Phase::Lending {
@@ -190,7 +192,7 @@ impl Samples {
 
     /// Goes up each column in turn, so that noise is set up once for each.
     #[inline(always)]
-    fn work_off_queue(&mut self, field: &mut Field, budget: &mut usize) -> bool {
+    fn work_off_queue<S: Simd>(&mut self, simd: S, field: &mut Field, budget: &mut usize) -> bool {
         for y in 0..self.blocks.y as usize {
             for x in 0..self.blocks.x as usize {
                 for z in bits(self.queue[y][x].into()) {
@@ -201,7 +203,7 @@ impl Samples {
                     self.queue[y][x] ^= 1 << z;
                     let block = IVec3::new(x as i32, y as i32, z);
                     let points = field.region.block_points(block, self.step);
-                    self.store([x, y, z as usize], &field.fill(&points));
+                    self.store(simd, [x, y, z as usize], &field.fill(&points));
                 }
             }
         }
@@ -209,16 +211,17 @@ impl Samples {
     }
 
     #[inline(always)]
-    fn store(&mut self, [x, y, z]: [usize; 3], densities: &Densities) {
+    fn store<S: Simd>(&mut self, simd: S, [x, y, z]: [usize; 3], densities: &Densities) {
         let values =
             &mut self.values[4 * (x + EDGE * (y + EDGE * z))..][..3 * EDGE * (EDGE + 1) + 4];
-        for (sheet, layer) in self.rows[4 * z..][..4].iter_mut().enumerate() {
-            for (row, signs) in layer[4 * y..][..4].iter_mut().enumerate() {
-                let lane = 16 * sheet + 4 * row;
-                *signs |= (densities.rock >> lane & 15) << (4 * x);
-                values[EDGE * (row + EDGE * sheet)..][..4]
-                    .copy_from_slice(&densities.values[lane..][..4]);
-            }
+        for (row, densities) in densities.values.as_chunks::<4>().0.iter().enumerate() {
+            values[EDGE * (row % 4 + EDGE * (row / 4))..][..4].copy_from_slice(densities);
+        }
+        let mut rock = u64x4::splat(simd, densities.rock) >> u64x4::load_array(simd, [0, 4, 8, 12]);
+        for layer in &mut self.rows[4 * z..][..4] {
+            let rows = &mut layer[4 * y..][..4];
+            (u64x4::from_slice(simd, rows) | (rock & 15) << (4 * x as u32)).store_slice(rows);
+            rock >>= 16;
         }
     }
 

@@ -15,7 +15,7 @@ use crate::volume::Assembly;
 use crate::{DensityCube, Stage, Subject};
 
 /// Tile builders that no task is using. They are kept for their buffers.
-pub(crate) type SpareBuilders = Mutex<Vec<TileBuilder>>;
+pub(crate) type SpareBuilders = Mutex<Vec<Box<TileBuilder>>>;
 /// A busy thread takes one as it gives one back, so few need to lie spare.
 const MAX_SPARE: usize = 8;
 
@@ -209,7 +209,7 @@ fn build(
         }
         _ => {
             let reused = lock(spare).pop();
-            let mut builder = Box::new(reused.unwrap_or_default());
+            let mut builder = reused.unwrap_or_default();
             if builder.classify(snapshot, tile, seams) {
                 return (State::Classified(builder), Progress::Done);
             }
@@ -221,7 +221,7 @@ fn build(
     mesh.iter().for_each(|mesh| _ = mesh.hash());
     let mut spare = lock(spare);
     if spare.len() < MAX_SPARE {
-        spare.push(*builder);
+        spare.push(builder);
     }
     done(Output::Tile(seams, mesh))
 }

@@ -8,10 +8,8 @@ use super::graph::{Graph, Node};
 use crate::dice::Dice;
 use crate::shape::{Path, Room, Section, ShapeSet, Tube, Walkway};
 
-/// A winding link is at most this many grid cells long, and so strays at most [`MAX_BULGE`].
-const MAX_CELLS: f64 = 5.0;
-/// In grid cells: no arc is further from its chord than 0.37 of its length.
-pub(super) const MAX_BULGE: f64 = 0.37 * MAX_CELLS;
+/// A winding link is at most this many grid cells long.
+pub(super) const MAX_CELLS: f64 = 5.0;
 /// Ramps are planned at this share of `gentle_slope`, since warp and relief steepen them.
 const SLOPE_SHARE: f64 = 0.46;
 /// Whatever else is built, a tree link keeps an arch of this radius over a bed of rock.

@@ -108,27 +108,27 @@ impl Graph {
         let hub = self.spokes.is_empty().then_some(&self.hub);
         let longest = self.keys.tunnel_max_length.metres().min(3.0 * self.spacing);
         let search = VoxelBox { min: node.cell - SEARCH, max: node.cell + SEARCH };
-        let mut near: Vec<(f64, &Node)> = (others
-            .iter()
-            .filter(|other| search.contains(other.cell))
-            .chain(hub))
-        .filter(|other| other.cell != node.cell && other.floor.distance(node.floor) <= longest)
-        .map(|other| (self.cost(node, other), other))
-        .collect();
-        near.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = |is_allowed: &dyn Fn(&Node) -> bool| {
+            let near = others.iter().filter(|other| search.contains(other.cell)).chain(hub);
+            let allowed = near.filter(|other| other.cell != node.cell && is_allowed(other));
+            let short = allowed.filter(|other| other.floor.distance(node.floor) <= longest);
+            let costs = short.map(|other| (self.cost(node, other), other));
+            costs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, &other)| other)
+        };
         let rank = self.rank(node);
-        let mut inward =
-            near.iter().map(|&(_, &other)| other).filter(|other| self.rank(other) < rank);
+        let is_inward = |other: &Node| self.rank(other) < rank;
 
         let tree = if is_spoke {
             Some(self.hub)
         } else if self.keys.flow_to_origin {
-            inward.next().or_else(|| Some(self.in_next_block(node)))
+            nearest(&is_inward).or_else(|| Some(self.in_next_block(node)))
         } else {
-            near.first().map(|&(_, &other)| other)
+            nearest(&|_| true)
         };
+        let is_new =
+            |other: &Node| is_inward(other) && tree.is_none_or(|tree| tree.cell != other.cell);
         let has_loop = node.dice.of("loop").chance(self.keys.tunnel_density);
-        [tree, inward.find(|other| has_loop && tree.is_none_or(|tree| tree.cell != other.cell))]
+        [tree, if has_loop { nearest(&is_new) } else { None }]
     }
 
     pub fn room(&self, node: &Node) -> Option<Room> {

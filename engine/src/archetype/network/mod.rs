@@ -18,7 +18,7 @@ use crate::noise::{Bend, Roughness};
 use crate::plan::Overlay;
 use crate::shape::{Blending, ShapeSet, Union, subdivide};
 use crate::spec::Faults;
-use corridor::{Hazards, MAX_BULGE};
+use corridor::{Hazards, MAX_CELLS};
 pub(super) use graph::{Graph, LINK_CELLS, Node};
 pub use keys::Network;
 use ops::{FADE, Ops};
@@ -60,7 +60,8 @@ impl Network {
         let widest = widest
             + 2.0 * self.roughness.amplitude.metres()
             + if self.worms { self.worm_range.metres() } else { 0.0 };
-        let level = (LINK_CELLS + MAX_BULGE) * spacing + sway + widest;
+        // A link that strays further along an axis has no length left to come back to its other end.
+        let level = LINK_CELLS.midpoint(MAX_CELLS) * spacing + sway + widest;
         // A layer is at most one and a half cells tall.
         DVec3::new(level, level, LINK_CELLS * 1.5 * spacing + sway + 1.5 * widest)
     }
