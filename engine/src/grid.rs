@@ -33,6 +33,7 @@ pub fn check_position(what: &'static str, position: [f64; 3]) -> Result<DVec3, I
 pub fn check_box(min: [f64; 3], max: [f64; 3]) -> Result<(), InputError> {
     check_position("a coordinate of a box's lower corner", min)?;
     let what = "a coordinate of a box's upper corner";
+    check_position(what, max)?;
     (0..3).try_for_each(|axis| InputError::check(what, max[axis], min[axis], MAX_COORDINATE))
 }
 
@@ -113,21 +114,25 @@ pub struct TileCoord {
 
 impl TileCoord {
     /// The tile of the next level that holds this one.
+    #[doc(hidden)]
     pub fn parent(self) -> Self {
         Self { level: self.level + 1, index: self.index.map(|index| index >> 1) }
     }
 
     /// The eight tiles of the level below that fill this one. At level 0, the tile itself.
+    #[doc(hidden)]
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.to_box().at_level(self.level.saturating_sub(1)).tiles()
     }
 
     /// The tile of the same level that is `offset` tiles away.
+    #[doc(hidden)]
     pub fn neighbor(self, offset: [i32; 3]) -> Self {
         Self { index: (IVec3::from(self.index) + IVec3::from(offset)).into(), ..self }
     }
 
     /// A box of this tile alone.
+    #[doc(hidden)]
     pub fn to_box(self) -> TileBox {
         TileBox { level: self.level, min: self.index, max: self.index }
     }
@@ -163,6 +168,7 @@ pub struct TileBox {
 impl TileBox {
     /// The tiles of another level that overlap this box.
     #[inline]
+    #[doc(hidden)]
     pub fn at_level(self, level: u8) -> Self {
         let (up, down) = (level.saturating_sub(self.level), self.level.saturating_sub(level));
         let min = self.min.map(|index| index >> up << down);
@@ -171,18 +177,34 @@ impl TileBox {
     }
 
     /// This box with `tiles` more on every side.
+    #[doc(hidden)]
     pub fn grown(self, tiles: i32) -> Self {
         Self { min: self.min.map(|i| i - tiles), max: self.max.map(|i| i + tiles), ..self }
     }
 
     /// The least box that holds this one and another of the same level.
+    #[doc(hidden)]
     pub fn union(self, other: Self) -> Self {
         let min = IVec3::from(self.min).min(other.min.into()).into();
         Self { min, max: IVec3::from(self.max).max(other.max.into()).into(), ..self }
     }
 
+    /// The tiles that are in this box and in another of the same level, if any is.
+    #[doc(hidden)]
+    #[inline]
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let VoxelBox { min, max } = self.indices().intersection(other.indices());
+        min.cmple(max).all().then(|| Self { min: min.into(), max: max.into(), ..self })
+    }
+
+    #[inline]
+    fn indices(self) -> VoxelBox {
+        VoxelBox { min: self.min.into(), max: self.max.into() }
+    }
+
     /// Whether a tile of any level shares volume with this box.
     #[inline]
+    #[doc(hidden)]
     pub fn overlaps(self, tile: TileCoord) -> bool {
         let level = self.level.max(tile.level);
         let (own_shift, tile_shift) = (level - self.level, level - tile.level);
@@ -200,8 +222,9 @@ impl TileBox {
 
     /// Every tile, in the order of [`TileCoord`].
     pub fn tiles(self) -> impl Iterator<Item = TileCoord> {
-        let indices = VoxelBox { min: self.min.into(), max: self.max.into() }.points();
-        indices.map(move |index| TileCoord { level: self.level, index: index.into() })
+        self.indices()
+            .points()
+            .map(move |index| TileCoord { level: self.level, index: index.into() })
     }
 }
 

@@ -43,8 +43,13 @@ impl Snapshot {
     }
 
     /// The layout of the generated world.
-    pub fn plan(&self) -> &Arc<Plan> {
+    pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    #[doc(hidden)]
+    pub fn shared_plan(&self) -> Arc<Plan> {
+        Arc::clone(&self.plan)
     }
 
     /// The world's lattice.

@@ -7,9 +7,11 @@ pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// Reads a file of at most `limit` bytes as UTF-8 or UTF-16, with or without a byte order mark.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > limit {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe has no length, so it must be read to find that.
+    if file.metadata()?.len() > limit as u64
+        || file.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit
+    {
         return Err(invalid(format!("is larger than the limit of {} MiB", limit >> 20)));
     }
     let text = match utf16_order(&bytes) {

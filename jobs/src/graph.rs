@@ -51,6 +51,11 @@ pub(crate) struct Node {
 }
 
 impl Graph {
+    /// An empty one, with room for so many jobs.
+    pub fn with_capacity(jobs: usize) -> Self {
+        Self { nodes: Vec::with_capacity(jobs) }
+    }
+
     /// Adds a job that waits for all of `after`.
     ///
     /// The lowest `priority` starts first, and ties go to the job added first. A thread follows a

@@ -25,7 +25,7 @@ const MAX_WORKERS: usize = 256;
 #[non_exhaustive]
 pub struct PoolConfig {
     /// The threads to start, up to 256. Zero starts none.
-    pub threads: usize,
+    pub workers: usize,
     /// How many of the host's own threads can be in [`Pool::run_jobs`] at once, up to 256.
     pub host_workers: usize,
     /// Each started thread calls it first, with its lane, which counts from 1.
@@ -33,25 +33,25 @@ pub struct PoolConfig {
 }
 
 impl Pool {
-    /// Starts `workers` threads, which sleep until there are jobs. With none, jobs run in
-    /// [`Run::finish`].
+    /// Starts `workers` threads, which sleep until there are jobs. With none, the thread that
+    /// waits for jobs runs them all.
     pub fn new(workers: usize) -> io::Result<Self> {
-        Self::with_config(PoolConfig { threads: workers, ..PoolConfig::default() })
+        Self::with_config(PoolConfig { workers, ..PoolConfig::default() })
     }
 
     /// The same, with room for the host's own threads and a hook for names and affinity.
     pub fn with_config(config: PoolConfig) -> io::Result<Self> {
-        let PoolConfig { threads, host_workers, on_start } = config;
-        for (name, count) in [("threads", threads), ("host_workers", host_workers)] {
+        let PoolConfig { workers, host_workers, on_start } = config;
+        for (name, count) in [("workers", workers), ("host_workers", host_workers)] {
             if count > MAX_WORKERS {
                 let message = format!("`{name}` must be at most {MAX_WORKERS}, not {count}");
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
             }
         }
-        let lanes = 1 + threads + host_workers;
-        let board = Arc::new(Board::new(1 + threads..lanes));
+        let lanes = 1 + workers + host_workers;
+        let board = Arc::new(Board::new(1 + workers..lanes));
         let mut pool = Workers { board, threads: Vec::new(), lanes };
-        for lane in 1..=threads {
+        for lane in 1..=workers {
             let (board, on_start) = (Arc::clone(&pool.board), on_start.clone());
             pool.threads.push(Builder::new().name(format!("speleo-{lane}")).spawn(move || {
                 on_start.into_iter().for_each(|on_start| on_start(lane));

@@ -85,7 +85,7 @@ pub enum Refusal {
     Record(#[from] RecordError),
     /// A peer's record is damaged or too new.
     #[error("a record {0}")]
-    Unreadable(#[from] FormatError),
+    Unreadable(FormatError),
     /// A peer's record does not follow from this world.
     #[error(transparent)]
     Misfit(#[from] Misfit),
@@ -98,4 +98,11 @@ pub enum Refusal {
     /// The handle outlived its world.
     #[error("the world has been dropped")]
     WorldDropped,
+}
+
+// The message has the cause, so it is not the source as well.
+impl From<FormatError> for Refusal {
+    fn from(error: FormatError) -> Self {
+        Self::Unreadable(error)
+    }
 }

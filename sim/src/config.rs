@@ -11,6 +11,7 @@ use crate::{Profiler, Stage};
 pub const MAX_THREADS: usize = 256;
 
 /// Called on a job's thread, just before each slice of it.
+#[doc(hidden)]
 pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 
 /// How a world runs. Only the two caps can change what it hands out.
@@ -28,7 +29,8 @@ pub struct Config {
     pub max_mesh_changes: usize,
     /// The most bytes of meshes handed out at a time. The furthest tiles give way.
     pub max_mesh_bytes: usize,
-    /// For the host's own instruments.
+    /// For tests that hold up or break jobs.
+    #[doc(hidden)]
     pub job_hook: Option<JobHook>,
     /// Hears of each zone as it begins and ends.
     pub profiler: Option<Arc<dyn Profiler>>,

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
@@ -201,5 +202,11 @@ impl Queue {
         self.tickets += 1;
         self.commands.push((Ticket(self.tickets), command));
         Ok(Ticket(self.tickets))
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Handle").finish_non_exhaustive()
     }
 }

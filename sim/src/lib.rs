@@ -53,7 +53,9 @@ mod work;
 mod world;
 
 pub use command::{Applied, Outcome, Refusal, Ticket};
-pub use config::{Budget, Config, JobHook, MAX_THREADS};
+#[doc(hidden)]
+pub use config::JobHook;
+pub use config::{Budget, Config, MAX_THREADS};
 pub use events::{Events, MeshEvent};
 pub use handle::Handle;
 pub use profile::{Capture, CaptureWriter, Profiler};
@@ -76,4 +78,4 @@ pub use speleo_jobs::{Pool, PoolConfig};
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};
 pub use volume::{DensityCube, DirtyBox};
-pub use world::{FrameError, World};
+pub use world::{FrameError, World, WorldError};

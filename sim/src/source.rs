@@ -1,3 +1,4 @@
+use std::fmt;
 use std::path::Path;
 
 use speleo_engine::spec::Spec;
@@ -93,5 +94,11 @@ impl Source {
             Save::New(folder) => Some(folder),
         };
         Ok((self.ledger, folder))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("notice", &self.notice()).finish_non_exhaustive()
     }
 }

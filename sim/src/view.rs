@@ -1,3 +1,4 @@
+use std::fmt;
 use std::sync::Arc;
 
 use speleo_engine::{InputError, Ledger, Scale, Snapshot, Spent, TileBox, TileCoord};
@@ -87,5 +88,11 @@ impl View {
     fn tiles_over(&self, min: [f64; 3], max: [f64; 3]) -> Result<TileBox, InputError> {
         speleo_engine::check_box(min, max)?;
         Ok(self.tile_scale().tiles_over(min, max, 0))
+    }
+}
+
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("sequence", &self.sequence()).finish_non_exhaustive()
     }
 }

@@ -125,7 +125,9 @@ fn landmarks_decorations_and_queries_agree_on_every_condition() {
         ("conditions = { min = 0.4, max = 0.6, invert = true }", |biome| {
             !(0.4..=0.6).contains(&biome.relief)
         }),
-        ("conditions = { field = 'biome_border', min = 0.1 }", |biome| biome.weight >= 0.1),
+        ("conditions = { field = 'biome_border', min = 0.1 }", |biome| {
+            biome.neighbor_weight >= 0.1
+        }),
         ("conditions = [{ field = 'moisture', max = 0.6 }, { min = 0.45 }]", |biome| {
             biome.moisture <= 0.6 && biome.relief >= 0.45
         }),

@@ -71,7 +71,7 @@ fn vertices_carry_what_queries_say() {
             let expected = place.biome.map_or([0; 3], |biome| {
                 [
                     palette(biome.name),
-                    (biome.weight * 255.0).round() as u8,
+                    (biome.neighbor_weight * 255.0).round() as u8,
                     palette(biome.neighbor.unwrap_or(biome.name)),
                 ]
             });
@@ -95,12 +95,14 @@ fn a_biome_owns_its_climate_and_weighs_one_half_on_its_border() {
     let borders: Vec<_> = line.windows(2).filter(|pair| pair[0].name != pair[1].name).collect();
     assert!(
         borders.len() > 4
-            && borders
-                .iter()
-                .all(|pair| pair[0].weight > 0.49 && pair[0].neighbor == Some(pair[1].name))
+            && borders.iter().all(
+                |pair| pair[0].neighbor_weight > 0.49 && pair[0].neighbor == Some(pair[1].name)
+            )
     );
-    assert!(line.windows(2).all(|pair| (pair[0].weight - pair[1].weight).abs() < 0.1));
-    assert!(line.iter().filter(|biome| biome.weight == 0.0).count() > 1000);
+    assert!(
+        line.windows(2).all(|pair| (pair[0].neighbor_weight - pair[1].neighbor_weight).abs() < 0.1)
+    );
+    assert!(line.iter().filter(|biome| biome.neighbor_weight == 0.0).count() > 1000);
     for biome in
         line.iter().filter(|biome| (0.4..0.6).contains(&biome.moisture) && biome.relief < 0.9)
     {

@@ -178,7 +178,10 @@ fn a_panicking_job_ends_the_frame_with_an_error_and_applies_nothing() {
                 }
             }
         };
-        assert_eq!(error, FrameError::JobPanicked { stage, message: "on purpose".to_owned() });
+        let FrameError::JobPanicked { stage: blamed, message, .. } = error else {
+            panic!("{error}")
+        };
+        assert_eq!((blamed, &*message), (stage, "on purpose"));
         host.settle();
         assert_eq!(host.hashes(), healthy.hashes());
     }

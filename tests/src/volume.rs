@@ -51,7 +51,10 @@ fn moves_and_edits_refill_only_their_own_boxes() {
     host.look(eye([2.1, 0.0, SLAB.0]));
     assert_eq!(cells(&dirty(&mut host)), 8 * 64 * 64);
     host.handle.edit(Edit::carve(sphere([4.0, 4.0, -28.0], 1.0))).unwrap();
-    assert_eq!(dirty(&mut host), [DirtyBox { level: 0, offset: [10, 10, 10], size: [13; 3] }]);
+    assert!(matches!(
+        dirty(&mut host)[..],
+        [DirtyBox { level: 0, offset: [10, 10, 10], size: [13, 13, 13], .. }]
+    ));
     host.handle.edit(Edit::carve(sphere([40.0, 4.0, -28.0], 1.0))).unwrap();
     assert_eq!(dirty(&mut host), []);
 }

@@ -17,7 +17,7 @@ pub struct Args {
     world: WorldFlags,
     /// The most spots to stand on before the answer is `unknown`.
     #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET)]
-    budget: usize,
+    max_spots: usize,
     #[command(flatten)]
     format: Format,
 }
@@ -29,7 +29,7 @@ pub struct Finding {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let finding = walk_route(&args.world.snapshot()?, args.budget)?;
+    let finding = walk_route(&args.world.snapshot()?, args.max_spots)?;
     args.format.print(&finding.json, &finding.text)?;
     Ok(if finding.passed { Status::Done } else { Status::CheckFailed })
 }
@@ -44,6 +44,7 @@ pub fn walk_route(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding>
     let at = match &verdict {
         Verdict::Connected(spots) => spots.last().copied().unwrap_or(snapshot.spawn()),
         Verdict::Blocked(at) | Verdict::Unknown(at) => *at,
+        _ => snapshot.spawn(),
     };
     let stratum = snapshot.place(at)?.map(|place| place.stratum);
     let place = point(at)
@@ -60,7 +61,7 @@ pub fn walk_route(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding>
         Verdict::Connected(_) | Verdict::Blocked(_) => {
             ("blocked", format!("the route is blocked at {place}"))
         }
-        Verdict::Unknown(_) => ("unknown", format!("the budget ran out at {place}")),
+        _ => ("unknown", format!("the search ran out of spots at {place}")),
     };
     let json = json!({"result": result, "at": at, "stratum": stratum.map(|stratum| &stratum.def.name), "route_length": length});
     Ok(Finding { json, text, passed: result == "connected" })

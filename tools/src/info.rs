@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use speleo::spec::Length;
-use speleo::spec::reflect::Choice;
 use speleo::{Passage, Plan, Stratum};
 use speleo_formats::legacy::parity;
 

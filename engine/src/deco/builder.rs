@@ -113,11 +113,10 @@ impl CellBuilder {
     fn place_next(&mut self) -> bool {
         if let Some(candidate) = self.candidates.pop() {
             self.props.extend(candidate.standing(&mut self.surveyor));
-
             return true;
         }
         let plan = Arc::clone(&self.surveyor.snapshot.plan);
-        let stratum = plan.stratum(self.surveyor.slot);
+        let stratum = plan.stratum(self.cell.slot);
         let def = |entry: usize| stratum.decorations().nth(entry).expect("it came from this list");
         if let Some((entry, family)) = &mut self.family
             && family.place_next(def(*entry), &mut self.surveyor, &mut self.props)

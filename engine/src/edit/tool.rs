@@ -12,8 +12,7 @@ pub const STRENGTH_STEPS: u32 = 1 << 14;
 /// One change to the terrain.
 ///
 /// ```
-/// use speleo_engine::{Brush, Edit};
-///
+/// # use speleo_engine::{Brush, Edit};
 /// let brush = Brush::Sphere { center: [4.0, 0.0, -31.0], radius: 1.5 };
 /// let drill = Edit::carve(brush).with_strength(0.1).with_power(2.0).loosening(8.0);
 /// let plug = Edit::fill(brush).with_material("clay");

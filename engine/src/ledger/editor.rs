@@ -162,7 +162,7 @@ impl Editor {
         for (key, limit, needed) in [
             ("max_radius", limits.max_radius.metres(), edit.brush.radius()),
             ("max_count", limits.max_count.into(), spent.count as f64),
-            ("max_volume", limits.max_volume, spent.cubic_centimetres as f64 / 1e6),
+            ("max_volume", limits.max_volume, spent.cubic_metres()),
         ] {
             if limit > 0.0 && needed > limit {
                 return Err(RecordError::OverBudget { key, limit, needed });

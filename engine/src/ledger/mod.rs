@@ -36,11 +36,19 @@ pub struct Ledger {
 
 /// What the edits so far have been charged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Spent {
     /// Their number.
     pub count: u64,
-    /// Their brushes' volume, in cubic centimetres.
+    #[doc(hidden)]
     pub cubic_centimetres: u64,
+}
+
+impl Spent {
+    /// Their brushes' volume.
+    pub fn cubic_metres(self) -> f64 {
+        self.cubic_centimetres as f64 / 1e6
+    }
 }
 
 /// One change to a world.

@@ -99,6 +99,7 @@ macro_rules! ops {
         pub enum Op {
             /// No `kind` was given, which is not valid.
             #[default]
+            #[doc(hidden)]
             Missing,
             $(#[doc = concat!("`", stringify!($module), "`")] $variant(kinds::$variant),)*
         }
@@ -106,6 +107,14 @@ macro_rules! ops {
         impl Op {
             /// The kinds that a world file can name.
             pub const NAMES: &[&str] = &[$(stringify!($module)),*];
+
+            /// Its kind's name in a world file.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    Self::Missing => "",
+                    $(Self::$variant(_) => stringify!($module),)*
+                }
+            }
 
             pub(crate) fn kind(&self) -> &dyn Kind {
                 match self {
@@ -121,10 +130,7 @@ macro_rules! ops {
             }
 
             fn name(&self) -> &'static str {
-                match self {
-                    Self::Missing => "",
-                    $(Self::$variant(_) => stringify!($module),)*
-                }
+                Op::name(self)
             }
 
             fn choose(&mut self, name: &str) {

@@ -60,6 +60,7 @@ struct Parts {
 
 impl Plan {
     /// Stacks a spec's strata.
+    #[doc(hidden)]
     pub fn new(spec: Spec) -> Self {
         let memos = Arc::default();
         let mut depth = 0;

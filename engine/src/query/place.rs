@@ -30,7 +30,7 @@ pub struct Biome<'a> {
     /// The nearest other, if one is within two cells.
     pub neighbor: Option<&'a str>,
     /// That one's weight, from 0 inside the owner to 0.5 on the border.
-    pub weight: f64,
+    pub neighbor_weight: f64,
     /// The cell's relief, from 0 to 1.
     pub relief: f64,
     /// The cell's moisture, from 0 to 1.
@@ -64,7 +64,7 @@ impl Snapshot {
                 Biome {
                     name: name(mix.owner),
                     neighbor: mix.neighbor.map(name),
-                    weight: mix.neighbor_weight.into(),
+                    neighbor_weight: mix.neighbor_weight.into(),
                     relief,
                     moisture,
                 }

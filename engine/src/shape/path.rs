@@ -10,7 +10,7 @@ use super::{ShapeSet, Tube};
 pub(crate) struct Section {
     /// From the path to the circle's centre, in radii; at most 1.
     pub(super) lift: f32,
-    /// From the path down to the flat floor, in metres.
+    /// From the path down to the flat floor, in metres. It is 0 unless `lift` is 1.
     pub(super) floor_depth: f32,
     /// 1 above the path, and -1 mirrored below it.
     pub(super) side: f32,

@@ -59,10 +59,13 @@ impl Ramp {
         let radius = f64::from(self.radius + (self.taper * self.run).max(0.0));
         let cap_grade = f64::from(self.cap_grades[0].max(self.cap_grades[1]));
         let steepest = cap_grade.max(self.grade.abs().into()) + f64::from(self.taper.abs());
-        let pad = DVec3::new(radius, radius, radius * (2.0 + cap_grade));
+        // It lies wholly on one side of its floor.
+        let height = radius
+            * (1.0 + f64::from(self.section.lift) + cap_grade)
+            * f64::from(self.section.side);
         Extent {
-            min: end.min(DVec3::ZERO) - pad,
-            max: end.max(DVec3::ZERO) + pad,
+            min: end.min(DVec3::ZERO) + DVec3::new(-radius, -radius, height.min(0.0)),
+            max: end.max(DVec3::ZERO) + DVec3::new(radius, radius, height.max(0.0)),
             spread: DVec3::new(1.0, 1.0, 1.0 + cap_grade),
             // The largest stretch of a shear by `steepest`, plus the radius's own change.
             slopes: Slopes {

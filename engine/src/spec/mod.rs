@@ -27,10 +27,10 @@ pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
 pub use landmark::{Anchor, LandmarkDef, Orb};
 pub use layout::Layout;
 use reflect::Slot;
-#[doc(hidden)]
-pub use validate::suggestion;
 pub use validate::{Fault, MAX_ENTRIES, SpecError};
 pub(crate) use validate::{Faults, MAX_FEATURES};
+#[doc(hidden)]
+pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES, suggestion};
 pub use value::{Length, NoiseDef, Range};
 pub(crate) use value::{m, noise, range};
 pub use world::{

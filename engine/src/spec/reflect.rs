@@ -285,6 +285,13 @@ macro_rules! choice {
         #[non_exhaustive]
         pub enum $name { $($(#[$variant_meta])* $variant,)* }
 
+        impl $name {
+            /// Its name in a world file.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
         impl $crate::spec::reflect::Node for $name {
             fn slot(&mut self) -> $crate::spec::reflect::Slot<'_> {
                 $crate::spec::reflect::Slot::Choice(self)
@@ -297,7 +304,7 @@ macro_rules! choice {
             }
 
             fn name(&self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
+                $name::name(*self)
             }
 
             fn choose(&mut self, name: &str) {

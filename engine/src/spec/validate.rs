@@ -11,18 +11,29 @@ pub const MAX_ENTRIES: usize = 256;
 /// The most ops, biomes, veins or landmarks in one stratum.
 pub(crate) const MAX_FEATURES: usize = 16;
 const MAX_PASSAGES: u64 = 12;
-/// The longest name of an op, a biome or a rock type.
-const MAX_NAME_BYTES: usize = 255;
-/// The most values in a world, and the most bytes of text. They bound the spec that a save holds.
-const MAX_CONTENT: (usize, usize) = (1 << 20, 16 << 20);
+/// The longest name of a stratum, an op, a biome or a rock type.
+pub const MAX_NAME_BYTES: usize = 255;
+/// The most values in a world, its defaults included.
+pub const MAX_VALUES: usize = 1 << 18;
+/// The most bytes that a world's texts, the paths of its tables and its tiny numbers take when they
+/// are written out. With the values, it bounds the spec that a save holds.
+pub const MAX_WRITTEN_BYTES: usize = 16 << 20;
 
 /// One thing that is wrong with a definition.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Fault {
     /// The key, such as `strata[0].params.room_spacing`.
     pub path: String,
     /// What is wrong, worded to follow the key.
     pub problem: String,
+}
+
+impl Fault {
+    #[doc(hidden)]
+    pub fn new(path: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { path: path.into(), problem: problem.into() }
+    }
 }
 
 impl fmt::Display for Fault {
@@ -120,11 +131,13 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
     let (mut oversized, mut values, mut bytes) = (false, 0, 0);
     reflect::walk(def, &mut |path, limits, slot| {
         values += 1;
+        bytes += written_bytes(path, &slot);
         match slot {
             Slot::List(entries) | Slot::Map(entries) => {
                 let entries = entries.entries();
                 if entries.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
                     faults.add(path, format!("has a name of more than {MAX_NAME_BYTES} bytes"));
+                    oversized = true;
                 }
                 if entries.len() > MAX_ENTRIES {
                     faults.add(
@@ -134,16 +147,18 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
                     oversized = true;
                 }
             }
-            Slot::Text(text) => bytes += text.len(),
+            _ if oversized => {}
             slot => {
                 check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem))
             }
         }
     });
-    if values > MAX_CONTENT.0 || bytes > MAX_CONTENT.1 {
-        let (values, mib) = (MAX_CONTENT.0, MAX_CONTENT.1 >> 20);
-        faults
-            .add("strata", format!("pass a world's limit of {values} values or {mib} MiB of text"));
+    if values > MAX_VALUES || bytes > MAX_WRITTEN_BYTES {
+        let mib = MAX_WRITTEN_BYTES >> 20;
+        let problem = format!(
+            "and the other keys pass a world's limit of {MAX_VALUES} values or {mib} MiB of text"
+        );
+        return Err(SpecError { faults: vec![Fault::new("format", problem)] });
     }
     if oversized {
         return Err(SpecError { faults: faults.found });
@@ -162,6 +177,21 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
     }
     let slots = layout::resolve(def, &mut faults);
     if faults.found.is_empty() { Ok(slots) } else { Err(SpecError { faults: faults.found }) }
+}
+
+/// What a value can take as text, beyond what any key and number do.
+fn written_bytes(path: &str, slot: &Slot<'_>) -> usize {
+    let escaped = |text: &str| {
+        let is_odd = |byte: &u8| byte.is_ascii_control() || b"\"\\".contains(byte);
+        text.len() + 5 * text.bytes().filter(is_odd).count()
+    };
+    match slot {
+        Slot::Text(text) => escaped(text),
+        Slot::Table(_) => escaped(path),
+        // It is written with all of its zeros.
+        Slot::Number(number) if number.abs() < 1e-9 => number.to_string().len(),
+        _ => 0,
+    }
 }
 
 fn number(slot: Slot<'_>) -> Option<f64> {
@@ -188,6 +218,8 @@ fn check_value(slot: Slot<'_>, limits: Option<Limits>) -> Option<String> {
 fn check_stratum(stratum: &StratumDef, earlier: &[StratumDef], faults: &mut Faults) {
     if stratum.name.is_empty() {
         faults.add("name", "is required");
+    } else if stratum.name.len() > MAX_NAME_BYTES {
+        faults.add("name", format!("has more than {MAX_NAME_BYTES} bytes"));
     } else if earlier.iter().any(|other| other.name == stratum.name) {
         faults.add("name", format!("repeats {:?}; names must be unique", stratum.name));
     }

@@ -37,6 +37,7 @@ pub struct Route {
 
 /// What a walk found.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The walker arrived, by these standable spots.
     Connected(Vec<[f64; 3]>),

@@ -215,7 +215,7 @@ impl Converter<'_> {
 
     /// Blames faults of the new keys on the fields that they came from.
     pub fn blame(&mut self, faults: impl IntoIterator<Item = Fault>) {
-        for Fault { path: key, problem } in faults {
+        for Fault { path: key, problem, .. } in faults {
             // The export has one passage config, where a world has a list.
             let key = key.replace("passages[0]", "passages");
             let parents = key.rmatch_indices(['.', '[']).map(|(end, _)| key[..end].to_owned());

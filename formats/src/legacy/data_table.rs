@@ -142,13 +142,13 @@ impl Home {
         if faults.is_empty() {
             faults = Spec::new(def).err().map_or(Vec::new(), |error| error.faults);
         }
-        let own = |Fault { path, problem }: Fault| {
+        let own = |Fault { path, problem, .. }: Fault| {
             let path = format!(
                 "{row}{}",
                 path.replace("passages[0]", "passages").strip_prefix(&self.path)?
             );
             let is_name = problem == "is required" || problem.starts_with("names no ");
-            (!is_name).then_some(Fault { path, problem })
+            (!is_name).then(|| Fault::new(path, problem))
         };
         faults.into_iter().filter_map(own).collect()
     }

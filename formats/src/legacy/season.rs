@@ -86,7 +86,7 @@ fn freeze(
         keys["ops"] = json!({});
     }
     let mut read = Vec::<SeasonSlot>::new();
-    let under_slots = |fault: Fault| Fault { path: format!("slots{}", fault.path), ..fault };
+    let under_slots = |fault: Fault| Fault::new(format!("slots{}", fault.path), fault.problem);
     converter.blame(read_json(&slots, &mut read).into_iter().map(under_slots));
     let season = Season::new(number, read_def(converter, &keys)?, read).map_err(|error| {
         converter.blame(error.faults.into_iter().map(in_slots));

@@ -2,14 +2,14 @@
 
 use miniz_oxide::{deflate, inflate};
 use serde::{Deserialize, Serialize};
-use speleo_engine::spec::Spec;
+use speleo_engine::spec::{MAX_VALUES, MAX_WRITTEN_BYTES, Spec};
 
 use crate::world_file::{parse_unlimited, resolved_text};
 
 /// The layout of saves and records that this version writes.
 pub const FORMAT_VERSION: u8 = 1;
-/// No valid spec's resolved text is longer.
-const MAX_SPEC_BYTES: usize = 512 << 20;
+/// No valid spec's resolved text is longer: a key, a number and their marks take less than 96 bytes.
+const MAX_SPEC_BYTES: usize = 96 * MAX_VALUES + MAX_WRITTEN_BYTES;
 /// Higher levels take several times as long, for a few percent.
 const DEFLATE_LEVEL: u8 = 3;
 
@@ -120,7 +120,35 @@ mod tests {
         let stored =
             |length: usize| [&(length as u32).to_le_bytes()[..], &compress(&[b' '; 4096])].concat();
         let error = |length| decompress_spec(&stored(length)).unwrap_err().to_string();
-        assert!(error(MAX_SPEC_BYTES + 1).contains("longer than the limit of 512 MiB"));
+        assert!(error(MAX_SPEC_BYTES + 1).contains("longer than the limit of 40 MiB"));
         assert!(error(100).contains("cannot be decompressed"));
+    }
+
+    #[test]
+    fn the_largest_valid_specs_can_be_stored() {
+        let family = "{profile={asset='a',conditions=[{min=1e-300}]}},".repeat(50);
+        let entry = format!(
+            "{{profile.asset='a',companions=[{{profile.asset='a',companions=[{family}]}}]}},"
+        );
+        for name in ["b".to_owned(), "\\u0001".repeat(255)] {
+            let world = |count: usize| {
+                let list = entry.repeat(count);
+                let text = format!("strata=[{{name='s'}}]\nbiomes.\"{name}\".decorations=[{list}]");
+                crate::parse_world("large", &text)
+            };
+            let refused = Vec::from_iter(0..256).partition_point(|&count| world(count).is_ok());
+            assert!(world(refused).unwrap_err().to_string().contains("a world's limit"));
+            let largest = world(refused - 1).unwrap();
+            assert_eq!(decompress_spec(&compress_spec(&largest)).unwrap().hash(), largest.hash());
+        }
+    }
+
+    #[test]
+    fn text_with_too_many_values_is_refused_before_it_is_parsed() {
+        for filler in ["1,", "\n", "[],", "{},"] {
+            let text = format!("tags = [{}", filler.repeat(5 << 20));
+            let error = parse_unlimited("its spec", &text).unwrap_err().to_string();
+            assert!(error.contains("limit of 262144 values"), "{error}");
+        }
     }
 }

@@ -64,11 +64,13 @@ pub fn decode_state(bytes: &[u8]) -> Result<Ledger, FormatError> {
         history.push(Arc::new(UndoStep { cubic_centimetres, bricks: bricks.split_off(start) }));
     }
     history.reverse();
+    let mut spent = Spent::default();
+    (spent.count, spent.cubic_centimetres) = state.spent;
     let archive = Archive {
         spec,
         origin: state.origin,
         sequence: state.sequence,
-        spent: Spent { count: state.spent.0, cubic_centimetres: state.spent.1 },
+        spent,
         harvested: state.harvested.into_iter().map(|id| PropId(u64::from_le_bytes(id))).collect(),
         bricks,
         history,

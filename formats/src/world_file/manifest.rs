@@ -102,7 +102,7 @@ fn read(mut keys: Map<String, Value>) -> Result<Season, Vec<String>> {
     }
     for key in ["layout", "strata"].into_iter().filter(|&key| keys.shift_remove(key).is_some()) {
         let problem = "is not a key of a manifest, which has `slots`".to_owned();
-        reader.add_invalid(&Fault { path: key.to_owned(), problem });
+        reader.add_invalid(&Fault::new(key, problem));
     }
     reader.read(&Given::of_json(&keys.into()), &mut world, String::new());
     world.layout.gap = gap;
@@ -116,12 +116,12 @@ fn read(mut keys: Map<String, Value>) -> Result<Season, Vec<String>> {
 }
 
 /// A fault of a season's spec, with the path that its key has in a manifest.
-pub(crate) fn in_slots(Fault { path, problem }: Fault) -> Fault {
+pub(crate) fn in_slots(Fault { path, problem, .. }: Fault) -> Fault {
     let path = match path.strip_prefix("strata") {
         Some(rest) => format!("slots{}", rest.replacen(']', "].stratum", 1)),
         None => path.trim_start_matches("layout.").to_owned(),
     };
-    Fault { path, problem }
+    Fault::new(path, problem)
 }
 
 #[cfg(test)]

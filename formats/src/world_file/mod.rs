@@ -9,8 +9,10 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use speleo_engine::spec::reflect::Node;
-use speleo_engine::spec::{Fault, Spec, WorldDef, suggestion};
+use speleo_engine::spec::{Fault, MAX_VALUES, Spec, WorldDef, suggestion};
 use toml::de::DeTable;
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
 use given::Given;
@@ -90,15 +92,15 @@ pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
             return Ok(parse_season(&path.to_string_lossy(), &manifest)?.spec().clone());
         }
         Ok(_) => {}
-        Err(error) => reader.add_invalid(&Fault {
-            path: "layout.season".to_owned(),
-            problem: format!("names a manifest that cannot be read: {}: {error}", path.display()),
-        }),
+        Err(error) => reader.add_invalid(&Fault::new(
+            "layout.season",
+            format!("names a manifest that cannot be read: {}: {error}", path.display()),
+        )),
     }
     Err(report_findings(name, text, reader))
 }
 
-/// Reads TOML of any size, since a resolved spec can be longer than its source. The text may come
+/// Reads TOML of any length, since a resolved spec can be longer than its source. The text may come
 /// from a peer, so it opens no other file.
 pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileError> {
     let (def, mut reader) = read_toml(name, text)?;
@@ -130,6 +132,10 @@ fn validate(def: WorldDef, reader: &mut Reader) -> Option<Spec> {
 }
 
 fn read_toml(name: &str, text: &str) -> Result<(WorldDef, Reader), WorldFileError> {
+    if let Some(offset) = overflow(text) {
+        let problem = format!("has more than fits a world's limit of {MAX_VALUES} values");
+        return Err(report(name, text, vec![(offset, problem)]));
+    }
     let document = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let start =
@@ -149,6 +155,21 @@ fn read_toml(name: &str, text: &str) -> Result<(WorldDef, Reader), WorldFileErro
     let mut reader = Reader::default();
     reader.read(&Given::of_document(document.get_ref()), &mut def, String::new());
     Ok((def, reader))
+}
+
+/// Where a text has become longer than any world's. Parsing takes a hundred times the memory of its marks,
+/// and this takes none.
+fn overflow(text: &str) -> Option<usize> {
+    use TokenKind::{Comma, Dot, Equals, LeftCurlyBracket, LeftSquareBracket};
+    let mut marks = 0;
+    let (_, last) = Source::new(text).lex().enumerate().find(|(index, token)| {
+        marks += usize::from(matches!(
+            token.kind(),
+            Comma | Dot | Equals | LeftCurlyBracket | LeftSquareBracket
+        ));
+        marks > 4 * MAX_VALUES || *index > 16 * MAX_VALUES
+    })?;
+    Some(last.span().start())
 }
 
 fn report_findings(name: &str, text: &str, reader: Reader) -> WorldFileError {

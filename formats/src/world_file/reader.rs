@@ -3,9 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use speleo_engine::spec::reflect::{Collection, Node, Slot, Table, key_path};
-use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, suggestion};
+use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, MAX_NAME_BYTES, MAX_VALUES, suggestion};
 
 use super::given::{Given, Kind};
+
+/// No more unknown keys are looked for past this many faults.
+const MAX_FINDINGS: usize = 10_000;
 
 /// A fault in a file.
 pub(crate) struct Finding {
@@ -25,6 +28,8 @@ pub(crate) struct Reader {
     unread: HashSet<String>,
     /// Each stratum's name, by its path.
     strata: HashMap<String, String>,
+    /// The keys of the tables so far. A world has more values than that.
+    keys: usize,
 }
 
 impl Reader {
@@ -40,18 +45,20 @@ impl Reader {
                 self.read(value, key.value, key_path(path, key.name));
             }
         });
+        self.keys += known.len();
         // Nor has an op of an unknown or missing kind.
         if known == ["kind"] {
             return;
         }
-        for (name, value) in source.iter().filter(|(name, _)| !known.contains(name)) {
+        let unknown = source.iter().filter(|(name, _)| !known.contains(name));
+        for (name, value) in unknown.take(MAX_FINDINGS.saturating_sub(self.findings.len())) {
             let hint = suggestion(name, known.iter().copied());
             let place = self
                 .stratum_of(path)
                 .or_else(|| (!path.is_empty()).then(|| format!(" in `{path}`")));
             let (key, place) = (name.escape_debug(), place.unwrap_or_default());
             self.findings.push(Finding {
-                fault: Fault { path: key_path(path, name), problem: "is not a key".to_owned() },
+                fault: Fault::new(key_path(path, name), "is not a key"),
                 offset: value.offset,
                 message: format!("unknown key `{key}`{place}{hint}"),
             });
@@ -91,8 +98,9 @@ impl Reader {
             Slot::Flag(flag) => *flag = value.flag()?,
             Slot::Text(text) => {
                 *text = value.text("text in quotes")?.to_owned();
-                if let Some(stratum) =
-                    path.strip_suffix(".name").filter(|path| path.starts_with("strata["))
+                if let Some(stratum) = path
+                    .strip_suffix(".name")
+                    .filter(|path| path.starts_with("strata[") && text.len() <= MAX_NAME_BYTES)
                 {
                     self.strata.insert(stratum.to_owned(), text.clone());
                 }
@@ -124,12 +132,17 @@ impl Reader {
                     _ => return Err(value.mismatch("a list")),
                 };
                 make_room(list, items.len())?;
+                // Past the limit, the world is refused for what has been read already.
+                let items = if self.keys > MAX_VALUES { &[] } else { items };
                 for (index, item) in items.iter().enumerate() {
                     self.read(item, list.insert(""), format!("{path}[{index}]"));
                 }
             }
             Slot::Map(map) => {
                 make_room(map, value.table()?.len())?;
+                if value.table()?.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
+                    return Err(format!("has a name of more than {MAX_NAME_BYTES} bytes"));
+                }
                 for (name, entry) in value.table()? {
                     self.read(entry, map.insert(name), key_path(path, name));
                 }
@@ -145,7 +158,7 @@ impl Reader {
         let place = self.stratum_of(path);
         let key = path.split_once('.').filter(|_| place.is_some()).map_or(path, |(_, key)| key);
         self.findings.push(Finding {
-            fault: Fault { path: path.to_owned(), problem: problem.to_owned() },
+            fault: Fault::new(path, problem),
             offset,
             message: format!("`{}`{} {problem}", key.escape_debug(), place.unwrap_or_default()),
         });

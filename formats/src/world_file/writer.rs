@@ -4,7 +4,8 @@ use speleo_engine::spec::Spec;
 use speleo_engine::spec::reflect::{Node, Slot, Table};
 use toml::Value;
 
-/// A world file that gives every key. It reads back as the same spec.
+/// A world file that gives every key. It reads back as the same spec, if it is within the
+/// 16 MiB that a file may have.
 pub fn resolved_text(spec: &Spec) -> String {
     table_of(&mut spec.def().clone()).to_string()
 }

@@ -289,7 +289,7 @@ typedef struct SpeleoPoolDef {
     // Set by `speleo_pool_def_defaults`.
     size_t size;
     // The threads that Speleo starts, up to 256; 0 starts none. Default: one less than the cores.
-    uint32_t threads;
+    uint32_t workers;
     // How many of your own threads can be in `speleo_pool_run_jobs` at once, up to 256. Default: 0.
     uint32_t host_workers;
     // Each thread that Speleo starts calls it first, to be given a name, a priority or an affinity.

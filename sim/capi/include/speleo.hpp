@@ -62,6 +62,17 @@ private:
     size_t size_;
 };
 
+// Nothing in here is kept compatible.
+namespace detail {
+
+template <class Def>
+Def defaults(SpeleoStatus (*fill)(Def*, size_t, SpeleoError*)) {
+    call(speleo_check_version, uint32_t{SPELEO_ABI_VERSION});
+    Def def;
+    call(fill, &def, sizeof def);
+    return def;
+}
+
 struct Destroy {
     void operator()(SpeleoCapture* object) const { speleo_capture_destroy(object, nullptr); }
     void operator()(SpeleoMemory* object) const { speleo_memory_destroy(object, nullptr); }
@@ -71,14 +82,27 @@ struct Destroy {
     void operator()(SpeleoWorld* object) const { speleo_world_destroy(object, nullptr); }
 };
 
+}  // namespace detail
+
+// Destroys any speleo_ object.
 template <class T>
-using Owned = std::unique_ptr<T, Destroy>;
+using Owned = std::unique_ptr<T, detail::Destroy>;
 
 // A result that is the caller's, with the memory that it is in.
 template <class T>
 struct Array : Span<T> {
     Array(const T* first, size_t count, SpeleoMemory* owner) : Span<T>(first, count), memory(owner) {}
     Owned<SpeleoMemory> memory;
+};
+
+// Its points are foot positions.
+struct Route : Array<SpeleoVec3> {
+    explicit Route(const SpeleoRoute& route)
+        : Array(route.path.points, route.path.point_count, route.path.memory),
+          last_slot(route.last_slot),
+          is_complete(route.is_complete) {}
+    size_t last_slot;
+    bool is_complete;
 };
 
 inline std::string_view text(SpeleoString string) { return {string.data, string.size}; }
@@ -105,25 +129,17 @@ inline Span<SpeleoYield> yields(const SpeleoEffect& of) { return {of.yields, of.
 inline Span<SpeleoPiece> pieces(const SpeleoEffect& of) { return {of.pieces, of.piece_count}; }
 inline Span<SpeleoZone> zones(const SpeleoStats& of) { return {of.zones, of.zone_count}; }
 
-template <class Def>
-Def defaults(SpeleoStatus (*fill)(Def*, size_t, SpeleoError*)) {
-    call(speleo_check_version, uint32_t{SPELEO_ABI_VERSION});
-    Def def;
-    call(fill, &def, sizeof def);
-    return def;
-}
-
-inline SpeleoPoolDef pool_def() { return defaults(speleo_pool_def_defaults); }
-inline SpeleoWorldDef world_def() { return defaults(speleo_world_def_defaults); }
+inline SpeleoPoolDef pool_def() { return detail::defaults(speleo_pool_def_defaults); }
+inline SpeleoWorldDef world_def() { return detail::defaults(speleo_world_def_defaults); }
 
 inline SpeleoViewerDef viewer_at(SpeleoVec3 at) {
-    SpeleoViewerDef def = defaults(speleo_viewer_def_defaults);
+    SpeleoViewerDef def = detail::defaults(speleo_viewer_def_defaults);
     def.at = at;
     return def;
 }
 
 inline SpeleoEditDef sphere_edit(SpeleoAction action, SpeleoVec3 at, double radius) {
-    SpeleoEditDef def = defaults(speleo_edit_def_defaults);
+    SpeleoEditDef def = detail::defaults(speleo_edit_def_defaults);
     def.action = action;
     def.at = at;
     def.radius = radius;
@@ -171,10 +187,7 @@ struct View : Owned<SpeleoView> {
     std::optional<SpeleoHit> sweep(SpeleoCapsule capsule, SpeleoVec3 motion) const {
         return found(ask<SpeleoHit>(speleo_view_sweep, get(), capsule, motion));
     }
-    Array<SpeleoVec3> route() const {
-        const SpeleoPath path = ask<SpeleoRoute>(speleo_view_route, get()).path;
-        return {path.points, path.point_count, path.memory};
-    }
+    Route route() const { return Route(ask<SpeleoRoute>(speleo_view_route, get())); }
     Array<SpeleoBytes> records(uint64_t since) const {
         const auto all = ask<SpeleoRecords>(speleo_view_records, get(), since);
         return {all.records, all.count, all.memory};

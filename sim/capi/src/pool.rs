@@ -22,7 +22,7 @@ pub struct SpeleoPoolDef {
     /// Set by `speleo_pool_def_defaults`.
     pub size: usize,
     /// The threads that Speleo starts, up to 256; 0 starts none. Default: one less than the cores.
-    pub threads: u32,
+    pub workers: u32,
     /// How many of your own threads can be in `speleo_pool_run_jobs` at once, up to 256. Default: 0.
     pub host_workers: u32,
     /// Each thread that Speleo starts calls it first, to be given a name, a priority or an affinity.
@@ -37,7 +37,7 @@ unsafe impl Def for SpeleoPoolDef {
     fn defaults() -> Self {
         Self {
             size: size_of::<Self>(),
-            threads: Config::default().thread_count() as u32 - 1,
+            workers: Config::default().thread_count() as u32 - 1,
             host_workers: 0,
             on_worker_start: None,
             user: std::ptr::null_mut(),
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn speleo_pool_create(
         // SAFETY: the header asks for a def whose `size` is true.
         let def = unsafe { def::read(def) }?;
         let (mut config, user) = (PoolConfig::default(), User(def.user));
-        (config.threads, config.host_workers) = (def.threads as usize, def.host_workers as usize);
+        (config.workers, config.host_workers) = (def.workers as usize, def.host_workers as usize);
         if let Some(on_start) = def.on_worker_start {
             let start = move |lane| with_default_floats(|| on_start(user.get(), lane as u32));
             config.on_start = Some(Arc::new(start));

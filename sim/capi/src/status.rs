@@ -3,7 +3,10 @@
 use std::ffi::c_char;
 use std::{fmt, io};
 
-use sim::{FormatError, FrameError, InputError, Refusal, SaveError, SaveProblem, WorldFileError};
+use sim::{
+    FormatError, FrameError, InputError, Refusal, SaveError, SaveProblem, WorldError,
+    WorldFileError,
+};
 
 /// How a call or a command ended.
 #[repr(u32)]
@@ -120,5 +123,15 @@ impl From<WorldFileError> for Failure {
 impl From<FormatError> for Failure {
     fn from(error: FormatError) -> Self {
         SpeleoStatus::BadData.because(format_args!("`state` {error}"))
+    }
+}
+
+impl From<WorldError> for Failure {
+    fn from(error: WorldError) -> Self {
+        match error {
+            WorldError::Threads(error) => error.into(),
+            WorldError::Save(error) => error.into(),
+            error => SpeleoStatus::Internal.because(error),
+        }
     }
 }

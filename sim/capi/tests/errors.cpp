@@ -53,9 +53,9 @@ TEST(bad_enums_numbers_and_text_are_named) {
     CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "`spec` or `state`", [&] { World{def}; }));
     def.simd = 5;
     CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "`simd`", [&] { World(hall(), def); }));
-    SpeleoPoolDef workers = pool_def();
-    workers.threads = 257;
-    CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "at most 256", [&] { Pool{workers}; }));
+    SpeleoPoolDef pool_setup = pool_def();
+    pool_setup.workers = 257;
+    CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "at most 256", [&] { Pool{pool_setup}; }));
     CHECK(fails(SPELEO_STATUS_BAD_DATA, "a.toml:2:1: unknown key `sed`",
                 [] { Spec::parse("a.toml", "\nsed = 1"); }));
 }

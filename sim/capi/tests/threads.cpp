@@ -11,8 +11,8 @@
 
 using namespace speleo;
 
-static World world_on(const SpeleoPoolDef& workers) {
-    const Pool pool(workers);
+static World world_on(const SpeleoPoolDef& pool_setup) {
+    const Pool pool(pool_setup);
     SpeleoWorldDef def = world_def();
     def.pool = pool.get();
     return World(Spec::load("tunnel_network"), def);
@@ -21,7 +21,7 @@ static World world_on(const SpeleoPoolDef& workers) {
 TEST(each_worker_calls_its_start_hook_on_its_own_thread) {
     std::thread::id threads[4];
     SpeleoPoolDef def = pool_def();
-    def.threads = 3;
+    def.workers = 3;
     def.user = threads;
     def.on_worker_start = [](void* user, uint32_t lane) {
         static_cast<std::thread::id*>(user)[lane] = std::this_thread::get_id();
@@ -33,10 +33,10 @@ TEST(each_worker_calls_its_start_hook_on_its_own_thread) {
 }
 
 TEST(a_host_s_workers_can_run_every_job) {
-    SpeleoPoolDef workers = pool_def();
-    workers.threads = 0;
-    workers.host_workers = 2;
-    const Pool pool(workers);
+    SpeleoPoolDef pool_setup = pool_def();
+    pool_setup.workers = 0;
+    pool_setup.host_workers = 2;
+    const Pool pool(pool_setup);
     SpeleoWorldDef def = world_def();
     def.pool = pool.get();
     World world(hall(), def), plain(hall());
@@ -78,11 +78,11 @@ TEST(commands_views_and_retains_work_from_another_thread_during_frames) {
 #ifdef __x86_64__
 // The bits of a dug world's meshes and props, and of a ray and a sweep in it, with a mode in force.
 static std::vector<uint64_t> bits_in_mode(unsigned mode, uint32_t threads) {
-    SpeleoPoolDef workers = pool_def();
-    workers.threads = threads;
+    SpeleoPoolDef pool_setup = pool_def();
+    pool_setup.workers = threads;
     const unsigned own = _mm_getcsr();
     _mm_setcsr(mode);
-    World world = world_on(workers);
+    World world = world_on(pool_setup);
     const SpeleoVec3 feet = world.view().spawn();
     look(world, feet);
     world.edit(sphere_edit(SPELEO_ACTION_CARVE, feet, 1.7));

@@ -1,8 +1,7 @@
 //! A second world that follows a host through its records alone.
 
-use std::io;
-
 use speleo_engine::{Seams, TileBuilder};
+use std::io;
 
 use super::{Violation, require};
 use crate::{Budget, Config, Source, View, World};
@@ -14,7 +13,9 @@ impl Peer {
     /// Starts from a copy of the host's state.
     pub fn new(host: &View) -> io::Result<Self> {
         let source = Source::from_bytes(&host.to_bytes()).map_err(io::Error::other)?;
-        World::new(source, Config { threads: 1, ..Config::default() }).map(Self)
+        World::new(source, Config { threads: 1, ..Config::default() })
+            .map(Self)
+            .map_err(io::Error::other)
     }
 
     /// Applies the host's new records. Fails if it then has another hash.

@@ -92,7 +92,7 @@ impl Clerk {
         self.start_from(self.entries.book.clone());
         let mut entries = self.entries;
         let snapshot = entries.book.ledger.snapshot();
-        entries.has_new_plan = !Arc::ptr_eq(snapshot.plan(), batch.book.ledger.snapshot().plan());
+        entries.has_new_plan = !std::ptr::eq(snapshot.plan(), batch.book.ledger.snapshot().plan());
         entries.tiles.sort_unstable();
         entries.tiles.dedup();
         entries

@@ -21,8 +21,8 @@ const STEP_SIZE: usize = 48;
 /// The wishes that one barrier grants, beyond one for each task that the frame has time for.
 const SPARE_EFFORT: usize = 64;
 
-/// The wishes of a new spec that are granted between two looks at the clock.
-const SWAP_ROUND: usize = 32;
+/// The wishes that are granted between two looks at the clock.
+const ROUND: usize = 16;
 
 /// Something that the host can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,7 +59,11 @@ impl Stream {
 
     /// The changes that are planned or wished for.
     pub fn backlog(&self) -> usize {
-        self.steps.iter().map(Step::size).sum::<usize>() + self.planner.wish_count()
+        self.waiting() + self.planner.wish_count()
+    }
+
+    fn waiting(&self) -> usize {
+        self.steps.iter().map(Step::size).sum()
     }
 
     /// Whether the host's meshes show every record so far.
@@ -79,14 +83,14 @@ impl Stream {
         self.is_drafting_swap = true;
     }
 
-    /// Plans steps until about `appetite` changes are waiting, or while it `has_time`. It always makes
-    /// some progress.
+    /// Plans steps until about `appetite` changes are waiting, but only while it `has_time`. It always
+    /// makes some progress.
     pub fn plan(&mut self, appetite: usize, has_time: impl Fn() -> bool) {
-        let mut effort = appetite + SPARE_EFFORT;
+        let effort = appetite + SPARE_EFFORT;
         if self.is_drafting_swap {
-            let mut rounds = 0..(4 * effort).div_ceil(SWAP_ROUND);
+            let mut rounds = 0..(4 * effort).div_ceil(ROUND);
             while rounds.next().is_some_and(|round| round == 0 || has_time()) {
-                self.planner.draft(usize::MAX, &mut { SWAP_ROUND });
+                self.planner.draft(usize::MAX, ROUND);
             }
             if self.planner.is_content() {
                 self.steps.push_back(Step::new(Cause::Spec, self.planner.tree.take_draft()));
@@ -94,17 +98,15 @@ impl Stream {
             }
             return;
         }
-        let mut waiting: usize = self.steps.iter().map(Step::size).sum();
-        while waiting < appetite.min(self.max_changes.saturating_mul(2))
-            && effort > 0
-            && !self.planner.is_content()
-        {
-            self.planner.draft(STEP_SIZE.min(self.max_changes), &mut effort);
-            let step = Step::new(Cause::Viewers, self.planner.tree.take_draft());
-            waiting += step.size();
-            self.steps.extend((step.size() > 0).then_some(step));
-            if !has_time() {
-                break;
+        let (mut waiting, mut rounds) = (self.waiting(), effort.div_ceil(ROUND));
+        let wanted = appetite.min(self.max_changes.saturating_mul(2));
+        while waiting < wanted && rounds > 0 && !self.planner.is_content() {
+            let has_room = self.planner.draft(STEP_SIZE.min(self.max_changes), ROUND);
+            rounds = if has_time() { rounds - usize::from(has_room) } else { 0 };
+            if !has_room || rounds == 0 || self.planner.is_content() {
+                let step = Step::new(Cause::Viewers, self.planner.tree.take_draft());
+                waiting += step.size();
+                self.steps.extend((step.size() > 0).then_some(step));
             }
         }
     }

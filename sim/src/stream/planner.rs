@@ -104,9 +104,10 @@ impl Planner {
         self.review(self.demand.roots(), |_| Some(true));
     }
 
-    /// Grants up to `effort` wishes, and takes them off it, while the draft stays within `limit`.
-    pub fn draft(&mut self, limit: usize, effort: &mut usize) {
-        while let Some(item) = self.next_item().filter(|_| *effort > 0) {
+    /// Grants up to `count` wishes. Returns false if the next would take the draft past `limit`.
+    pub fn draft(&mut self, limit: usize, count: usize) -> bool {
+        for _ in 0..count {
+            let Some(item) = self.next_item() else { break };
             let wish = self.wish(item);
             let size = if matches!(wish, Some(Wish::Split(_) | Wish::Merge(_))) {
                 LARGEST_CHANGE
@@ -114,7 +115,7 @@ impl Planner {
                 1
             };
             if self.tree.draft_size() > 0 && self.tree.draft_size().saturating_add(size) > limit {
-                return;
+                return false;
             }
             match wish {
                 Some(Wish::Split(tile)) => self.split(self.tree.first_to_split(tile)),
@@ -125,8 +126,8 @@ impl Planner {
             }
             self.examine(item);
             self.granted += 1;
-            *effort -= 1;
         }
+        true
     }
 
     /// Every other wish gives something up, so that memory returns however busy the viewers are.

@@ -1,6 +1,6 @@
 //! What one viewer wants, as nested boxes that trail it a little.
 
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use speleo_engine::spec::Tier;
 use speleo_engine::{CELL_EDGE, CellCoord, Layer, Plan, Scale, TileBox, TileCoord};
 
@@ -106,13 +106,7 @@ impl Reach {
     pub fn agrees_within(&self, other: &Self, tile: TileCoord) -> bool {
         let agree = |own: &TileBox, other: &TileBox| {
             let inside = tile.to_box().at_level(own.level);
-            let clip = |tiles: &TileBox| {
-                let (min, max) = (
-                    IVec3::from(tiles.min).max(inside.min.into()),
-                    IVec3::from(tiles.max).min(inside.max.into()),
-                );
-                min.cmple(max).all().then_some((min, max))
-            };
+            let clip = |tiles: &TileBox| tiles.intersection(inside);
             own == other || clip(own) == clip(other)
         };
         let mut splits = self.splits.iter().zip(&other.splits).take(tile.level.into());

@@ -22,6 +22,7 @@ pub struct DensityCube {
 
 /// Bytes of a [`DensityCube`] that changed. It does not wrap around.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DirtyBox {
     /// The cube's level.
     pub level: u8,

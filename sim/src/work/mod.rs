@@ -5,7 +5,7 @@ mod task;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use speleo_engine::Snapshot;
+use speleo_engine::{Snapshot, TileCoord};
 use speleo_jobs::{Graph, JobId, Pool, Progress, Run, Span, Work};
 
 use crate::profile::Live;
@@ -29,6 +29,8 @@ pub(crate) struct Scheduler {
     estimates: [[Duration; LEVELS]; Stage::ALL.len()],
     /// Somewhat more tasks than a timed frame finishes.
     appetite: usize,
+    /// How many jobs the last graph had.
+    last_jobs: usize,
     running: Option<(Run, Arc<Jobs>)>,
 }
 
@@ -90,6 +92,7 @@ impl Scheduler {
             spare: Arc::default(),
             estimates,
             appetite: LOCKSTEP_TASKS,
+            last_jobs: 0,
             running: None,
         }
     }
@@ -111,8 +114,13 @@ impl Scheduler {
         tasks: impl Iterator<Item = &'a Arc<Task>>,
         deadline: Option<Instant>,
     ) -> Instant {
-        let (mut graph, mut jobs, mut prerequisites) = (Graph::default(), Vec::new(), Vec::new());
-        let mut meshes = ahash::AHashMap::new();
+        let mut tasks = tasks.peekable();
+        // A frame with nothing to do allocates nothing.
+        let likely = tasks.peek().map_or(0, |_| self.last_jobs + self.last_jobs / 4);
+        let mut graph = Graph::with_capacity(likely);
+        let (mut jobs, mut prerequisites) =
+            (Vec::with_capacity(likely), Vec::with_capacity(likely));
+        let mut meshes = ahash::AHashMap::with_capacity(likely / 8);
         for (priority, task) in (0..).zip(tasks) {
             let subject = task.subject();
             let mut previous =
@@ -123,10 +131,13 @@ impl Scheduler {
                     Some(graph.add(priority, *self.estimate(stage, subject), previous.as_slice()));
                 jobs.push((Arc::clone(task), stage));
             }
-            if let (Some(Subject::Tile(tile)), Some(mesh)) = (subject, previous) {
-                meshes.insert((tile.level, [tile.index[0], tile.index[1]]), mesh);
+            if let (Some(Subject::Tile(TileCoord { level: 0, index })), Some(mesh)) =
+                (subject, previous)
+            {
+                meshes.insert([index[0], index[1]], mesh);
             }
         }
+        self.last_jobs = jobs.len();
         let handed_over = Instant::now();
         if !graph.is_empty() {
             let (snapshot, spare, hook) =
@@ -185,12 +196,9 @@ impl Scheduler {
 
 /// The column of level-0 tiles under a cell's middle. The cell's props wait for the last of those
 /// meshes in the graph, so the time goes to the ground first.
-fn ground_under(snapshot: &Snapshot, subject: Option<Subject>) -> Option<(u8, [i32; 2])> {
+fn ground_under(snapshot: &Snapshot, subject: Option<Subject>) -> Option<[i32; 2]> {
     let Subject::Cell(cell) = subject? else { return None };
     let (tile_size, edge) =
         (snapshot.scale().tile_size(0), cell.layer.edge(snapshot.plan(), cell.slot));
-    Some((
-        0,
-        cell.square.map(|square| ((f64::from(square) + 0.5) * edge / tile_size).floor() as i32),
-    ))
+    Some(cell.square.map(|square| ((f64::from(square) + 0.5) * edge / tile_size).floor() as i32))
 }

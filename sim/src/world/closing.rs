@@ -1,6 +1,5 @@
 //! The barrier that closes a frame: it publishes what the jobs made.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use super::World;
@@ -64,7 +63,7 @@ impl World {
 
     /// Wants everything again, from a new plan.
     fn restart(&mut self) {
-        self.stream.restart(Arc::clone(self.view.snapshot().plan()));
+        self.stream.restart(self.view.snapshot().shared_plan());
         self.volume.restart();
         for (id, viewer) in self.resident.viewers() {
             self.resident.set_viewer(id, None);

@@ -1,8 +1,9 @@
 mod closing;
+mod error;
 mod frame;
 mod opening;
 
-use std::io;
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,9 +19,10 @@ use crate::stream::Stream;
 use crate::volume::Volume;
 use crate::work::Scheduler;
 use crate::{
-    Budget, Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Stage,
-    Ticket, View,
+    Budget, Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Ticket,
+    View,
 };
+pub use error::{FrameError, WorldError};
 
 /// A cave world that streams around its viewers.
 ///
@@ -65,35 +67,15 @@ pub struct World {
     closing_allowance: Option<Duration>,
 }
 
-/// Why a frame did not happen.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FrameError {
-    /// The frame published nothing. The next one tries the job again.
-    #[error("a {} job panicked: {message}", .stage.name())]
-    JobPanicked {
-        /// The job's stage.
-        stage: Stage,
-        /// The panic's text.
-        message: String,
-    },
-    /// Two calls of `begin_frame` had no `end_frame` between them.
-    #[error("the previous frame has not ended")]
-    AlreadyBegun,
-    /// `end_frame` had no `begin_frame`.
-    #[error("no frame has begun")]
-    NotBegun,
-}
-
 impl World {
     /// A world with no viewers, from a spec or another [`Source`]. It fails if its threads cannot be
     /// started or its save cannot be written.
-    pub fn new(source: impl Into<Source>, config: Config) -> io::Result<Self> {
+    pub fn new(source: impl Into<Source>, config: Config) -> Result<Self, WorldError> {
         let workers = config.workers()?;
-        let (ledger, folder) = source.into().into_parts().map_err(io::Error::other)?;
+        let (ledger, folder) = source.into().into_parts()?;
         let saver = folder.map(|folder| Saver::start(folder, ledger.clone())).transpose()?;
         let view = View::new(ledger.with_instruction_set(config.simd));
-        let plan = Arc::clone(view.snapshot().plan());
+        let plan = view.snapshot().shared_plan();
         Ok(Self {
             scheduler: Scheduler::new(workers, config.job_hook, Live(config.profiler)),
             handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.tray))),
@@ -124,25 +106,23 @@ impl World {
 
     /// Applies the records that are still queued, flushes the save if there is one, and returns the
     /// last sequence number.
-    pub fn close(mut self) -> io::Result<u64> {
+    pub fn close(mut self) -> Result<u64, WorldError> {
         if self.frame.is_some() {
-            self.end_frame().map_err(io::Error::other)?;
+            self.end_frame()?;
         }
         self.handle.close();
         self.apply_commands();
         while !self.records.is_empty() {
             self.records.prepare(&self.view.book, Budget::Lockstep);
             self.scheduler.start(self.view.snapshot(), self.records.task().into_iter(), None);
-            self.scheduler.finish(&mut self.report, self.epoch).map_err(io::Error::other)?;
+            self.scheduler.finish(&mut self.report, self.epoch)?;
             self.records
                 .take_finished(true)
                 .into_iter()
                 .for_each(|entries| self.publish_entries(*entries));
         }
         self.handle.publish(&self.view, self.ended);
-        self.saver
-            .as_ref()
-            .map_or(Ok(self.view.sequence()), |saver| saver.tray.flush().map_err(io::Error::other))
+        self.saver.as_ref().map_or(Ok(self.view.sequence()), |saver| Ok(saver.tray.flush()?))
     }
 
     /// Whether further frames would change nothing.
@@ -217,5 +197,11 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         self.handle.close();
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("view", &self.view).finish_non_exhaustive()
     }
 }

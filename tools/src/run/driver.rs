@@ -20,7 +20,7 @@ pub struct FrameFlags {
     trace: Option<PathBuf>,
     /// The most mesh changes in a frame [default: 256].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_changes: Option<u32>,
+    max_mesh_changes: Option<u32>,
     /// The most mebibytes of resident meshes [default: 1024].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_mesh_mib: Option<u32>,
@@ -29,7 +29,8 @@ pub struct FrameFlags {
 impl FrameFlags {
     /// The flags that a replay needs.
     pub fn caps(&self) -> String {
-        let caps = [("max-changes", self.max_changes), ("max-mesh-mib", self.max_mesh_mib)];
+        let caps =
+            [("max-mesh-changes", self.max_mesh_changes), ("max-mesh-mib", self.max_mesh_mib)];
         caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect()
     }
 }
@@ -67,7 +68,7 @@ impl Driver {
         budget: Budget,
     ) -> anyhow::Result<Self> {
         config.max_mesh_changes =
-            flags.max_changes.map_or(config.max_mesh_changes, |count| count as usize);
+            flags.max_mesh_changes.map_or(config.max_mesh_changes, |count| count as usize);
         config.max_mesh_bytes = flags
             .max_mesh_mib
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));

@@ -62,7 +62,7 @@ impl Driver {
             }
             Request::Route {} => {
                 let route = view.snapshot().route();
-                json!({"points": route.points, "complete": route.is_complete, "last_stratum": route.last_slot})
+                json!({"points": route.points, "complete": route.is_complete, "last_slot": route.last_slot})
             }
             Request::Check {} => {
                 crate::check::walk_route(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
@@ -155,7 +155,7 @@ fn place_json(Place { stratum, biome, water, atmosphere: air, .. }: &Place<'_>) 
     json!({
         "slot": stratum.slot, "stratum": stratum.def.name, "material": material, "ceiling_material": ceiling_material,
         "biome": biome.map(|biome| json!({
-            "name": biome.name, "neighbor": biome.neighbor, "weight": biome.weight,
+            "name": biome.name, "neighbor": biome.neighbor, "neighbor_weight": biome.neighbor_weight,
             "relief": biome.relief, "moisture": biome.moisture,
         })),
         "water": water.map(|water| json!({

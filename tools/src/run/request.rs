@@ -96,13 +96,12 @@ impl Request {
             bail!("a request needs `do`, with its name as text");
         };
         // With the name as a key, unlike with a tag, an error keeps the path to its field.
-        serde_path_to_error::deserialize(json!({name: fields})).map_err(|error| {
-            match error.path().to_string() {
-                root if root == "." => {
-                    anyhow!("{}", error.inner().to_string().replace("variant", "request"))
-                }
-                path => anyhow!("{path}: {}", error.inner()),
+        let named = Value::Object(Map::from_iter([(name, Value::Object(fields))]));
+        serde_path_to_error::deserialize(named).map_err(|error| match error.path().to_string() {
+            root if root == "." => {
+                anyhow!("{}", error.inner().to_string().replace("variant", "request"))
             }
+            path => anyhow!("{path}: {}", error.inner()),
         })
     }
 

@@ -99,9 +99,9 @@ void play(const speleo::Spec& spec) {
 
 // Worlds go with jobs running, commands queued and meshes held. It is here for the sanitizers.
 void churn(const speleo::Spec& spec) {
-    SpeleoPoolDef workers = speleo::pool_def();
-    workers.threads = 2;
-    const speleo::Pool pool(workers);
+    SpeleoPoolDef pool_setup = speleo::pool_def();
+    pool_setup.workers = 2;
+    const speleo::Pool pool(pool_setup);
     int busy = 0;
     for (uint64_t seed = 0; seed < 100; seed++) {
         SpeleoWorldDef def = speleo::world_def();

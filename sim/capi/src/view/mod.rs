@@ -93,7 +93,7 @@ pub extern "C" fn speleo_view_info(
             seed: def.seed,
             voxel_size: def.voxel_size.metres(),
             edits_spent: view.spent().count,
-            cubic_metres_spent: view.spent().cubic_centimetres as f64 / 1e6,
+            cubic_metres_spent: view.spent().cubic_metres(),
             undoable: view.undoable(),
             stratum_count: plan.strata().len(),
             rock_count: plan.rocks().len(),

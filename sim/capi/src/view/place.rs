@@ -60,7 +60,7 @@ impl SpeleoPlace {
             slot: stratum.slot,
             biome: SpeleoString::or_empty(biome.map(|biome| biome.name)),
             neighbor_biome: SpeleoString::or_empty(biome.and_then(|biome| biome.neighbor)),
-            neighbor_weight: biome.map_or(0.0, |biome| biome.weight),
+            neighbor_weight: biome.map_or(0.0, |biome| biome.neighbor_weight),
             relief: biome.map_or(0.0, |biome| biome.relief),
             moisture: biome.map_or(0.0, |biome| biome.moisture),
             water_height: water.map_or(0.0, |water| water.height),

@@ -3,7 +3,6 @@
 use std::mem::MaybeUninit;
 
 use sim::Verdict;
-use sim::spec::reflect::Choice;
 
 use super::{SpeleoView, snapshot};
 use crate::boundary::{answer, array};
@@ -139,6 +138,7 @@ pub unsafe extern "C" fn speleo_view_walk(
             Verdict::Connected(spots) => (SpeleoVerdict::Connected, spots),
             Verdict::Blocked(spot) => (SpeleoVerdict::Blocked, vec![spot]),
             Verdict::Unknown(spot) => (SpeleoVerdict::Unknown, vec![spot]),
+            _ => (SpeleoVerdict::Unknown, Vec::new()),
         };
         Ok(SpeleoWalk { path: SpeleoPath::new(spots), verdict, reserved: [0; 5] })
     })
