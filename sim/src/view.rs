@@ -43,8 +43,8 @@ impl View {
 
     /// What a peer at sequence number `since` must [apply](crate::Handle::apply) to equal this.
     ///
-    /// For one more than 4,096 records behind, or behind the start of this run, it is the whole
-    /// state. That is compressed on the calling thread.
+    /// For one more than 4,096 records or 4 MiB behind, or behind the start of this run, it is the
+    /// whole state. That is compressed on the calling thread.
     pub fn records(&self, since: u64) -> Result<Vec<Arc<[u8]>>, InputError> {
         self.book.since(since)
     }

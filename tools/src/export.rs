@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use serde_json::json;
-
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
 use speleo_formats::{GlbWriter, OutputFile, WaterSheet};

@@ -1191,7 +1191,7 @@ SpeleoStatus speleo_view_covered(const struct SpeleoView *view,
                                  struct SpeleoError *error);
 
 // What a peer at sequence number `since` must apply to equal this view. For one more than 4,096
-// records behind it is the whole state, compressed on the calling thread. Any thread.
+// records or 4 MiB behind it is the whole state, compressed on the calling thread. Any thread.
 SPELEO_API
 SpeleoStatus speleo_view_records(const struct SpeleoView *view,
                                  uint64_t since,

@@ -140,7 +140,7 @@ pub extern "C" fn speleo_view_covered(
 }
 
 /// What a peer at sequence number `since` must apply to equal this view. For one more than 4,096
-/// records behind it is the whole state, compressed on the calling thread. Any thread.
+/// records or 4 MiB behind it is the whole state, compressed on the calling thread. Any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_view_records(
     view: Option<&SpeleoView>,
