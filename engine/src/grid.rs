@@ -93,8 +93,9 @@ impl Scale {
         truncated.saturating_sub(truncated.as_dvec3().cmpgt(voxels).into())
     }
 
+    /// Halfway between two, it is the higher.
     pub(crate) fn nearest_voxel(self, metres: DVec3) -> IVec3 {
-        (metres / self.voxel_size).round().as_ivec3()
+        (metres / self.voxel_size + 0.5).floor().as_ivec3()
     }
 
     /// A box of lattice points that encloses one in metres.

@@ -262,7 +262,7 @@ impl Domain for Group {
 
     #[inline(always)]
     fn roughen(&self, balls: &mut Balls, wall: Bounds, floor: Bounds) {
-        (balls.wall, balls.floor) = (wall, floor);
+        balls.roughen(&wall, &floor);
     }
 
     #[inline(always)]

@@ -14,7 +14,9 @@ pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
 pub(crate) use domain::{Density, Domain, Gate, Patch, Texture};
 use domain::{PROOF_MARGIN, lanes_below};
 pub(crate) use generated::Generated;
-pub(crate) use region::{GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
+pub(crate) use region::{
+    GROUP_EDGE, Group, OVERVIEW, Points, REGION_EDGE, Region, STOREYS, lane_of,
+};
 pub(crate) use value::{Value, smooth_step};
 
 use crate::edit::LocalEdits;
@@ -129,10 +131,12 @@ impl Field {
     pub fn fill(&mut self, points: &Points) -> Densities {
         kernel!(points.simd, simd => {
             let rounded = self.ground.at(points) * STEPS_PER_METRE + ROUNDER;
-            let mut out = Densities { values: [0; 64], rock: lanes_below(simd, &rounded, ROUNDER) };
+            let mut out = Densities { values: [0; 64], rock: 0 };
             for (half, values) in out.values.chunks_mut(32).enumerate() {
                 let low: i32x16<_> = rounded.get(simd, 2 * half).bitcast();
-                low.narrow(rounded.get(simd, 2 * half + 1).bitcast()).store_slice(values);
+                let steps = low.narrow(rounded.get(simd, 2 * half + 1).bitcast());
+                out.rock |= steps.simd_lt(0).to_bitmask() << (32 * half);
+                steps.store_slice(values);
             }
             if let Some(edits) = &self.edits {
                 edits.apply(points, &mut out);

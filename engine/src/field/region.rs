@@ -11,6 +11,9 @@ pub(crate) const GROUP_EDGE: i32 = 3;
 /// The most blocks along a region's edge. Its groups then fit the lanes of one group.
 pub(crate) const REGION_EDGE: i32 = GROUP_EDGE * GROUP_EDGE;
 
+/// A region's layers of blocks, and one more for points in no block.
+pub(crate) const STOREYS: usize = REGION_EDGE as usize + 1;
+
 /// Stands for the lane of a region's [overview](Region::overview).
 pub(crate) const OVERVIEW: usize = 62;
 /// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
@@ -235,6 +238,12 @@ impl Points {
     /// Their [`lanes`](Self::lanes), if they are in a block.
     pub fn block(&self) -> Option<(usize, usize)> {
         (self.lanes != ANYWHERE).then_some(self.lanes)
+    }
+
+    /// Which of the [`STOREYS`] they are in.
+    #[inline(always)]
+    pub fn storey(&self) -> usize {
+        self.lanes.0 / 16 * GROUP_EDGE as usize + self.lanes.1 / 16
     }
 
     /// Whether these are their columns.

@@ -69,11 +69,13 @@ pub(crate) fn paint(
 /// Their coordinates along each axis. `first` is their tile's.
 #[inline(always)]
 fn nearest_voxels(vertices: &[Vertex; 16], first: IVec3, per_metre: f32) -> [[i32; 16]; 3] {
+    /// Less than a vertex's step, in voxels. It sends one that is halfway upward, as queries go.
+    const TIE_BREAK: f32 = 1.0 / 512.0;
     let mut voxels = [[0; 16]; 3];
     for (axis, voxels) in voxels.iter_mut().enumerate() {
         for (voxel, vertex) in voxels.iter_mut().zip(vertices) {
-            let nearest =
-                (vertex.position[axis] * per_metre + ROUNDER).to_bits() - ROUNDER.to_bits();
+            let nearest = (vertex.position[axis] * per_metre + TIE_BREAK + ROUNDER).to_bits()
+                - ROUNDER.to_bits();
             *voxel = first[axis] + nearest as i32;
         }
     }

@@ -6,7 +6,7 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use crate::field::Points;
+use crate::field::{Points, STOREYS};
 use crate::simd::{Bits, Block, Sheet, Stack};
 
 pub(super) const LAYERS: usize = 4;
@@ -19,15 +19,20 @@ pub(super) trait Layered: Copy {
     fn shares<S: Simd>(&self, simd: S, heights: Bits<S>) -> Sheet<S>;
 }
 
-/// Some noises, with their layers in the columns that were last asked for.
+/// Some heights, and each noise's shares at them.
+type Shares<const N: usize> = ([i32; 4], [[f32; 16]; N]);
+
+/// Some noises, with their layers in the columns that were last asked for, and their shares at the
+/// heights that were last asked for in each storey.
 pub(super) struct Layers<T, const N: usize> {
     pub noises: [T; N],
     kept: Option<([[i32; 16]; 2], [Block; N])>,
+    shares: [Option<Shares<N>>; STOREYS],
 }
 
 impl<T: Layered, const N: usize> Layers<T, N> {
     pub fn new(noises: [T; N]) -> Self {
-        Self { noises, kept: None }
+        Self { noises, kept: None, shares: [None; STOREYS] }
     }
 
     /// Hands over each noise's number and its values at the points.
@@ -38,18 +43,12 @@ impl<T: Layered, const N: usize> Layers<T, N> {
         points: &Points,
         mut take: impl FnMut(usize, Stack<S, 4>),
     ) {
-        let mut heights = [0; 16];
-        for (lane, height) in heights.iter_mut().enumerate() {
-            *height = points.z[lane / LAYERS];
-        }
-        let heights: Bits<S> = i32x16::load_array(simd, heights).bitcast();
-        let mut shares = [[0.0; 16]; N];
-        for (shares, noise) in shares.iter_mut().zip(&self.noises) {
-            *shares = noise.shares(simd, heights).to_array();
-        }
-
+        let shares = match &mut self.shares[points.storey()] {
+            Some((heights, shares)) if *heights == points.z => &*shares,
+            stale => &stale.insert((points.z, shares_at(simd, &self.noises, points.z))).1,
+        };
         // Read from memory, a share is spread over the lanes for free.
-        let shares = std::hint::black_box(&shares);
+        let shares = std::hint::black_box(shares);
 
         let is_kept = matches!(&self.kept, Some((columns, _)) if points.has_columns(columns));
         let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [Block::ZERO; N]));
@@ -60,7 +59,7 @@ impl<T: Layered, const N: usize> Layers<T, N> {
             }
         }
         for (index, (layers, shares)) in layers.iter().zip(shares).enumerate() {
-            let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, layers, 0).0;
+            let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, &layers.0, 0).0;
             let mut sums = Stack([a; 4]);
             for (sum, shares) in sums.0.iter_mut().zip(shares.as_chunks::<LAYERS>().0) {
                 *sum = (a * shares[0] + b * shares[1]) + (c * shares[2] + d * shares[3]);
@@ -68,6 +67,24 @@ impl<T: Layered, const N: usize> Layers<T, N> {
             take(index, sums);
         }
     }
+}
+
+#[inline(always)]
+fn shares_at<S: Simd, const N: usize>(
+    simd: S,
+    noises: &[impl Layered; N],
+    z: [i32; 4],
+) -> [[f32; 16]; N] {
+    let mut heights = [0; 16];
+    for (lane, height) in heights.iter_mut().enumerate() {
+        *height = z[lane / LAYERS];
+    }
+    let heights: Bits<S> = i32x16::load_array(simd, heights).bitcast();
+    let mut shares = [[0.0; 16]; N];
+    for (shares, noise) in shares.iter_mut().zip(noises) {
+        *shares = noise.shares(simd, heights).to_array();
+    }
+    shares
 }
 
 /// One number for each layer, in the lanes that [`Layered::shares`] has for it.

@@ -135,17 +135,16 @@ impl<const N: usize> WaveCursor<N> {
 
     #[inline(always)]
     pub fn fill(&mut self, points: &Points) -> [Block; N] {
-        let mut blocks = self.unclamped(points);
-        for (block, waves) in blocks.iter_mut().zip(&self.0.noises) {
-            *block = block.clamp(-waves.amplitude, waves.amplitude);
-        }
+        let mut blocks = [Block::ZERO; N];
+        self.write(points, self.0.noises.each_ref().map(Waves::amplitude), &mut blocks);
         blocks
     }
 
     /// Bounds [`fill`](Self::fill) over each block of a group.
     #[inline(always)]
     pub fn bounds(&mut self, group: &Group) -> [Bounds; N] {
-        let (corners, pitch) = (self.unclamped(&group.corners), group.pitch() as f32);
+        let (mut corners, pitch) = ([Block::ZERO; N], group.pitch() as f32);
+        self.write(&group.corners, [f32::MAX; N], &mut corners);
         let mut bounds = [Bounds::constant(0.0); N];
         for index in 0..N {
             let Waves { curvature, amplitude, .. } = self.0.noises[index];
@@ -157,13 +156,12 @@ impl<const N: usize> WaveCursor<N> {
         bounds
     }
 
+    /// Writes the values, clamped to ±`limits`.
     #[inline(never)]
-    fn unclamped(&mut self, points: &Points) -> [Block; N] {
-        kernel!(points.simd, simd => {
-            let mut blocks = [Block::ZERO; N];
-            self.0.mix(simd, points, #[inline(always)] |index, values| blocks[index] = values.into());
-            blocks
-        })
+    fn write(&mut self, points: &Points, limits: [f32; N], blocks: &mut [Block; N]) {
+        kernel!(points.simd, simd => self.0.mix(simd, points, #[inline(always)] |index, values| {
+            blocks[index] = values.clamp(-limits[index], limits[index]).into();
+        }));
     }
 }
 

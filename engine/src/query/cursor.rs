@@ -33,7 +33,7 @@ impl<'a> Cursor<'a> {
     /// The rock type at a point. In or on rock, a fill's type goes by the nearest corner that is rock.
     pub fn material(&mut self, point: DVec3, is_rock: bool) -> Arc<str> {
         let (snapshot, place) = (self.snapshot, point / self.snapshot.scale().voxel_size());
-        let (cell, nearest) = (place.floor().as_ivec3(), place.round().as_ivec3());
+        let (cell, nearest) = (place.floor().as_ivec3(), snapshot.scale().nearest_voxel(point));
         let filled = (!snapshot.edits.is_empty()).then(|| {
             let corners =
                 (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));

@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u64x8;
+use fearless_simd::u32x8;
 
+use super::packed::{pack_bits, unpack_bits};
 use crate::field::{GROUP_EDGE, OVERVIEW};
 
 /// The lanes that groups can have.
 const GROUP_LANES: usize = 16 * GROUP_EDGE as usize;
 
-/// Eight shapes, and for each a bit for each lane in which it may matter. Spare ones have none.
+/// Eight shapes, and for each a bit for each packed lane in which it may matter. Spare ones have none.
 #[derive(Clone, Copy, Default)]
 struct Batch {
-    lanes: [u64; 8],
+    lanes: [u32; 8],
     shapes: [u32; 8],
 }
 
@@ -41,9 +42,9 @@ impl Lists {
         &self.batches[start as usize..end as usize]
     }
 
-    /// Sets a group's list, from shapes and their lanes. It takes no branch on those.
+    /// Sets a group's list, from shapes and their packed lanes. It takes no branch on those.
     #[inline(always)]
-    pub fn set(&mut self, group: usize, shapes: impl ExactSizeIterator<Item = (u32, u64)>) {
+    pub fn set(&mut self, group: usize, shapes: impl ExactSizeIterator<Item = (u32, u32)>) {
         let (start, mut count, mut reached) = (self.batches.len(), 0, 0);
         self.batches.resize(start + shapes.len().div_ceil(8), Batch::default());
         for (shape, lanes) in shapes {
@@ -55,6 +56,7 @@ impl Lists {
         self.batches.truncate(start + count.div_ceil(8));
         self.spans[group] = [start as u32, self.batches.len() as u32];
         self.listed |= 1 << group;
+        let reached = unpack_bits(reached);
         if group == OVERVIEW {
             for (lane, group) in self.reached.iter_mut().enumerate().take(GROUP_LANES) {
                 *group = (reached >> lane & 1).wrapping_neg();
@@ -69,7 +71,7 @@ impl Lists {
 pub(super) struct Listed<'a, S> {
     simd: S,
     /// The place's bit in the batches' lanes.
-    lane: u64,
+    lane: u32,
     /// A bit for each shape of `current` that is still to come.
     chosen: u64,
     current: &'a [Batch],
@@ -94,7 +96,7 @@ impl<'a, S: Simd> Listed<'a, S> {
             }
             _ => (&[][..], 0, 0..count),
         };
-        Self { simd, lane: 1 << lane, chosen: 0, current: &[], rest, all }
+        Self { simd, lane: pack_bits(1 << lane), chosen: 0, current: &[], rest, all }
     }
 }
 
@@ -109,7 +111,7 @@ impl<S: Simd> Iterator for Listed<'_, S> {
             }
             (self.current, self.rest) = self.rest.split_at(self.rest.len().min(8));
             for batch in self.current.iter().rev() {
-                let lanes = u64x8::load_array_ref(self.simd, &batch.lanes) & self.lane;
+                let lanes = u32x8::load_array_ref(self.simd, &batch.lanes) & self.lane;
                 self.chosen = self.chosen << 8 | lanes.simd_ne(0).to_bitmask();
             }
         }

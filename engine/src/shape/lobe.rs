@@ -26,12 +26,11 @@ impl Lobe {
 
     #[inline(always)]
     pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
-        let squared = at.x * at.x + at.y * at.y;
-        let inside = self.radius - squared.sqrt();
-        let cone =
-            (inside * self.normal[0] + at.z * self.normal[1]).min(inside).min(at.z + self.keel);
+        let squared = (at.x * at.x + at.y * at.y) * (at.voxel_size * at.voxel_size);
+        let (inside, z) = (self.radius - squared.sqrt(), at.z * at.voxel_size);
+        let cone = (inside * self.normal[0] + z * self.normal[1]).min(inside).min(z + self.keel);
         let dome =
-            (1.0 - squared * (1.0 / (self.radius * self.radius))).at_least(0.0) * self.crown - at.z;
+            (1.0 - squared * (1.0 / (self.radius * self.radius))).at_least(0.0) * self.crown - z;
         -(-(cone + at.wall)).smooth_max(-(dome + at.floor), RIM)
     }
 

@@ -6,6 +6,7 @@
 mod boxes;
 mod lists;
 mod lobe;
+mod packed;
 mod path;
 mod probe;
 mod ramp;
@@ -18,7 +19,7 @@ mod walkway;
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
-use crate::simd::{Block, Stack};
+use crate::simd::Stack;
 pub(crate) use lobe::Lobe;
 pub(crate) use path::{Path, Section, subdivide};
 pub(crate) use probe::{Balls, Probe};
@@ -28,7 +29,7 @@ pub(crate) use tube::Tube;
 pub(crate) use union::Union;
 pub(crate) use walkway::Walkway;
 
-/// Points in metres from a shape's anchor, and the roughness at each.
+/// Points in voxels from a shape's anchor, and the roughness at each in metres.
 #[derive(Clone, Copy)]
 struct Offsets<S: Simd, const N: usize> {
     x: Stack<S, N>,
@@ -36,6 +37,8 @@ struct Offsets<S: Simd, const N: usize> {
     z: Stack<S, N>,
     wall: Stack<S, N>,
     floor: Stack<S, N>,
+    /// A shape folds this into its own factors, which spares the lanes a multiplication.
+    voxel_size: f32,
 }
 
 /// Where a shape is: its anchor in voxels from a region's origin, and the size of those.
@@ -44,13 +47,19 @@ type Frame = (Vec3, f32);
 impl<S: Simd, const N: usize> Offsets<S, N> {
     /// Of the positions from sheet `first` on, with no roughness.
     #[inline(always)]
-    fn smooth(simd: S, [x, y, z]: &[Block; 3], first: usize, (anchor, voxel_size): Frame) -> Self {
+    fn smooth(
+        simd: S,
+        [x, y, z]: [&[[f32; 16]]; 3],
+        first: usize,
+        (anchor, voxel_size): Frame,
+    ) -> Self {
         Self {
-            x: (Stack::load(simd, x, first) - anchor.x) * voxel_size,
-            y: (Stack::load(simd, y, first) - anchor.y) * voxel_size,
-            z: (Stack::load(simd, z, first) - anchor.z) * voxel_size,
+            x: Stack::load(simd, x, first) - anchor.x,
+            y: Stack::load(simd, y, first) - anchor.y,
+            z: Stack::load(simd, z, first) - anchor.z,
             wall: Stack::splat(simd, 0.0),
             floor: Stack::splat(simd, 0.0),
+            voxel_size,
         }
     }
 }
@@ -88,32 +97,31 @@ macro_rules! shapes {
         })*
 
         impl Shape {
+            /// Raises `depths` to its own wherever those are greater.
             #[inline(always)]
-            fn depths<S: Simd>(&self, simd: S, probe: &Probe, frame: Frame) -> Stack<S, 4> {
-                let mut depths = Stack::splat(simd, 0.0);
+            fn deepen<S: Simd>(&self, simd: S, probe: &Probe, frame: Frame, depths: &mut Stack<S, 4>) {
                 match self {
                     $(Self::$name(shape) => if Stack::<S, 4>::FITS {
-                        depths = shape.depth(probe.offsets(simd, 0, frame));
+                        *depths = depths.max(shape.depth(probe.offsets(simd, 0, frame)));
                     } else {
-                        for sheet in 0..4 {
-                            [depths.0[sheet]] = shape.depth(probe.offsets(simd, sheet, frame)).0;
+                        for (sheet, depth) in depths.0.iter_mut().enumerate() {
+                            [*depth] = Stack([*depth]).max(shape.depth(probe.offsets(simd, sheet, frame))).0;
                         }
                     },)*
                 }
-                depths
             }
 
             /// The least and the greatest depth in each ball. A depth never falls as roughness
             /// rises, so what a ball's size can change is added to that.
             #[inline(always)]
-            fn bounds<S: Simd>(&self, simd: S, balls: &Balls, frame: Frame, slopes: Slopes) -> [Stack<S, 3>; 2] {
+            fn bounds<S: Simd>(&self, simd: S, balls: &Balls, frame: Frame, slopes: Slopes) -> [Stack<S, 2>; 2] {
                 let [mut low, mut high] = [Stack::splat(simd, 0.0); 2];
                 match self {
-                    $(Self::$name(shape) => if Stack::<S, 3>::FITS {
+                    $(Self::$name(shape) => if Stack::<S, 2>::FITS {
                         let [least, most] = balls.offsets(simd, 0, frame, slopes);
                         (low, high) = (shape.depth(least), shape.depth(most));
                     } else {
-                        for sheet in 0..3 {
+                        for sheet in 0..2 {
                             let [least, most] = balls.offsets(simd, sheet, frame, slopes);
                             ([low.0[sheet]], [high.0[sheet]]) = (shape.depth(least).0, shape.depth(most).0);
                         }

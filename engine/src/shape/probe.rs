@@ -5,6 +5,7 @@
 
 use fearless_simd::Simd;
 
+use super::packed::{Packed, pack};
 use super::union::SLACK;
 use super::{Frame, Offsets, Slopes};
 use crate::field::{Group, Points, Value};
@@ -30,10 +31,11 @@ impl Probe {
         first: usize,
         frame: Frame,
     ) -> Offsets<S, N> {
+        let [x, y, z] = &self.position;
         Offsets {
-            wall: Stack::load(simd, &self.wall, first),
-            floor: Stack::load(simd, &self.floor, first),
-            ..Offsets::smooth(simd, &self.position, first, frame)
+            wall: Stack::load(simd, &self.wall.0, first),
+            floor: Stack::load(simd, &self.floor.0, first),
+            ..Offsets::smooth(simd, [&x.0, &y.0, &z.0], first, frame)
         }
     }
 
@@ -60,13 +62,14 @@ impl Probe {
 
 /// For each lane, a ball and a box that hold all of its block's positions.
 pub(crate) struct Balls {
-    centers: [Block; 3],
+    centers: [Packed; 3],
     /// In metres: the ball's radius, and the box's half diagonal on the level and its half height.
-    radius: Block,
-    level_radius: Block,
-    half_height: Block,
-    pub wall: Bounds,
-    pub floor: Bounds,
+    radius: Packed,
+    level_radius: Packed,
+    half_height: Packed,
+    /// The least and the greatest roughness.
+    wall: [Packed; 2],
+    floor: [Packed; 2],
 }
 
 impl Balls {
@@ -78,17 +81,24 @@ impl Balls {
             ((x.high - x.low) * 0.5 + half_edge, (y.high - y.low) * 0.5 + half_edge);
         let (level_radius, half_height) =
             (half_x.hypot(half_y), (z.high - z.low) * 0.5 + half_edge);
+        let [x, y, z] = &Probe::positions(
+            &group.corners,
+            [&(x.low + half_x), &(y.low + half_y), &(z.low + half_height)],
+        );
         Self {
-            centers: Probe::positions(
-                &group.corners,
-                [&(x.low + half_x), &(y.low + half_y), &(z.low + half_height)],
-            ),
-            radius: level_radius.hypot(half_height) + SLACK,
-            level_radius: level_radius + SLACK,
-            half_height: half_height + SLACK,
-            wall: Bounds::constant(0.0),
-            floor: Bounds::constant(0.0),
+            centers: [pack(x), pack(y), pack(z)],
+            radius: pack(&(level_radius.hypot(half_height) + SLACK)),
+            level_radius: pack(&(level_radius + SLACK)),
+            half_height: pack(&(half_height + SLACK)),
+            wall: Default::default(),
+            floor: Default::default(),
         }
+    }
+
+    #[inline(always)]
+    pub fn roughen(&mut self, wall: &Bounds, floor: &Bounds) {
+        self.wall = [pack(&wall.low), pack(&wall.high)];
+        self.floor = [pack(&floor.low), pack(&floor.high)];
     }
 
     /// The balls' centres with the least and the most roughness that stands for any point in them.
@@ -100,19 +110,20 @@ impl Balls {
         frame: Frame,
         slopes: Slopes,
     ) -> [Offsets<S, N>; 2] {
-        let at = Offsets::smooth(simd, &self.centers, first, frame);
+        let [x, y, z] = &self.centers;
+        let at = Offsets::smooth(simd, [x, y, z], first, frame);
         let wall = Stack::load(simd, &self.radius, first) * slopes.wall;
         let floor = Stack::load(simd, &self.level_radius, first) * slopes.floor
             + Stack::load(simd, &self.half_height, first);
         [
             Offsets {
-                wall: Stack::load(simd, &self.wall.low, first) - wall,
-                floor: Stack::load(simd, &self.floor.low, first) - floor,
+                wall: Stack::load(simd, &self.wall[0], first) - wall,
+                floor: Stack::load(simd, &self.floor[0], first) - floor,
                 ..at
             },
             Offsets {
-                wall: Stack::load(simd, &self.wall.high, first) + wall,
-                floor: Stack::load(simd, &self.floor.high, first) + floor,
+                wall: Stack::load(simd, &self.wall[1], first) + wall,
+                floor: Stack::load(simd, &self.floor[1], first) + floor,
                 ..at
             },
         ]

@@ -42,12 +42,13 @@ impl Ramp {
 
     #[inline(always)]
     pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
-        let ahead = at.x * self.heading.x + at.y * self.heading.y;
-        let across = at.y * self.heading.x - at.x * self.heading.y;
+        let (heading, side) = (self.heading * at.voxel_size, self.section.side);
+        let ahead = at.x * heading.x + at.y * heading.y;
+        let across = at.y * heading.x - at.x * heading.y;
         let along = ahead.clamp(0.0, self.run);
         let past = ahead - along;
         let cap_rise = (past * -self.cap_grades[0]).max(past * self.cap_grades[1]);
-        let height = (at.z - along * self.grade) * self.section.side - cap_rise;
+        let height = at.z * (at.voxel_size * side) - along * (self.grade * side) - cap_rise;
         let radius = along * self.taper + self.radius;
         let up = height - radius * self.section.lift;
         let wall = radius - (past * past + across * across + up * up).sqrt();

@@ -83,9 +83,9 @@ impl Room {
 
     #[inline(always)]
     pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
-        let height = at.z * self.side;
-        let along = at.x * self.heading.x + at.y * self.heading.y;
-        let across = at.y * self.heading.x - at.x * self.heading.y;
+        let (height, heading) = (at.z * (self.side * at.voxel_size), self.heading * at.voxel_size);
+        let along = at.x * heading.x + at.y * heading.y;
+        let across = at.y * heading.x - at.x * heading.y;
         let x = (along.abs() - self.core.x).at_least(0.0);
         let y = (across.abs() - self.core.y).at_least(0.0);
         let z = ((height - self.lift).abs() - self.core.z).at_least(0.0);

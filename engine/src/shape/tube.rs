@@ -29,9 +29,11 @@ impl Tube {
     #[inline(always)]
     pub(super) fn depth<S: Simd, const N: usize>(&self, at: Offsets<S, N>) -> Stack<S, N> {
         let Vec3 { x, y, z } = self.direction;
-        let along = (at.x * x + at.y * y + at.z * z).clamp(0.0, self.length);
+        let along = (at.x * x + at.y * y + at.z * z).clamp(0.0, self.length / at.voxel_size);
         let (x, y, z) = (at.x - along * x, at.y - along * y, at.z - along * z);
-        (along * self.taper + self.radius) - (x * x + y * y + z * z).sqrt() + at.wall
+        (along * self.taper - (x * x + y * y + z * z).sqrt()) * at.voxel_size
+            + self.radius
+            + at.wall
     }
 
     pub(super) fn extent(&self) -> Extent {

@@ -8,6 +8,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::lists::{Listed, Lists};
+use super::packed::{pack, pack_bits, unpack};
 use super::set::Placed;
 use super::{Balls, Blending, Probe, Shape, ShapeSet, Slopes};
 use crate::field::{Group, Points, Region};
@@ -89,7 +90,7 @@ impl Union {
         let Blending { blend, reach, .. } = self.blending;
         let lists = self.lists.get_or_insert_with(|| Box::new(Lists::new()));
         kernel!(self.simd, simd => {
-            let mut highs = SmallVec::<[Stack<_, 3>; USUAL_CANDIDATES]>::new();
+            let mut highs = SmallVec::<[Stack<_, 2>; USUAL_CANDIDATES]>::new();
             let mut shapes = SmallVec::<[u32; USUAL_CANDIDATES]>::new();
             let [mut low, mut high, mut runner_up] = [Stack::splat(simd, FAR); 3];
             for shape in Listed::new(simd, Some(lists), self.shapes.len(), (group.lane, 0)) {
@@ -101,17 +102,17 @@ impl Union {
                 highs.push(upper);
                 shapes.push(shape as u32);
             }
-            let matters = Stack::load(simd, floor, 0).at_least(-reach) - (1.25 * blend + SLACK);
-            let needed = matters.max(low - blend);
+            let matters = Stack::load(simd, &pack(floor), 0).at_least(-reach) - (1.25 * blend + SLACK);
+            let (needed, live) = (matters.max(low - blend), pack_bits(group.live));
             lists.set(group.lane, shapes.iter().zip(&highs).map(#[inline(always)] |(shape, high)| {
                 let mut lanes = 0;
-                for sheet in 0..3 {
+                for sheet in 0..2 {
                     lanes |= high.0[sheet].simd_ge(needed.0[sheet]).to_bitmask() << (16 * sheet);
                 }
-                (*shape, lanes & group.live)
+                (*shape, lanes as u32 & live)
             }));
             let high = high.smooth_max(runner_up, blend);
-            Bounds { low: low.at_least(-reach).into(), high: high.at_least(-reach).into() }
+            Bounds { low: unpack(low.at_least(-reach).to_arrays()), high: unpack(high.at_least(-reach).to_arrays()) }
         })
     }
 
@@ -146,7 +147,7 @@ impl Union {
                     deepest = Some(ranked(simd, deepest, depth));
                     depth = Stack::splat(simd, FAR);
                 }
-                depth = depth.max(local.shape.depths(simd, probe, (local.anchor, self.voxel_size)));
+                local.shape.deepen(simd, probe, (local.anchor, self.voxel_size), &mut depth);
             }
             if deepest.is_some() {
                 let [first, second] = ranked(simd, deepest, depth);

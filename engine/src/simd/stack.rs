@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
 
-use super::{Block, Sheet, splat};
+use super::{Block, Sheet, load, splat};
 
 /// Each operation is done on all `N` sheets before the next. A formula on one sheet is a long chain
 /// of steps that wait for each other, and this keeps the CPU busy with the other chains meanwhile.
@@ -33,14 +33,23 @@ impl<S: Simd, const N: usize> Stack<S, N> {
         Self([splat(simd, value); N])
     }
 
-    /// A block's sheets from `first` on.
+    /// The sheets from `first` on.
     #[inline(always)]
-    pub fn load(simd: S, block: &Block, first: usize) -> Self {
+    pub fn load(simd: S, sheets: &[[f32; 16]], first: usize) -> Self {
         let mut stack = Self::splat(simd, 0.0);
         for sheet in 0..N {
-            stack.0[sheet] = block.get(simd, first + sheet);
+            stack.0[sheet] = load(simd, &sheets[first + sheet]);
         }
         stack
+    }
+
+    #[inline(always)]
+    pub fn to_arrays(self) -> [[f32; 16]; N] {
+        let mut arrays = [[0.0; 16]; N];
+        for (sheet, array) in self.0.iter().zip(&mut arrays) {
+            sheet.store_array(array);
+        }
+        arrays
     }
 
     #[inline(always)]
@@ -82,15 +91,10 @@ impl<S: Simd, const N: usize> Stack<S, N> {
     }
 }
 
-/// Any further sheets are zero.
-impl<S: Simd, const N: usize> From<Stack<S, N>> for Block {
+impl<S: Simd> From<Stack<S, 4>> for Block {
     #[inline(always)]
-    fn from(stack: Stack<S, N>) -> Self {
-        let mut block = Self::ZERO;
-        for sheet in 0..N {
-            block.set(sheet, stack.0[sheet]);
-        }
-        block
+    fn from(stack: Stack<S, 4>) -> Self {
+        Self(stack.to_arrays())
     }
 }
 

@@ -36,6 +36,7 @@ pub(crate) struct Graph {
     /// The lowest Z of a floor, and the highest of a roof.
     pub heights: [f64; 2],
     pub hub: Node,
+    hub_block: IVec3,
     /// The cells of the nodes that link to the hub, if their number is set.
     spokes: Vec<IVec3>,
     dice: Dice,
@@ -48,8 +49,18 @@ impl Graph {
         let hub = Node { cell: HUB, floor: DVec3::ZERO, radius: keys.hub_radius.metres(), dice };
         let layers = (((heights[1] - low) / spacing).round() as i32).max(1);
         let keys = keys.clone();
-        let mut graph = Self { keys, spacing, layers, heights, hub, spokes: Vec::new(), dice };
+        let mut graph = Self {
+            keys,
+            spacing,
+            layers,
+            heights,
+            hub,
+            hub_block: IVec3::ZERO,
+            spokes: Vec::new(),
+            dice,
+        };
         graph.hub.floor.z = ((low + heights[1] - graph.headroom(&hub)) / 2.0).max(low);
+        graph.hub_block = block_of(graph.cell_at(graph.hub.floor));
 
         let mut near: Vec<Node> =
             graph.around(graph.cell_at(graph.hub.floor), SEARCH + 1).collect();
@@ -206,7 +217,7 @@ impl Graph {
     }
 
     fn blocks_from_hub(&self, cell: IVec3) -> IVec3 {
-        block_of(cell) - block_of(self.cell_at(self.hub.floor))
+        block_of(cell) - self.hub_block
     }
 
     fn rank(&self, node: &Node) -> (i32, f64) {

@@ -206,7 +206,6 @@ impl NetworkTerrain {
             roughness: self.roughness.cursor(),
             floor_share: keys.floor_share() as f32,
             worms: self.worms.as_ref().and_then(|worms| worms.patch(range)),
-
             overlay,
         })
     }
