@@ -83,8 +83,8 @@ impl Stream {
         self.is_drafting_swap = true;
     }
 
-    /// Plans steps until about `appetite` changes are waiting, but only while it `has_time`. It always
-    /// makes some progress.
+    /// Plans steps until about `appetite` changes are waiting, but only while it `has_time` or has
+    /// found no task. It always makes some progress.
     pub fn plan(&mut self, appetite: usize, has_time: impl Fn() -> bool) {
         let effort = appetite + SPARE_EFFORT;
         if self.is_drafting_swap {
@@ -102,11 +102,15 @@ impl Stream {
         let wanted = appetite.min(self.max_changes.saturating_mul(2));
         while waiting < wanted && rounds > 0 && !self.planner.is_content() {
             let has_room = self.planner.draft(STEP_SIZE.min(self.max_changes), ROUND);
-            rounds = if has_time() { rounds - usize::from(has_room) } else { 0 };
-            if !has_room || rounds == 0 || self.planner.is_content() {
+            rounds -= usize::from(has_room);
+            let is_late = !has_time();
+            if !has_room || is_late || rounds == 0 || self.planner.is_content() {
                 let step = Step::new(Cause::Viewers, self.planner.tree.take_draft());
                 waiting += step.size();
                 self.steps.extend((step.size() > 0).then_some(step));
+            }
+            if is_late && self.tasks(false).next().is_some() {
+                break;
             }
         }
     }
