@@ -56,15 +56,15 @@ fn vertices_carry_what_queries_say() {
     let (mut rocks, mut blended) = (std::collections::BTreeSet::new(), 0);
     for mesh in meshes(&snapshot, [-40.0, -40.0, -88.0], [40.0, 40.0, -2.0]) {
         for vertex in mesh.vertices().iter().step_by(31) {
-            let at =
-                (DVec3::from(mesh.origin()) + Vec3::from(vertex.position).as_dvec3()) * 4.0 + 0.5;
-            let at = (at.floor() / 4.0).into();
+            let exact = DVec3::from(mesh.origin()) + Vec3::from(vertex.position).as_dvec3();
+            let at = ((exact * 4.0 + 0.5).floor() / 4.0).into();
             let place = snapshot.place(at).unwrap().unwrap();
             let rock = &snapshot.plan().rocks()[usize::from(vertex.rock)];
             assert_eq!(
                 (rock, usize::from(vertex.stratum)),
                 (&snapshot.sample(&[at]).unwrap()[0].material, place.stratum.slot)
             );
+            assert_eq!(rock, &snapshot.sample(&[exact.into()]).unwrap()[0].material);
             rocks.insert(rock.clone());
 
             let palette = |name: &str| if name == "low" { 7 } else { 9 };

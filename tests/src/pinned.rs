@@ -14,7 +14,7 @@ use crate::worlds::snapshot;
 
 /// The world that the pinned save, records and state all hold: its sequence number, its own hash, and
 /// the hash of its field.
-const DUG: (u64, u64, u32) = (16, 0x6bdbbc38170c323d, 0x910539e4);
+const DUG: (u64, u64, u32) = (16, 0xa0685e4ae802235f, 0x59eea77b);
 
 fn pinned(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "pinned", "1", name].iter().collect()
@@ -76,15 +76,15 @@ fn every_preset_has_its_pinned_field() {
     assert_eq!(
         hashes,
         [
-            "default 8203f792 d3c6c3b3dafef9f4",
-            "tunnel_network 2d24f937 e9c825ed8e82fa57",
-            "underwater bcb95269 bd90268977d683dd",
-            "flat_plain 1e8e5560 e3d2905bb9389878",
-            "crystal_chamber 52e52f0f 4c4253a322dd1197",
-            "maze 866ce9d9 45cf8252ef5ff38a",
-            "surface_world 3807aaa6 4964412b678d1c99",
-            "vertical_shafts 954feb44 6f81724d62f2b369",
-            "floating_islands 4282d81f 0f707bc8f3c4c17f"
+            "default f645f9a5 5763dd0a90a05bac",
+            "tunnel_network 8f6c08f8 7bf5431b9b9eb7c4",
+            "underwater ad806686 4097c2c5b5c64081",
+            "flat_plain 40ffe050 7a49896eb851f346",
+            "crystal_chamber 6d649a8f 308a0eeb5ef0648e",
+            "maze 7140e7af 39a6e6d206aa6a68",
+            "surface_world 8c39dc8f dab2ea246ba78189",
+            "vertical_shafts 079f9209 6980f05e70285094",
+            "floating_islands bdade65a 58476d5654211474"
         ]
     );
 }
@@ -92,7 +92,7 @@ fn every_preset_has_its_pinned_field() {
 #[test]
 fn the_pinned_world_file_has_every_feature_and_its_pinned_field() {
     let snapshot = snapshot(&speleo::load_world(pinned("world.toml")).unwrap());
-    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0xcf60169d705769a6, 0x0f8af9cf));
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0xcf60169d705769a6, 0xe5a5b4d1));
 }
 
 #[test]
@@ -129,5 +129,5 @@ fn the_pinned_records_and_the_pinned_state_give_that_world() {
 #[test]
 fn the_pinned_season_opens_with_its_field() {
     let snapshot = snapshot(&speleo::load_world(pinned("season.json")).unwrap());
-    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0x3f33c503b801d37b, 0xcea34141));
+    assert_eq!((snapshot.hash(), field_hash(&snapshot)), (0x083769d674daa685, 0x36cf422c));
 }

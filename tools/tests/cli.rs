@@ -236,7 +236,7 @@ fn check_fails_with_the_place_where_the_route_stops() {
     let cases = [
         (two("edge.radius = 14", ""), "", "blocked"),
         (two("", ", passages = []"), "", "incomplete"),
-        (two("", ""), " --budget 9", "unknown"),
+        (two("", ""), " --max-spots 9", "unknown"),
     ];
     for (world, flag, expected) in cases {
         fs::write(folder.path().join("a.toml"), world).unwrap();
