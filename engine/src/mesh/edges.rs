@@ -1,13 +1,14 @@
 //! The lattice edges that cross the surface, and the vertices on them.
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x16, i32x16};
 use glam::IVec3;
 
 use super::Vertex;
+use super::stencil::Stencil;
 use super::vertex::{EDGE_STEPS, crossing_steps};
 use crate::grid::TILE_CELLS;
-use crate::simd::{InstructionSet, Sheet, bits, kernel, splat};
+use crate::simd::{InstructionSet, Sheet, bits, kernel};
 use crate::tile::{STRIDES, Samples};
 
 const ROWS: usize = TILE_CELLS as usize + 1;
@@ -95,60 +96,57 @@ impl Edges {
         (corner, cell_size): (IVec3, f64),
         vertices: &mut Vec<Vertex>,
     ) {
-        let (step_size, values) = ((cell_size / f64::from(EDGE_STEPS)) as f32, samples.values());
+        let step_size = (cell_size / f64::from(EDGE_STEPS)) as f32;
         let sheets = self.list[..self.count.next_multiple_of(16)].as_chunks::<16>().0;
-        kernel!(simd, simd => for (index, edges) in sheets.iter().enumerate() {
-            let mut read = [[0; 16]; READS];
-            for (lane, &edge) in edges.iter().enumerate() {
-                for (read, &offset) in read.iter_mut().zip(&OFFSETS[edge as usize >> 16 & 3]) {
-                    read[lane] = values[usize::from((edge as u16).wrapping_add(offset))];
+        let (mut stencils, mut left) = ([[Stencil::default(); 2]; BATCH], self.count);
+        kernel!(simd, simd => for sheets in sheets.chunks(BATCH) {
+            for (edges, [starts, ends]) in sheets.iter().zip(&mut stencils) {
+                for (lane, &edge) in edges.iter().enumerate() {
+                    let stride = [STRIDES[0], STRIDES[1], STRIDES[2], 0][edge as usize >> 16 & 3];
+                    starts.read(lane, samples, edge as u16);
+                    ends.read(lane, samples, (edge as u16).wrapping_add(stride));
                 }
             }
-            let mut floats = [splat(simd, 0.0); READS];
-            for (floats, read) in floats.iter_mut().zip(&read) {
-                let (low, high) = i16x16::load_array_ref(simd, read).widen();
-                *floats = low.combine(high).to_float();
-            }
-            let [a, b] = [floats[0], floats[5]];
-            let [u0, v0] = [floats[1] - floats[2], floats[3] - floats[4]];
-            let [u1, v1] = [floats[6] - floats[7], floats[8] - floats[9]];
-            let steps = crossing_steps(a, b);
-            let share = steps * (1.0 / EDGE_STEPS as f32);
-            // The edge's own difference is never zero, so neither is the normal.
-            let turned = [(b - a) * 2.0, u0 + (u1 - u0) * share, v0 + (v1 - v0) * share];
-
-            let edges = i32x16::load_array_ref(simd, bytemuck::cast_ref(edges));
-            let (mut positions, mut gradients) = ([steps; 3], [steps; 3]);
-            let mut rest: Sheet<_> = (edges & 0xFFFF).to_float();
-            for axis in (0..3).rev() {
-                let stride = f32::from(STRIDES[axis]);
-                let sample: Sheet<_> = ((rest + 0.5) * (1.0 / stride)).to_int::<i32x16<_>>().to_float();
-                rest -= sample * stride;
-                let (is_own, follows) = ((edges >> 16).simd_eq(axis as i32), (edges >> 16).simd_eq((axis as i32 + 2) % 3));
-                let start = (sample + (corner[axis] - 1) as f32) * EDGE_STEPS as f32;
-                positions[axis] = is_own.select(start + steps, start) * step_size;
-                gradients[axis] = is_own.select(turned[0], follows.select(turned[1], turned[2]));
-            }
-            let sheet = Vertex::sheet(positions, gradients);
-            match self.count - 16 * index {
-                16.. => vertices.extend_from_slice(&sheet),
-                rest => vertices.extend_from_slice(&sheet[..rest]),
+            for (edges, ends) in sheets.iter().zip(&stencils) {
+                let sheet = vertices_on(simd, edges, ends, corner, step_size);
+                match left {
+                    16.. => vertices.extend_from_slice(&sheet),
+                    rest => vertices.extend_from_slice(&sheet[..rest]),
+                }
+                left = left.saturating_sub(16);
             }
         });
     }
 }
 
-/// The samples that one vertex is made from.
-const READS: usize = 10;
+/// The sheets whose samples are read before any is worked on, so that their divisions overlap.
+const BATCH: usize = 8;
 
-/// For each axis, from an edge's first sample to each end, and to either side of that along the two
-/// axes that follow. The spare row saves a bounds check.
-static OFFSETS: [[u16; READS]; 4] = {
-    const fn around([along, u, v]: [u16; 3]) -> [u16; READS] {
-        let (not_u, not_v) = (u.wrapping_neg(), v.wrapping_neg());
-        let (before, below) = (along.wrapping_sub(u), along.wrapping_sub(v));
-        [0, u, not_u, v, not_v, along, along + u, before, along + v, below]
+/// `step_size` is in metres for one of the [`EDGE_STEPS`].
+#[inline(always)]
+fn vertices_on<S: Simd>(
+    simd: S,
+    edges: &[u32; 16],
+    [starts, ends]: &[Stencil; 2],
+    corner: IVec3,
+    step_size: f32,
+) -> [Vertex; 16] {
+    let ((a, before), (b, after)) = (starts.differences(simd), ends.differences(simd));
+    let steps = crossing_steps(a, b);
+    let share = steps * (1.0 / EDGE_STEPS as f32);
+    let edges = i32x16::load_array_ref(simd, bytemuck::cast_ref(edges));
+    let (mut positions, mut gradients) = ([steps; 3], [steps; 3]);
+    let mut rest: Sheet<_> = (edges & 0xFFFF).to_float();
+    for axis in (0..3).rev() {
+        let stride = f32::from(STRIDES[axis]);
+        let sample: Sheet<_> = ((rest + 0.5) * (1.0 / stride)).to_int::<i32x16<_>>().to_float();
+        rest -= sample * stride;
+        let is_own = (edges >> 16).simd_eq(axis as i32);
+        let start = (sample + (corner[axis] - 1) as f32) * EDGE_STEPS as f32;
+        positions[axis] = is_own.select(start + steps, start) * step_size;
+        // The edge's own difference is never zero, so neither is the normal.
+        gradients[axis] =
+            is_own.select((b - a) * 2.0, before[axis] + (after[axis] - before[axis]) * share);
     }
-    let [x, y, z] = STRIDES;
-    [around([x, y, z]), around([y, z, x]), around([z, x, y]), [0; READS]]
-};
+    Vertex::sheet(positions, gradients)
+}

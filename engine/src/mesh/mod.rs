@@ -8,6 +8,7 @@ mod contour;
 mod edges;
 mod mesher;
 mod seam;
+mod stencil;
 mod table;
 mod vertex;
 

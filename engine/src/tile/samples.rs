@@ -15,8 +15,10 @@ const EDGE: usize = 4 * BLOCKS;
 /// From a sample's index to that of the next along each axis.
 pub(crate) const STRIDES: [u16; 3] = [1, EDGE as u16, (EDGE * EDGE) as u16];
 
-/// Long enough for any `u16`, so that reading it needs no bounds check.
-pub(crate) type Values = [i16; 1 << 16];
+/// From the sample under one to the sample over it.
+const AROUND: usize = 2 * EDGE * EDGE + 1;
+/// Enough for that from any `u16`, so that reading them needs no bounds check.
+const VALUES: usize = (1 << 16) + AROUND;
 
 /// For each Y and X of a block, a bit for each Z.
 type BlockSet = [[u16; BLOCKS]; BLOCKS];
@@ -32,7 +34,7 @@ pub(crate) struct Samples {
     /// Voxels between samples.
     step: i32,
     field: Option<Box<Field>>,
-    values: Box<Values>,
+    values: Box<[i16; VALUES]>,
     /// For each Z and Y from -1, a bit for each X from -1 that is rock.
     rows: Box<[[u64; EDGE]; EDGE]>,
     /// For each Z, a bit for each Y whose row starts a crossing edge.
@@ -60,7 +62,7 @@ impl Default for Samples {
             blocks: IVec3::ZERO,
             step: 1,
             field: None,
-            values: vec![0; 1 << 16].try_into().expect("the length is right"),
+            values: vec![0; VALUES].try_into().expect("the length is right"),
             rows: Box::new([[0; EDGE]; EDGE]),
             crossed: [0; EDGE],
             solid,
@@ -159,11 +161,13 @@ impl Samples {
         ]
     }
 
-    pub fn values(&self) -> &Values {
-        &self.values
+    /// The values from the sample under an [`index`](Self::index) to the one over it.
+    #[inline(always)]
+    pub fn around(&self, index: u16) -> &[i16] {
+        &self.values[usize::from(index.wrapping_sub(STRIDES[2]))..][..AROUND]
     }
 
-    /// A sample's place in the [`values`](Self::values).
+    /// A sample's place among the values.
     #[inline(always)]
     pub fn index(sample: IVec3) -> u16 {
         (sample + 1).dot(STRIDES.map(i32::from).into()) as u16
