@@ -8,6 +8,10 @@ use fearless_simd::u32x8;
 use super::packed::{pack_bits, unpack_bits};
 use crate::field::{GROUP_EDGE, OVERVIEW};
 
+/// Allocators serve blocks up to this size from a thread's own cache, several times as fast.
+pub(super) const QUICK_BYTES: usize = 1024;
+const _: () = assert!(size_of::<Lists>() <= QUICK_BYTES);
+
 /// The lanes that groups can have.
 const GROUP_LANES: usize = 16 * GROUP_EDGE as usize;
 
@@ -23,22 +27,21 @@ pub(super) struct Lists {
     batches: Vec<Batch>,
     /// A bit for each group that has a list. The arrays are by the group's lane too.
     listed: u64,
-    spans: [[u32; 2]; 64],
+    /// The overview's is the last.
+    spans: [[u32; 2]; GROUP_LANES + 1],
     /// The lanes in which any shape may matter.
     pub reached: [u64; 64],
 }
 
 impl Lists {
     pub fn new() -> Self {
-        /// Room for this many spares most unions a second allocation.
-        const USUAL_BATCHES: usize = 32;
-        let batches = Vec::with_capacity(USUAL_BATCHES);
-        Self { batches, listed: 0, spans: [[0; 2]; 64], reached: [u64::MAX; 64] }
+        let batches = Vec::with_capacity(QUICK_BYTES / size_of::<Batch>());
+        Self { batches, listed: 0, spans: [[0; 2]; GROUP_LANES + 1], reached: [u64::MAX; 64] }
     }
 
     #[inline(always)]
     fn of(&self, group: usize) -> &[Batch] {
-        let [start, end] = self.spans[group];
+        let [start, end] = self.spans[group.min(GROUP_LANES)];
         &self.batches[start as usize..end as usize]
     }
 
@@ -54,7 +57,7 @@ impl Lists {
             reached |= lanes;
         }
         self.batches.truncate(start + count.div_ceil(8));
-        self.spans[group] = [start as u32, self.batches.len() as u32];
+        self.spans[group.min(GROUP_LANES)] = [start as u32, self.batches.len() as u32];
         self.listed |= 1 << group;
         let reached = unpack_bits(reached);
         if group == OVERVIEW {

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::lists::{Listed, Lists};
+use super::lists::{Listed, Lists, QUICK_BYTES};
 use super::packed::{pack, pack_bits, unpack};
 use super::set::Placed;
 use super::{Balls, Blending, Probe, Shape, ShapeSet, Slopes};
@@ -22,7 +22,7 @@ pub(super) const SLACK: f32 = 0.03;
 const FAR: f32 = -1e6;
 
 /// Room for this many spares most unions a second allocation.
-const USUAL_SHAPES: usize = 14;
+const USUAL_SHAPES: usize = QUICK_BYTES / size_of::<Local>();
 /// Bounding this many takes no allocation.
 const USUAL_CANDIDATES: usize = 128;
 
