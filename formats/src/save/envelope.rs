@@ -60,7 +60,9 @@ pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Forma
 }
 
 pub(super) fn seal(magic: &[u8], content: &impl Serialize) -> Vec<u8> {
-    let mut bytes = [magic, &[FORMAT_VERSION], &encode(content)].concat();
+    let head = [magic, &[FORMAT_VERSION]].concat();
+    let mut bytes =
+        postcard::to_extend(content, head).expect("every type here has a postcard form");
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
