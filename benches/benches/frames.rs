@@ -1,5 +1,6 @@
 //! Whole frames: how they scale with threads and with load, and whether they keep up with a runner.
 
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use speleo::spec::Spec;
@@ -8,19 +9,41 @@ use speleo::{Brush, Budget, Config, Edit, Viewer, World};
 /// Each figure is the best of this many, taken in turns with what it is compared with.
 const ROUNDS: usize = 5;
 
+/// Tells a child which comparison to time, and at what size.
+const TRIAL: &str = "SPELEO_TRIAL";
+
+type Trial = fn(usize) -> Duration;
+
+const COMPARISONS: [(&str, [usize; 2], Trial); 4] = [
+    ("a cold settle on 1 and 2 threads", [1, 2], cold_settle),
+    ("1,000 and 10,000 edits", [1000, 10_000], edits),
+    ("4 and 40 viewers", [4, 40], viewers),
+    ("10 and 100 strata", [10, 100], strata),
+];
+
 fn main() {
-    compare("a cold settle on 1 and 2 threads", [1, 2], cold_settle);
-    compare("1,000 and 10,000 edits", [1000, 10_000], edits);
-    compare("4 and 40 viewers", [4, 40], viewers);
-    compare("10 and 100 strata", [10, 100], strata);
+    if let Ok(trial) = std::env::var(TRIAL) {
+        let (index, size) = trial.split_once(' ').unwrap();
+        let (_, _, time) = COMPARISONS[index.parse::<usize>().unwrap()];
+        return print!("{}", time(size.parse().unwrap()).as_secs_f64());
+    }
+    (0..COMPARISONS.len()).for_each(compare);
     runner();
 }
 
-fn compare(what: &str, sizes: [usize; 2], time: fn(usize) -> Duration) {
-    let rounds = (0..ROUNDS).map(|_| sizes.map(time));
+/// In one process, some trials would reuse the pages of those before, and others pay for new ones.
+fn in_a_new_process(index: usize, size: usize) -> Duration {
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    let output = child.env(TRIAL, format!("{index} {size}")).stderr(Stdio::inherit()).output();
+    Duration::from_secs_f64(String::from_utf8(output.unwrap().stdout).unwrap().parse().unwrap())
+}
+
+fn compare(index: usize) {
+    let (what, sizes, _) = COMPARISONS[index];
+    let rounds = (0..ROUNDS).map(|_| sizes.map(|size| in_a_new_process(index, size)));
     let [first, second] = rounds.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]).unwrap();
     let ratio = first.max(second).div_duration_f64(first.min(second));
-    println!("{what}: {first:.0?} and {second:.0?}, {ratio:.2}x");
+    println!("{what}: {first:.2?} and {second:.2?}, {ratio:.2}x");
 }
 
 fn default_spec() -> Spec {
