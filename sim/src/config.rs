@@ -78,8 +78,8 @@ impl Config {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Budget {
-    /// It starts at least one job, and no other that is likely to end later than this after the
-    /// frame began. The rest carries over.
+    /// It starts one job if there is any, and no other that is likely to end later than this after
+    /// the frame began. The rest carries over.
     Time(Duration),
     /// A fixed amount of work, so the events are the same whatever the clock and the threads.
     Lockstep,
