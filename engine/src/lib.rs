@@ -23,50 +23,47 @@
 //! # Ok::<(), speleo_engine::spec::SpecError>(())
 //! ```
 
-mod archetype;
-pub mod compose;
-mod deco;
-mod dice;
-mod edit;
-mod error;
-mod fall;
-mod field;
-mod grid;
-mod ledger;
-mod material;
-mod memo;
-mod mesh;
-mod noise;
-mod op;
-mod plan;
-mod query;
-mod shape;
-mod simd;
-mod snapshot;
-pub mod spec;
-mod tile;
-mod volume;
-mod walk;
+// Each layer uses only those above it.
+mod lattice;
 
-pub use deco::{CELL_EDGE, CellBuilder, CellCoord, Layer, Prop, PropId};
-pub use edit::{
-    Action, Brick, BrickContent, Brush, ChunkCoord, Edit, Footprint, MAX_PIECE_WIDTH, Mask,
-    STRENGTH_STEPS,
-};
-pub use error::InputError;
-pub use fall::Piece;
-pub use grid::{MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position};
-pub use ledger::{
+mod schema;
+
+mod density;
+
+mod generate;
+
+mod world;
+
+mod build;
+
+mod dig;
+
+mod query;
+
+pub mod compose;
+
+pub mod spec;
+
+pub use build::deco::{CELL_EDGE, CellBuilder, CellCoord, Layer};
+pub use build::mesh::{Mesh, Seams, Vertex};
+pub use build::samples::Lattice;
+pub use build::tile::TileBuilder;
+pub use build::volume::{CellBox, VolumeFiller};
+#[doc(hidden)]
+pub use density::noise::bench_noise;
+pub use dig::edit::{Brush, Edit, MAX_PIECE_WIDTH, STRENGTH_STEPS};
+pub use dig::fall::Piece;
+pub use dig::ledger::{
     Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
     UndoStep,
 };
-pub use mesh::{Mesh, Vertex};
-#[doc(hidden)]
-pub use noise::bench_noise;
-pub use plan::{Passage, Plan, Stratum};
-pub use query::{Biome, Hit, Lattice, MAX_RAY_LENGTH, Place, Sample, WaterPlane};
-pub use simd::{InstructionSet, UnavailableInstructions};
-pub use snapshot::Snapshot;
-pub use tile::{Seams, TileBuilder};
-pub use volume::{CellBox, VolumeFiller};
-pub use walk::{Route, Verdict};
+pub use generate::plan::{Passage, Plan, Stratum};
+pub use generate::prop::{Prop, PropId};
+pub use lattice::error::InputError;
+pub use lattice::grid::{
+    MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position,
+};
+pub use lattice::simd::{InstructionSet, UnavailableInstructions};
+pub use query::{Biome, Hit, MAX_RAY_LENGTH, Place, Route, Sample, Verdict, WaterPlane};
+pub use world::edits::{Action, Brick, BrickContent, ChunkCoord, Footprint, Mask};
+pub use world::snapshot::Snapshot;

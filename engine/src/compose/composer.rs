@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::corpus::Corpus;
+use super::metrics::Metrics;
+use super::samples::GridTooLarge;
+use super::season::{Season, SeasonSlot};
 use super::sequence::{self, Choice, Entry};
-use super::{Flaw, GridTooLarge, Metrics, Season, SeasonSlot, Survey, survey};
-use crate::dice::Dice;
-use crate::simd::InstructionSet;
-use crate::snapshot::Snapshot;
-use crate::spec::{Spec, SpecError, StratumDef, WorldDef};
+use super::survey::{Flaw, Survey, survey};
+use crate::generate::spec::{Spec, SpecError, StratumDef, WorldDef};
+use crate::lattice::dice::Dice;
+use crate::lattice::simd::InstructionSet;
+use crate::world::snapshot::Snapshot;
 
 /// The seeds that a survivor may try in its slot before it is rejected after all.
 const ATTEMPTS: usize = 4;

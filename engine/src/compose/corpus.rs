@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::dice::Dice;
-use crate::spec::reflect::{Choice, Limits, Slot, walk};
-use crate::spec::{Archetype, Op, OpEntry, PassageDef, PassageStyle, StratumDef, WorldDef, m};
+use crate::generate::op::{Op, OpEntry};
+use crate::generate::spec::{Archetype, PassageDef, PassageStyle, StratumDef, WorldDef};
+use crate::lattice::dice::Dice;
+use crate::schema::m;
+use crate::schema::reflect::{Choice, Limits, Slot, walk};
 
 /// The keys that are blended and jittered. The others make a stratum's look, which is kept whole.
 const SHAPING: [&str; 5] = ["height", "seal", "transition_width", "params.", "disturbances."];
@@ -145,7 +147,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::spec::Spec;
+    use crate::generate::spec::Spec;
 
     #[test]
     fn candidates_are_valid_varied_and_within_the_spread_of_their_examples() {

@@ -3,8 +3,8 @@
 use glam::{DVec3, IVec3};
 
 use super::samples::Samples;
-use crate::spec::Walker;
-use crate::spec::reflect::table;
+use crate::generate::spec::Walker;
+use crate::schema::reflect::table;
 
 table! {
     /// A stratum in numbers, each rounded to four decimals.

@@ -2,10 +2,10 @@
 
 use glam::{DVec3, IVec3};
 
-use crate::field::{Patch, REGION_EDGE, Region, lane_of};
-use crate::grid::VoxelBox;
-use crate::plan::Ground;
-use crate::snapshot::Snapshot;
+use crate::density::{Patch, REGION_EDGE, Region, lane_of};
+use crate::generate::plan::Ground;
+use crate::lattice::grid::VoxelBox;
+use crate::world::snapshot::Snapshot;
 
 /// Points along a block's edge.
 const BLOCK: i32 = 4;

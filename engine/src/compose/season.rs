@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Metrics;
-use crate::spec::reflect::{Node, Slot, table, walk};
-use crate::spec::{Layout, Spec, SpecError, StratumDef, WorldDef};
+use super::metrics::Metrics;
+use crate::generate::spec::{Layout, Spec, SpecError, StratumDef, WorldDef};
+use crate::schema::reflect::{Node, Slot, table, walk};
 
 table! {
     /// One slot of a season.

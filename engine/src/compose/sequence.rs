@@ -1,8 +1,8 @@
 //! Chooses which survivor fills which slot.
 
-use super::Metrics;
-use crate::dice::Dice;
-use crate::spec::ComposerDef;
+use super::metrics::Metrics;
+use crate::generate::spec::ComposerDef;
+use crate::lattice::dice::Dice;
 
 /// The cost of each earlier use of an archetype. Distances between metrics are at most 1.
 const REPEAT_COST: f64 = 0.5;

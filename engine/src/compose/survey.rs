@@ -2,10 +2,10 @@
 
 use glam::{DVec3, IVec3};
 
-use super::Metrics;
+use super::metrics::Metrics;
 use super::samples::{GridTooLarge, Samples};
-use crate::grid::VoxelBox;
-use crate::snapshot::Snapshot;
+use crate::lattice::grid::VoxelBox;
+use crate::world::snapshot::Snapshot;
 
 /// A landing's air is looked for this many metres above its floor.
 const CHEST: f64 = 1.5;
@@ -110,7 +110,8 @@ impl Pieces {
 mod tests {
     use super::*;
     use crate::InstructionSet;
-    use crate::spec::{Archetype, Spec, StratumDef, Walker, WorldDef, m};
+    use crate::generate::spec::{Archetype, Spec, StratumDef, Walker, WorldDef};
+    use crate::schema::m;
 
     /// Points 2 m apart, 10 along each axis.
     fn grid(density: impl Fn(DVec3) -> f64) -> Samples {

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 
-use crate::field::{Densities, Field, REGION_EDGE, Region, STEPS_PER_METRE, lane_of};
-use crate::snapshot::Snapshot;
+use crate::density::{REGION_EDGE, Region, lane_of};
+use crate::lattice::grid::STEPS_PER_METRE;
+use crate::world::densities::Densities;
+use crate::world::field::Field;
+use crate::world::snapshot::Snapshot;
 
 /// A block of 4³ points holds all the corners of this many cells along each axis.
 pub(super) const BLOCK_CELLS: i32 = 3;

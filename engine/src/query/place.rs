@@ -1,11 +1,10 @@
 //! A point's stratum, biome, water and atmosphere.
 
-use crate::error::InputError;
-
-use crate::grid::check_position;
-use crate::plan::Stratum;
-use crate::snapshot::Snapshot;
-use crate::spec::{Atmosphere, Color};
+use crate::generate::plan::Stratum;
+use crate::generate::spec::{Atmosphere, Color};
+use crate::lattice::error::InputError;
+use crate::lattice::grid::check_position;
+use crate::world::snapshot::Snapshot;
 
 /// The surroundings of a point in a stratum.
 #[derive(Clone)]

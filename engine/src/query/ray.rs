@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DVec3, IVec3};
 
 use super::cursor::{Corners, Cursor};
-use crate::error::InputError;
-use crate::grid::check_position;
-use crate::snapshot::Snapshot;
+use crate::lattice::error::InputError;
+use crate::lattice::grid::check_position;
+use crate::world::snapshot::Snapshot;
 
 /// The longest ray, in metres.
 pub const MAX_RAY_LENGTH: f64 = 20_000.0;

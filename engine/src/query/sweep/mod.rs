@@ -6,11 +6,11 @@ use glam::{DVec3, IVec3};
 
 use super::cursor::{BLOCK_CELLS, Cursor};
 use super::ray::Hit;
-use crate::error::InputError;
-use crate::field::REGION_EDGE;
-use crate::grid::{VoxelBox, check_position};
-use crate::mesh::{cell_triangles, crossing_share};
-use crate::snapshot::Snapshot;
+use crate::build::mesh::{cell_triangles, crossing_share};
+use crate::density::REGION_EDGE;
+use crate::lattice::error::InputError;
+use crate::lattice::grid::{VoxelBox, check_position};
+use crate::world::snapshot::Snapshot;
 use contact::{Contact, first_contact, nearest_on_segment};
 
 /// The limits of a sweep, in metres.

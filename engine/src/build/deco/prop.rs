@@ -1,0 +1,67 @@
+//! Puts a prop on a site, and tells whether edits have removed it.
+
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3, EulerRot};
+
+use super::site::Site;
+use crate::generate::prop::{Prop, PropId};
+use crate::generate::spec::{Orb, Profile};
+use crate::lattice::dice::Dice;
+use crate::lattice::grid::VoxelBox;
+use crate::world::edits::{Action, Footprint};
+use crate::world::snapshot::Snapshot;
+
+impl Prop {
+    /// Whether it has not been harvested, and no edit has ever removed its ground or buried it.
+    #[doc(hidden)]
+    pub fn stands_in(&self, snapshot: &Snapshot) -> bool {
+        let [ground, air] = self.site;
+        !snapshot.edits.has_covered(ground, Action::Carve)
+            && !snapshot.edits.has_covered(air, Action::Fill)
+            && !snapshot.harvested.contains(self.id)
+    }
+
+    /// Edits elsewhere cannot remove it.
+    #[doc(hidden)]
+    pub fn footprint(&self) -> Footprint {
+        let [a, b] = self.site;
+        Footprint(VoxelBox { min: a.min(b), max: a.max(b) })
+    }
+
+    pub(super) fn into_landmark(self, orb: Option<Orb>) -> Self {
+        Self { is_landmark: true, orb: orb.map(Arc::new), ..self }
+    }
+
+    pub(super) fn new(profile: &Profile, site: &Site, dice: Dice) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            let spread = profile.random_rotation[axis] * dice.of("turn").nth(axis).signed() / 2.0;
+            (profile.rotation[axis] + spread).to_radians()
+        });
+        let up = if profile.align { site.normal } else { DVec3::Z };
+        let rotation =
+            DQuat::from_rotation_arc(DVec3::Z, up) * DQuat::from_euler(EulerRot::ZYX, z, y, x);
+        let offset = DVec3::from(profile.offset.map(|length| length.metres()));
+        Self {
+            id: PropId(dice.of("id").bits()),
+            kind: profile.asset.as_str().into(),
+            position: (site.position + site.normal * profile.surface_offset.metres() + offset)
+                .into(),
+            rotation: rotation.normalize().as_quat().into(),
+            scale: dice.of("scale").between(profile.scale.min, profile.scale.max) as f32,
+            cull_distance: profile.cull_distance.metres() as f32,
+            cast_shadow: profile.cast_shadow,
+            is_landmark: false,
+            orb: None,
+            site: site.voxels,
+        }
+    }
+}
+
+impl Profile {
+    /// How far a prop can be from its site along any axis, in metres.
+    pub(super) fn greatest_shift(&self) -> f64 {
+        let offset = self.offset.iter().map(|length| length.metres().abs()).fold(0.0, f64::max);
+        offset + self.surface_offset.metres().abs()
+    }
+}

@@ -1,0 +1,120 @@
+//! Samples to triangles.
+//!
+//! Each face of a cell is contoured alone, so two cells always agree on the face between them.
+//! The segments join into loops, and each loop becomes a fan. A cell beside finer ones follows the
+//! same rule with its faces and edges split.
+
+mod contour;
+mod edges;
+mod mesher;
+mod paint;
+mod seam;
+mod seams;
+mod stencil;
+mod table;
+mod vertex;
+
+use std::sync::OnceLock;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::lattice::grid::TileCoord;
+pub(crate) use mesher::Mesher;
+pub use seams::Seams;
+pub(crate) use table::cell_triangles;
+pub use vertex::Vertex;
+pub(crate) use vertex::crossing_share;
+
+/// The surface in one tile. It has at least one triangle.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    tile: TileCoord,
+    origin: [f64; 3],
+    vertices: Box<[Vertex]>,
+    indices: Box<[u32]>,
+    /// Where the sky starts in `indices`.
+    sky: usize,
+    bounds: [[f32; 3]; 2],
+    /// Found when it is first asked for.
+    hash: OnceLock<u64>,
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        (self.tile, self.origin, self.sky, &self.vertices, &self.indices)
+            == (other.tile, other.origin, other.sky, &other.vertices, &other.indices)
+    }
+}
+
+impl Mesh {
+    fn new(
+        tile: TileCoord,
+        origin: [f64; 3],
+        vertices: Vec<Vertex>,
+        indices: Vec<u32>,
+        sky: usize,
+    ) -> Self {
+        let bounds = Vertex::bounds(&vertices);
+        let (vertices, indices) = (vertices.into(), indices.into());
+        Self { tile, origin, vertices, indices, sky, bounds, hash: OnceLock::new() }
+    }
+
+    /// Its tile.
+    pub fn tile(&self) -> TileCoord {
+        self.tile
+    }
+
+    /// The tile's lowest corner in world metres. Positions are relative to it.
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin
+    }
+
+    /// The lowest and the highest corner of its vertices, in metres from its origin.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        self.bounds
+    }
+
+    /// Whether it is for collision as well as drawing. Only level 0 is.
+    pub fn is_collision(&self) -> bool {
+        self.tile.level == 0
+    }
+
+    /// Its vertices.
+    pub fn vertices(&self) -> &[Vertex] {
+        &self.vertices
+    }
+
+    /// Three for each triangle, counter-clockwise as seen from the air.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// [`indices`](Self::indices) in its two parts: the ground, and then the sky, which is the roof
+    /// of a `surface_world`.
+    pub fn ground_and_sky(&self) -> (&[u32], &[u32]) {
+        self.indices.split_at(self.sky)
+    }
+
+    /// The number of triangles.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// The memory that its vertices and indices take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+    }
+
+    /// A hash of its place and content.
+    pub fn hash(&self) -> u64 {
+        *self.hash.get_or_init(|| {
+            let parts = [
+                bytemuck::bytes_of(&self.origin),
+                bytemuck::cast_slice(&self.vertices),
+                bytemuck::cast_slice(&self.indices),
+            ];
+            let seed = (self.sky as u64) << 8 | u64::from(self.tile.level);
+            parts.iter().fold(seed, |seed, part| xxh3_64_with_seed(part, seed))
+        })
+    }
+}

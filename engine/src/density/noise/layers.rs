@@ -1,0 +1,94 @@
+//! Noise in three dimensions, as four level layers that are mixed in shares that vary with height.
+//!
+//! So the slow part is done once for 16 columns, and each height in them costs four multiplications,
+//! however far it is from the last.
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+
+use crate::density::region::{Points, STOREYS};
+use crate::lattice::simd::{Bits, Block, Sheet, Stack};
+
+pub(super) const LAYERS: usize = 4;
+
+pub(super) trait Layered: Copy {
+    /// Each layer's value in the points' columns.
+    fn layers<S: Simd>(&self, simd: S, points: &Points) -> [Sheet<S>; LAYERS];
+
+    /// For each lane's height in voxels, the share of the layer whose number is the lane's modulo four.
+    fn shares<S: Simd>(&self, simd: S, heights: Bits<S>) -> Sheet<S>;
+}
+
+/// Some heights, and each noise's shares at them.
+type Shares<const N: usize> = ([i32; 4], [[f32; 16]; N]);
+
+/// Some noises, with their layers in the columns that were last asked for, and their shares at the
+/// heights that were last asked for in each storey.
+pub(super) struct Layers<T, const N: usize> {
+    pub noises: [T; N],
+    kept: Option<([[i32; 16]; 2], [Block; N])>,
+    shares: [Option<Shares<N>>; STOREYS],
+}
+
+impl<T: Layered, const N: usize> Layers<T, N> {
+    pub fn new(noises: [T; N]) -> Self {
+        Self { noises, kept: None, shares: [None; STOREYS] }
+    }
+
+    /// Hands over each noise's number and its values at the points.
+    #[inline(always)]
+    pub fn mix<S: Simd>(
+        &mut self,
+        simd: S,
+        points: &Points,
+        mut take: impl FnMut(usize, Stack<S, 4>),
+    ) {
+        let shares = match &mut self.shares[points.storey()] {
+            Some((heights, shares)) if *heights == points.z => &*shares,
+            stale => &stale.insert((points.z, shares_at(simd, &self.noises, points.z))).1,
+        };
+        // Read from memory, a share is spread over the lanes for free.
+        let shares = std::hint::black_box(shares);
+
+        let is_kept = matches!(&self.kept, Some((columns, _)) if points.has_columns(columns));
+        let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [Block::ZERO; N]));
+        if !is_kept {
+            *columns = [points.x, points.y];
+            for (layers, noise) in layers.iter_mut().zip(&self.noises) {
+                *layers = Stack(noise.layers(simd, points)).into();
+            }
+        }
+        for (index, (layers, shares)) in layers.iter().zip(shares).enumerate() {
+            let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, &layers.0, 0).0;
+            let mut sums = Stack([a; 4]);
+            for (sum, shares) in sums.0.iter_mut().zip(shares.as_chunks::<LAYERS>().0) {
+                *sum = (a * shares[0] + b * shares[1]) + (c * shares[2] + d * shares[3]);
+            }
+            take(index, sums);
+        }
+    }
+}
+
+#[inline(always)]
+fn shares_at<S: Simd, const N: usize>(
+    simd: S,
+    noises: &[impl Layered; N],
+    z: [i32; 4],
+) -> [[f32; 16]; N] {
+    let mut heights = [0; 16];
+    for (lane, height) in heights.iter_mut().enumerate() {
+        *height = z[lane / LAYERS];
+    }
+    let heights: Bits<S> = i32x16::load_array(simd, heights).bitcast();
+    let mut shares = [[0.0; 16]; N];
+    for (shares, noise) in shares.iter_mut().zip(noises) {
+        *shares = noise.shares(simd, heights).to_array();
+    }
+    shares
+}
+
+/// One number for each layer, in the lanes that [`Layered::shares`] has for it.
+#[inline(always)]
+pub(super) fn by_layer<S: Simd>(simd: S, numbers: [u32; LAYERS]) -> Bits<S> {
+    Bits::load_array(simd, bytemuck::cast([numbers; 4]))
+}

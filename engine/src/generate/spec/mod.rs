@@ -1,0 +1,119 @@
+//! Every key of a world, and a [`Spec`] once they are valid.
+
+mod archetype;
+mod biome;
+mod decoration;
+mod disturbance;
+mod environment;
+mod landmark;
+mod layout;
+mod passage;
+mod rock;
+mod validate;
+mod world;
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::lattice::grid::Scale;
+use crate::schema::reflect::{self, Slot};
+pub use archetype::{Archetype, Hall, Islands, Landscape, Maze, Network, Shafts};
+pub(crate) use archetype::{LINK_CELLS, MAX_CELLS};
+pub use biome::{BiomeDef, BiomeMapDef};
+pub use decoration::{
+    CompanionDef, Condition, ConditionField, DecorationDef, Profile, Scatter, SubCompanionDef,
+    Surface, Tier, WaterSide,
+};
+pub use disturbance::{Bridges, Chasms, Disturbances, Ridges};
+pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
+pub use landmark::{Anchor, LandmarkDef, Orb};
+pub use layout::Layout;
+pub use passage::{PassageDef, PassageStyle};
+pub(crate) use rock::rock_names;
+pub use rock::{RockDef, VeinDef};
+pub(crate) use validate::MAX_FEATURES;
+pub use validate::{MAX_ENTRIES, SpecError};
+#[doc(hidden)]
+pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES};
+pub use world::{
+    ComposerDef, DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker,
+    WorldDef,
+};
+
+/// A [`WorldDef`] that passed validation. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Spec(Arc<Validated>);
+
+#[derive(Debug)]
+struct Validated {
+    def: WorldDef,
+    /// For each slot, its index in `def.strata`.
+    slots: Vec<usize>,
+    hash: u64,
+}
+
+impl Spec {
+    /// Validates a definition, and reports all of its faults at once.
+    pub fn new(mut def: WorldDef) -> Result<Self, SpecError> {
+        let slots = validate::validate(&mut def)?;
+        let hash = hash_keys(&mut def);
+        Ok(Self(Arc::new(Validated { def, slots, hash })))
+    }
+
+    /// The definition. Clone it to make a changed spec.
+    pub fn def(&self) -> &WorldDef {
+        &self.0.def
+    }
+
+    /// The same world from another seed.
+    pub fn with_seed(&self, seed: u64) -> Self {
+        let def = WorldDef { seed, ..self.def().clone() };
+        Self::new(def).expect("validity does not depend on the seed")
+    }
+
+    /// A hash of every key's value. It is the same on every platform.
+    pub fn hash(&self) -> u64 {
+        self.0.hash
+    }
+
+    /// The world's lattice.
+    pub fn scale(&self) -> Scale {
+        Scale::new(self.def().voxel_size.metres())
+    }
+
+    /// Each slot's stratum, from the top.
+    pub(crate) fn slots(&self) -> impl Iterator<Item = &StratumDef> {
+        self.0.slots.iter().map(|&index| &self.def().strata[index])
+    }
+
+    pub(crate) fn slot(&self, slot: usize) -> &StratumDef {
+        &self.def().strata[self.0.slots[slot]]
+    }
+}
+
+/// Saves and records are checked against it, so a key added after a release must leave it as it was
+/// while that key has its default.
+fn hash_keys(def: &mut WorldDef) -> u64 {
+    let mut hasher = Xxh3::new();
+    reflect::walk(def, &mut |path, _, slot| {
+        let (number, text) = match slot {
+            Slot::Length(length) => (length.micrometres() as u64, ""),
+            // Adding zero turns -0 into 0.
+            Slot::Number(number) => ((*number + 0.0).to_bits(), ""),
+            Slot::Count(count) => (u64::from(*count), ""),
+            Slot::Integer(integer) => (*integer as u64, ""),
+            Slot::Seed(seed) => (*seed, ""),
+            Slot::Flag(flag) => (u64::from(*flag), ""),
+            Slot::Text(text) => (0, text.as_str()),
+            Slot::Choice(choice) => (0, choice.name()),
+            _ => (0, ""),
+        };
+        hasher.update(&number.to_le_bytes());
+        for part in [path, text] {
+            hasher.update(&(part.len() as u64).to_le_bytes());
+            hasher.update(part.as_bytes());
+        }
+    });
+    hasher.digest()
+}

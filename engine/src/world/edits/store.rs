@@ -1,0 +1,211 @@
+//! All of a world's bricks, in chunks that are shared until they are written.
+
+use std::sync::Arc;
+
+use glam::IVec3;
+use rpds::RedBlackTreeMapSync;
+
+use super::brick::BRICK_POINTS;
+use super::{Action, BRICK_EDGE, Brick, BrickContent};
+use crate::density::lane_of;
+use crate::lattice::grid::{TILE_CELLS, TileBox, VoxelBox};
+
+/// Names the edits in the space of the level-0 tile with the same index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChunkCoord(pub [i32; 3]);
+
+impl ChunkCoord {
+    pub(crate) fn of(voxel: IVec3) -> Self {
+        Self((voxel >> TILE_CELLS.ilog2()).into())
+    }
+
+    pub(crate) fn voxels(self) -> VoxelBox {
+        let min = IVec3::from(self.0) * TILE_CELLS;
+        VoxelBox { min, max: min + (TILE_CELLS - 1) }
+    }
+}
+
+/// A box of lattice points that edits changed, or that props stand on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Footprint(pub(crate) VoxelBox);
+
+impl Footprint {
+    /// The tiles of a level whose meshes read it.
+    pub(crate) fn tiles(self, level: u8) -> TileBox {
+        // A tile reads from one step before its first corner to one step past its last.
+        let step = 1 << level;
+        let read = VoxelBox { min: self.0.min - step - 1, max: self.0.max + step };
+        let indices = read.in_cubes_of(TILE_CELLS * step);
+        TileBox { level, min: indices.min.into(), max: indices.max.into() }
+    }
+
+    /// The chunk that holds its first point.
+    pub fn chunk(self) -> ChunkCoord {
+        ChunkCoord::of(self.0.min)
+    }
+
+    /// A footprint that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0.union(other.0))
+    }
+
+    /// Whether they share a point.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0.overlaps(other.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Chunk([Option<Arc<Brick>>; 64]);
+
+impl Chunk {
+    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
+        self.0[Self::slot(voxel)].as_ref()
+    }
+
+    /// Each with its first point.
+    pub fn bricks(&self, coord: ChunkCoord) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
+        let firsts =
+            coord.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE);
+        firsts.filter_map(|first| Some((first, self.brick(first)?)))
+    }
+
+    fn slot(voxel: IVec3) -> usize {
+        lane_of(voxel >> BRICK_EDGE.ilog2() & 3)
+    }
+}
+
+/// A persistent map: a clone costs nothing, and a write copies one path of its tree.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Edits {
+    chunks: RedBlackTreeMapSync<ChunkCoord, Arc<Chunk>>,
+    /// The XOR of the bricks' hashes, so it depends on what is stored and not on how that came about.
+    hash: u64,
+    bytes: usize,
+}
+
+impl Edits {
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.chunks.size() * size_of::<Chunk>()
+    }
+
+    /// Each with its first point, chunk by chunk.
+    pub fn bricks(&self) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
+        self.chunks.iter().flat_map(|(&coord, chunk)| chunk.bricks(coord))
+    }
+
+    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
+        self.chunks.get(&ChunkCoord::of(voxel))?.brick(voxel)
+    }
+
+    /// Replaces the brick that starts at `first`, and returns the old one.
+    pub fn replace(&mut self, first: IVec3, brick: Option<Arc<Brick>>) -> Option<Arc<Brick>> {
+        let coord = ChunkCoord::of(first);
+        if !self.chunks.contains_key(&coord) {
+            self.chunks.insert_mut(coord, Arc::new(Chunk([const { None }; 64])));
+        }
+        let chunk = Arc::make_mut(self.chunks.get_mut(&coord)?);
+        let totals = |brick: &Option<Arc<Brick>>| {
+            brick.as_ref().map_or((0, 0), |brick| (brick.dice.at(first).bits(), brick.bytes()))
+        };
+        let (added, old) =
+            (totals(&brick), std::mem::replace(&mut chunk.0[Chunk::slot(first)], brick));
+        if chunk.0.iter().all(Option::is_none) {
+            self.chunks.remove_mut(&coord);
+        }
+        self.hash ^= added.0 ^ totals(&old).0;
+        self.bytes = self.bytes + added.1 - totals(&old).1;
+        old
+    }
+
+    /// Stores `content` in the brick that starts at `first`. Returns the points that this changed.
+    pub fn write(
+        &mut self,
+        first: IVec3,
+        old: &BrickContent,
+        content: BrickContent,
+    ) -> Option<VoxelBox> {
+        let has_materials = !(old.materials.is_empty() && content.materials.is_empty());
+        let differs = |&index: &usize| {
+            (0..2).any(|side| {
+                old.limits[side][index] != content.limits[side][index]
+                    || old.marks[side].get(index) != content.marks[side].get(index)
+            }) || has_materials && old.material(index) != content.material(index)
+        };
+        let points = (0..BRICK_POINTS).filter(differs);
+        let changed = points
+            .map(|index| VoxelBox::around(Brick::voxel(first, index), 0))
+            .reduce(VoxelBox::union)?;
+        self.replace(first, content.pack().map(Arc::new));
+        Some(changed)
+    }
+
+    /// Holds lattice points of one brick at a density or above. Returns those that this changed.
+    pub fn open(&mut self, voxels: &[IVec3], density: i16) -> Option<VoxelBox> {
+        let first = *voxels.first()? & !(BRICK_EDGE - 1);
+        let old = BrickContent::of(self.brick(first).map(Arc::as_ref));
+        let mut content = old.clone();
+        for index in voxels.iter().copied().map(Brick::index) {
+            content.hold(index, Action::Carve, density);
+            content.set_material(index, None);
+        }
+        self.write(first, &old, content)
+    }
+
+    /// The edited density at a lattice point, from the generated one.
+    pub fn clamp(&self, voxel: IVec3, generated: i16) -> i16 {
+        self.brick(voxel).map_or(generated, |brick| brick.clamp(Brick::index(voxel), generated))
+    }
+
+    /// Whether an edit that did this has ever decided a lattice point's sign.
+    pub fn has_covered(&self, voxel: IVec3, action: Action) -> bool {
+        self.brick(voxel).is_some_and(|brick| brick.marks[action as usize].get(Brick::index(voxel)))
+    }
+
+    /// The rock type that a fill gave a lattice point.
+    pub fn material(&self, voxel: IVec3) -> Option<&Arc<str>> {
+        self.brick(voxel)?.material(Brick::index(voxel))
+    }
+
+    /// Whether a fill may have given a rock type to any point in a box.
+    pub fn has_materials(&self, voxels: VoxelBox) -> bool {
+        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
+        chunks
+            .flat_map(|(_, chunk)| chunk.0.iter().flatten())
+            .any(|brick| !brick.materials.is_empty())
+    }
+
+    /// Seeks past the chunks that lie outside the box, so edits elsewhere cost almost nothing.
+    pub(super) fn chunks_in(
+        &self,
+        indices: VoxelBox,
+    ) -> impl Iterator<Item = (ChunkCoord, &Arc<Chunk>)> {
+        let VoxelBox { min, max } = indices;
+        let mut from = min;
+        std::iter::from_fn(move || {
+            loop {
+                let (&coord, chunk) = self.chunks.range(ChunkCoord(from.into())..).next()?;
+                let at = IVec3::from(coord.0);
+                from = match at {
+                    _ if at.x > max.x => return None,
+                    _ if at.y < min.y => min.with_x(at.x),
+                    _ if at.y > max.y => min.with_x(at.x + 1),
+                    _ if at.z < min.z => at.with_z(min.z),
+                    _ if at.z > max.z => IVec3::new(at.x, at.y + 1, min.z),
+                    _ => at + IVec3::Z,
+                };
+                if indices.contains(at) {
+                    return Some((coord, chunk));
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! The rock type at a lattice point: what a fill gave it, or what was generated.
+
+use glam::IVec3;
+
+use crate::density::Points;
+use crate::world::snapshot::Snapshot;
+
+impl Snapshot {
+    /// The number of the rock type that a fill gave a lattice point, if the spec still has that.
+    pub(crate) fn filled_rock(&self, voxel: IVec3) -> Option<u8> {
+        self.rock_number(self.edits.material(voxel)?)
+    }
+
+    pub(crate) fn rock_number(&self, name: &str) -> Option<u8> {
+        self.plan.rocks().iter().position(|known| **known == *name).map(|number| number as u8)
+    }
+
+    /// The generated rock type's number at each of up to 16 lattice points. Outside every stratum it
+    /// is 0.
+    pub(crate) fn native_rocks(&self, voxels: &[IVec3]) -> [u8; 16] {
+        let (points, heights) = Points::scattered(self.scale(), self.simd, voxels);
+        let (mut rocks, mut known) = ([0; 16], None);
+        for (lane, voxel) in voxels.iter().enumerate() {
+            if let (slot, true) = self.plan.layer_at(voxel.z) {
+                known = known
+                    .filter(|&(known, _)| known == slot)
+                    .or_else(|| Some((slot, self.plan.geology(slot).rocks(&points, &heights))));
+                rocks[lane] = known.map_or(0, |(_, all)| all[lane]);
+            }
+        }
+        rocks
+    }
+}

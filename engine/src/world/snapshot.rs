@@ -1,0 +1,71 @@
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::generate::plan::Plan;
+use crate::generate::spec::Spec;
+use crate::lattice::grid::Scale;
+use crate::lattice::simd::InstructionSet;
+use crate::world::edits::Edits;
+use crate::world::harvested::Harvested;
+
+/// A plan and its edits at one moment. It never changes, and is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) edits: Edits,
+    pub(crate) harvested: Harvested,
+    pub(crate) simd: InstructionSet,
+}
+
+impl Snapshot {
+    /// A world with no edits.
+    pub fn new(spec: Spec, simd: InstructionSet) -> Self {
+        Self::of_plan(Arc::new(Plan::new(spec)), simd)
+    }
+
+    /// A world with no edits that shares a plan.
+    #[doc(hidden)]
+    pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
+        Self { plan, edits: Edits::default(), harvested: Harvested::default(), simd }
+    }
+
+    /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
+    #[doc(hidden)]
+    pub fn accepts(&self, spec: &Spec) -> bool {
+        self.edits.is_empty() || spec.scale() == self.scale()
+    }
+
+    /// The same world, sharing nothing that was derived from its spec.
+    #[doc(hidden)]
+    pub fn replanned(&self, simd: InstructionSet) -> Self {
+        Self { plan: Arc::new(Plan::new(self.plan.spec().clone())), simd, ..self.clone() }
+    }
+
+    /// The layout of the generated world.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    #[doc(hidden)]
+    pub fn shared_plan(&self) -> Arc<Plan> {
+        Arc::clone(&self.plan)
+    }
+
+    /// The world's lattice.
+    pub fn scale(&self) -> Scale {
+        self.plan.spec().scale()
+    }
+
+    /// The vector instructions in use.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.simd
+    }
+
+    /// A hash of the spec, the edits and the harvested props. It is the same on every platform,
+    /// and is kept up to date, so it costs nothing.
+    pub fn hash(&self) -> u64 {
+        let parts = [self.plan.spec().hash(), self.edits.hash(), self.harvested.hash()];
+        xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
+    }
+}
