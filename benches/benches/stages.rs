@@ -63,10 +63,10 @@ fn main() {
 
 fn time_stages(builder: &mut TileBuilder, snapshot: &Snapshot, tile: TileCoord) -> [Duration; 3] {
     let start = Instant::now();
-    builder.classify(snapshot, tile, Seams::NONE);
+    builder.classify(snapshot, tile);
     let classified = Instant::now();
-    while !builder.density() {}
+    while !builder.density(tile) {}
     let sampled = Instant::now();
-    black_box(builder.mesh());
+    black_box(builder.mesh(snapshot, tile));
     [classified - start, sampled - classified, sampled.elapsed()]
 }

@@ -18,6 +18,7 @@ mod props;
 mod queries;
 mod route;
 mod saves;
+mod seams;
 mod streaming;
 mod sweeps;
 mod terrain;

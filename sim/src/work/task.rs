@@ -202,7 +202,7 @@ fn build(
     let mut builder = match state {
         State::Sampled(builder) => builder,
         State::Classified(mut builder) => {
-            return match builder.density() {
+            return match builder.density(tile) {
                 true => (State::Sampled(builder), Progress::Done),
                 false => (State::Classified(builder), Progress::More),
             };
@@ -210,13 +210,21 @@ fn build(
         _ => {
             let reused = lock(spare).pop();
             let mut builder = reused.unwrap_or_default();
-            if builder.classify(snapshot, tile, seams) {
+            if builder.classify(snapshot, tile) || seams != Seams::NONE {
                 return (State::Classified(builder), Progress::Done);
             }
             builder
         }
     };
-    let mesh = builder.mesh().map(Arc::new);
+    let built = if seams == Seams::NONE {
+        builder.mesh(snapshot, tile)
+    } else {
+        let open = builder.open(snapshot, tile);
+        builder.begin_seams(seams);
+        while !builder.sample_seams(snapshot, tile, |_| None) {}
+        builder.close(snapshot, open)
+    };
+    let mesh = built.mesh().cloned();
     // Barriers compare hashes, and should not have to find them.
     mesh.iter().for_each(|mesh| _ = mesh.hash());
     let mut spare = lock(spare);

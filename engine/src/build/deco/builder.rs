@@ -15,6 +15,9 @@ use crate::world::snapshot::Snapshot;
 /// A slice ends after this many props and blocks of the field.
 const SLICE: usize = 96;
 
+/// A cell has at most this many props. The rest are not placed.
+pub(super) const MAX_PROPS: usize = 1 << 18;
+
 /// The most landmarks that are found ahead of need.
 const MAX_PREPARED: usize = 32;
 
@@ -112,6 +115,9 @@ impl CellBuilder {
 
     /// Returns false if there was nothing left.
     fn place_next(&mut self) -> bool {
+        if self.props.len() >= MAX_PROPS {
+            return false;
+        }
         if let Some(candidate) = self.candidates.pop() {
             self.props.extend(candidate.standing(&mut self.surveyor));
             return true;

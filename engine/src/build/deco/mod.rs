@@ -63,6 +63,20 @@ impl Layer {
         }
     }
 
+    /// No cell of it has more decorations.
+    #[doc(hidden)]
+    pub fn most_decorations(self, stratum: Stratum<'_>) -> usize {
+        let entries = stratum.decorations().filter(|entry| self == Self::Decorations(entry.tier));
+        let most = entries.map(|entry| {
+            let companions = entry.companions.iter().map(|companion| {
+                let own: u32 = companion.companions.iter().map(|own| own.count.max).sum();
+                companion.count.max * (1 + own)
+            });
+            entry.max_per_tile as usize * (1 + companions.sum::<u32>() as usize)
+        });
+        most.sum::<usize>().min(builder::MAX_PROPS)
+    }
+
     /// How far a prop can be from its square and its stratum along any axis, in metres.
     fn overhang(self, stratum: Stratum<'_>) -> f64 {
         1.0 + match self {

@@ -38,7 +38,7 @@ impl Default for Edges {
 impl Edges {
     /// `crossings` gives those of the [`Samples::crossings`] that are wanted.
     #[inline(always)]
-    pub fn find(&mut self, samples: &Samples, crossings: impl Fn(i32, i32) -> [u64; 3]) {
+    pub fn find(&mut self, samples: &Samples, mut crossings: impl FnMut(i32, i32) -> [u64; 3]) {
         let mut count = 0;
         for z in 0..=samples.cells.z {
             self.list.resize(self.list.len().max(count + 3 * ROWS * ROWS + 16), 0);

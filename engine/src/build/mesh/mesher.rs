@@ -4,11 +4,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u16x8};
 use glam::IVec3;
 
+use super::Mesh;
+use super::body::{Body, Remainder, copy_bits};
 use super::edges::Edges;
-use super::paint::paint;
+use super::paint::{paint, sort_sky};
+use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
 use super::table::{CASES, Case, ROW_EDGES};
-use super::{Mesh, Vertex};
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
 use crate::lattice::grid::{TILE_CELLS, TileCoord};
@@ -32,48 +34,109 @@ impl Mesher {
         self.seam.begin(seams);
     }
 
-    /// Takes the vertices of a part of a seam, whose first corner is in half cells of the tile.
-    pub fn add_seam_part(
+    pub fn seams(&self) -> Seams {
+        self.seam.seams
+    }
+
+    /// Adds those of a part of a seam, and counts them.
+    pub fn add_crossings(&mut self, crossings: impl Iterator<Item = SeamCrossing>) -> usize {
+        crossings.map(|crossing| self.seam.add_crossing(crossing)).count()
+    }
+
+    /// The same from the part's samples.
+    pub fn add_sampled_part(
         &mut self,
         snapshot: &Snapshot,
         tile: TileCoord,
-        corner: IVec3,
+        part: SeamPart,
         samples: &Samples,
-    ) {
+    ) -> usize {
         let mut vertices = Vec::new();
         self.edges.find(samples, |y, z| samples.crossings(y, z));
-        let place = (corner, cell_size(snapshot, tile) / 2.0);
+        let place = (part.corner(), cell_size(snapshot, tile) / 2.0);
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
         for ((from, axis), vertex) in self.edges.iter().zip(vertices) {
             let starts_in_rock = samples.row(from.y, from.z) >> from.x & 1 != 0;
-            self.seam.add_crossing(corner + from, axis, starts_in_rock, vertex);
+            let from = part.corner() + from;
+            self.seam.add_crossing(SeamCrossing { from, axis, starts_in_rock, vertex });
         }
+        self.edges.count()
     }
 
-    pub fn mesh(
+    pub fn body(&mut self, snapshot: &Snapshot, tile: TileCoord, samples: &Samples) -> Body {
+        kernel!(snapshot.simd, _simd => {
+            self.edges.find(samples, #[inline(always)] |y, z| samples.crossings(y, z));
+        });
+        if self.edges.count() == 0 {
+            return Body::default();
+        }
+        let mut vertices = Vec::with_capacity(self.edges.count());
+        let place = (IVec3::ZERO, cell_size(snapshot, tile));
+        self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
+        Body { sky: paint(snapshot, tile, &mut vertices), vertices }
+    }
+
+    /// `body` must be the last that it made.
+    pub fn mesh_plain(
         &mut self,
         snapshot: &Snapshot,
         tile: TileCoord,
         samples: &Samples,
-    ) -> Option<Mesh> {
-        let (simd, cell_size) = (snapshot.simd, cell_size(snapshot, tile));
-        let count = kernel!(simd, simd => {
-            self.edges.find(samples, #[inline(always)] |y, z| self.seam.whole_crossings(samples, y, z));
+        body: Body,
+    ) -> (Option<Mesh>, Remainder) {
+        if body.vertices.is_empty() {
+            return Default::default();
+        }
+        self.seam.begin(Seams::NONE);
+        let count = self.add_plain_cells(snapshot, samples);
+        let remainder =
+            Remainder { left_out: Vec::new(), shared: body.vertices.len(), sky: body.sky.clone() };
+        (assemble(snapshot, tile, body, self.indices[..count].to_vec()), remainder)
+    }
+
+    /// It reads only the signs of `samples`.
+    pub fn mesh_with_seams(
+        &mut self,
+        snapshot: &Snapshot,
+        tile: TileCoord,
+        samples: &Samples,
+        body: Body,
+    ) -> (Option<Mesh>, Remainder) {
+        let (simd, mut split_edges, mut number) = (snapshot.simd, Vec::new(), 0);
+        kernel!(simd, _simd => self.edges.find(samples, #[inline(always)] |y, z| {
+            let (all, whole) = (samples.crossings(y, z), self.seam.whole_crossings(samples, y, z));
+            for (all, whole) in all.into_iter().zip(whole) {
+                for x in bits(all & !whole) {
+                    split_edges.push(number + (all & ((1 << x) - 1)).count_ones());
+                }
+                number += all.count_ones();
+            }
+            whole
+        }));
+        let count = self.add_plain_cells(snapshot, samples);
+
+        let mut all = body.without(&split_edges, self.seam.likely_vertices());
+        let (shared, cell_size) = (all.vertices.len(), cell_size(snapshot, tile));
+        let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut all.vertices);
+        let indices = [&self.indices[..count], fans].concat();
+        if all.vertices.len() > shared {
+            let sky = paint(snapshot, tile, &mut all.vertices[shared..]);
+            copy_bits(&sky, 0..all.vertices.len() - shared, &mut all.sky, shared);
+        }
+        let left_out =
+            split_edges.iter().map(|&edge| (edge, body.vertices[edge as usize])).collect();
+        (assemble(snapshot, tile, all, indices), Remainder { left_out, shared, sky: body.sky })
+    }
+
+    /// Writes the triangles of the cells that no seam splits, and counts their indices.
+    fn add_plain_cells(&mut self, snapshot: &Snapshot, samples: &Samples) -> usize {
+        kernel!(snapshot.simd, simd => {
             let mut count = 0;
             for z in 0..TILE_CELLS {
                 self.indices.resize(self.indices.len().max(count + LAYER_INDICES), 0);
                 count = self.add_layer(simd, samples, z, count);
             }
             count
-        });
-        let mut vertices: Vec<Vertex> =
-            Vec::with_capacity(self.edges.count() + self.seam.likely_vertices());
-        self.edges.add_vertices(simd, samples, (IVec3::ZERO, cell_size), &mut vertices);
-        let split = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut vertices);
-        let mut indices = [&self.indices[..count], split].concat();
-        (!indices.is_empty()).then(|| {
-            let sky = paint(snapshot, tile, &mut vertices, &mut indices);
-            Mesh::new(tile, snapshot.scale().tile_origin(tile), vertices, indices, sky)
         })
     }
 
@@ -139,6 +202,23 @@ fn write_case<S: Simd>(simd: S, case: &Case, counters: u16x8<S>, base: u32, out:
         let (low, high) = (chosen + u16x8::load_array_ref(simd, &case.ahead[half])).widen();
         (low.combine(high) + base).store_slice(&mut out[8 * half..][..8]);
     }
+}
+
+fn assemble(
+    snapshot: &Snapshot,
+    tile: TileCoord,
+    body: Body,
+    mut indices: Vec<u32>,
+) -> Option<Mesh> {
+    let Body { vertices, mut sky } = body;
+    let ground = if sky.is_empty() {
+        indices.len()
+    } else {
+        sky.resize(vertices.len().div_ceil(16), 0);
+        sort_sky(&mut indices, &sky)
+    };
+    let origin = snapshot.scale().tile_origin(tile);
+    (!indices.is_empty()).then(|| Mesh::new(tile, origin, vertices, indices, ground))
 }
 
 fn cell_size(snapshot: &Snapshot, tile: TileCoord) -> f64 {

@@ -4,10 +4,12 @@
 //! The segments join into loops, and each loop becomes a fan. A cell beside finer ones follows the
 //! same rule with its faces and edges split.
 
+mod body;
 mod contour;
 mod edges;
 mod mesher;
 mod paint;
+mod part;
 mod seam;
 mod seams;
 mod stencil;
@@ -19,7 +21,9 @@ use std::sync::OnceLock;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::lattice::grid::TileCoord;
+pub(crate) use body::{Body, Remainder};
 pub(crate) use mesher::Mesher;
+pub(crate) use part::SeamPart;
 pub use seams::Seams;
 pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;

@@ -21,13 +21,8 @@ struct Painter<'a> {
     roof: Option<Box<dyn Surface>>,
 }
 
-/// Moves the triangles of the sky to the end of `indices`, and returns where they start.
-pub(super) fn paint(
-    snapshot: &Snapshot,
-    tile: TileCoord,
-    vertices: &mut [Vertex],
-    indices: &mut [u32],
-) -> usize {
+/// Returns a bit for each vertex that is sky, 16 to a word, or no words if none is.
+pub(super) fn paint(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex]) -> Vec<u16> {
     let (plan, scale, first) = (snapshot.plan(), snapshot.scale(), tile.first_voxel());
     let ends = [first.z + TILE_CELLS * tile.step(), first.z].map(|z| plan.layer_at(z));
     let per_metre = (1.0 / scale.voxel_size()) as f32;
@@ -63,7 +58,7 @@ pub(super) fn paint(
         });
     }
     paint_fills(snapshot, tile, vertices);
-    if sky.iter().all(|&lanes| lanes == 0) { indices.len() } else { sort_sky(indices, &sky) }
+    if sky.iter().all(|&lanes| lanes == 0) { Vec::new() } else { sky }
 }
 
 /// Their coordinates along each axis. `first` is their tile's.
@@ -153,8 +148,9 @@ fn each_lane(sheet: &mut [Vertex], lanes: u16, mut visit: impl FnMut(usize, &mut
     }
 }
 
-/// A triangle is sky if two of its vertices are. Each kind keeps its order.
-fn sort_sky(indices: &mut [u32], sky: &[u16]) -> usize {
+/// Moves the triangles of the sky to the end, and returns where they start. A triangle is sky if two
+/// of its vertices are. Each kind keeps its order.
+pub(super) fn sort_sky(indices: &mut [u32], sky: &[u16]) -> usize {
     let (triangles, mut ground) = (indices.as_chunks_mut::<3>().0, 0);
     let mut moved = Vec::with_capacity(triangles.len());
     for at in 0..triangles.len() {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Vertex;
 use super::contour::{CELL, Cell, Crossing, EDGES};
 use super::edges::Edges;
+use super::part::SeamCrossing;
 use super::table::ROW_EDGES;
 use super::vertex::EDGE_STEPS;
 use crate::build::mesh::Seams;
@@ -21,7 +22,7 @@ const FACE_MARGIN: i32 = 2;
 /// Points here are in half cells from the tile's first corner.
 #[derive(Default)]
 pub(super) struct Seam {
-    seams: Seams,
+    pub seams: Seams,
     /// The crossings on half edges, by [`key`], and their vertices. They are the finer tiles' own.
     fine: AHashMap<u32, Crossing>,
     vertices: Vec<Vertex>,
@@ -44,7 +45,8 @@ impl Seam {
     }
 
     /// Adds the vertex on a half edge, unless another part of the seam has.
-    pub fn add_crossing(&mut self, from: IVec3, axis: usize, starts_in_rock: bool, vertex: Vertex) {
+    pub fn add_crossing(&mut self, crossing: SeamCrossing) {
+        let SeamCrossing { from, axis, starts_in_rock, vertex } = crossing;
         self.fine.entry(key(from, axis)).or_insert_with(|| {
             self.vertices.push(vertex);
             Crossing { vertex: self.vertices.len() as u32 - 1, starts_in_rock }

@@ -1,6 +1,13 @@
+//! Which sides of a tile meet finer tiles.
+
 use glam::IVec3;
 
-use crate::lattice::grid::VoxelBox;
+use super::part::SeamPart;
+use crate::lattice::grid::TileCoord;
+use crate::lattice::simd::bits;
+
+/// The [`bit`] of each face and edge: all 27 but the corners and the middle.
+const NEIGHBORS: u32 = 0b010_111_010_111_101_111_010_111_010;
 
 /// Which of a tile's 18 face and edge neighbours are split into finer tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,18 +19,29 @@ impl Seams {
 
     /// The offsets of the 18 neighbours that a mesh depends on.
     pub fn neighbors() -> impl Iterator<Item = [i32; 3]> {
-        let offsets = VoxelBox::around(IVec3::ZERO, 1).points();
-        offsets.filter(|offset| matches!(offset.abs().element_sum(), 1 | 2)).map(Into::into)
+        Self(NEIGHBORS).offsets().map(Into::into)
     }
 
     /// Asks of each neighbour's offset whether it is finer. It may be only one level finer.
     pub fn from_fn(mut is_finer: impl FnMut([i32; 3]) -> bool) -> Self {
         let finer = Self::neighbors().filter(|&offset| is_finer(offset));
-        let faces_and_edges = Self(finer.map(|offset| bit(offset.into())).sum());
+        let finer = Self(finer.map(|offset| bit(offset.into())).sum());
+        if finer == Self::NONE {
+            return finer;
+        }
         // A finer face splits its four edges too, so the edges' own neighbours no longer matter.
-        let implied =
-            Self::neighbors().map(IVec3::from).filter(|&o| faces_and_edges.borders_finer_face(o));
-        Self(implied.fold(faces_and_edges.0, |bits, offset| bits | bit(offset)))
+        let implied = Self(NEIGHBORS).offsets().filter(|&offset| finer.borders_finer_face(offset));
+        Self(implied.fold(finer.0, |bits, offset| bits | bit(offset)))
+    }
+
+    /// The tiles of the next finer level that share a part of a tile's seams.
+    pub fn finer_tiles(self, tile: TileCoord) -> impl Iterator<Item = TileCoord> {
+        SeamPart::all(self).map(move |part| part.finer_tile(tile))
+    }
+
+    /// Toward each face and edge that is split.
+    pub(super) fn offsets(self) -> impl Iterator<Item = IVec3> {
+        bits(self.0.into()).map(|bit| IVec3::new(bit / 9, bit / 3 % 3, bit % 3) - 1)
     }
 
     /// Whether the face or edge of the tile in the direction of `offset` is sampled finely.
@@ -32,9 +50,8 @@ impl Seams {
     }
 
     /// The split faces, and the split edges that are not part of one.
-    pub(crate) fn parts(self) -> impl Iterator<Item = IVec3> {
-        let split = Self::neighbors().map(IVec3::from).filter(move |&offset| self.splits(offset));
-        split.filter(move |&offset| !self.borders_finer_face(offset))
+    pub(super) fn parts(self) -> impl Iterator<Item = IVec3> {
+        self.offsets().filter(move |&offset| !self.borders_finer_face(offset))
     }
 
     fn borders_finer_face(self, offset: IVec3) -> bool {
@@ -44,5 +61,5 @@ impl Seams {
 }
 
 fn bit(offset: IVec3) -> u32 {
-    1 << (offset + 1).dot(IVec3::new(1, 3, 9))
+    1 << (offset + 1).dot(IVec3::new(9, 3, 1))
 }

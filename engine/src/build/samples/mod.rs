@@ -1,6 +1,7 @@
 //! A box of samples. Every sign is known, but values only beside the surface.
 
 mod lattice;
+mod signs;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, u64x4};
@@ -13,6 +14,7 @@ use crate::world::densities::Densities;
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 pub use lattice::Lattice;
+pub(crate) use signs::Signs;
 
 const BLOCKS: usize = REGION_EDGE as usize;
 /// Samples along each axis.

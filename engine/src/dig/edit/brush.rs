@@ -166,7 +166,7 @@ impl Solid {
         }
     }
 
-    fn bounds(&self) -> (DVec3, DVec3) {
+    pub fn bounds(&self) -> (DVec3, DVec3) {
         match *self {
             Self::Capsule { from, axis, length, radius } => {
                 let to = from + axis * length;

@@ -5,6 +5,7 @@
 
 mod brush;
 mod hardness;
+mod reach;
 mod stroke;
 mod tally;
 mod tool;

@@ -58,6 +58,23 @@ impl Plan {
     }
 }
 
+/// For a scheduler that plans each stratum in a job of its own.
+impl Plan {
+    /// The slots that the field from `low` to `high` metres along Z needs, and that are not yet laid out.
+    #[doc(hidden)]
+    pub fn slots_to_lay_out(&self, low: f64, high: f64) -> impl Iterator<Item = usize> {
+        let margin = f64::from(REACH) + MAX_OVERHANG;
+        let slots = self.strata_between(low - margin, high + margin).map(|stratum| stratum.slot);
+        slots.filter(|&slot| self.slots[slot].parts.legs.get().is_none())
+    }
+
+    /// Does a slice of a slot's passages, corridors and route. Returns true once it has them all.
+    #[doc(hidden)]
+    pub fn lay_out(&self, slot: usize) -> bool {
+        !self.prepare_slot(slot)
+    }
+}
+
 /// Calls `fill` if a part is missing, and tells whether it was.
 fn make<T, U>(part: &OnceLock<T>, fill: impl FnOnce() -> U) -> bool {
     part.get().is_none().then(fill).is_some()

@@ -1,0 +1,52 @@
+//! A finished tile, with what it takes to give it other seams.
+
+use std::sync::Arc;
+
+use crate::build::mesh::{Body, Mesh, Remainder, SeamPart, Seams};
+use crate::build::samples::Signs;
+use crate::lattice::grid::TileCoord;
+
+/// A tile's mesh. Above level 0 it keeps about 10 KB more, so that a change of seams reads no
+/// density again.
+#[derive(Clone)]
+pub struct BuiltTile {
+    pub(super) tile: TileCoord,
+    pub(super) seams: Seams,
+    pub(super) mesh: Option<Arc<Mesh>>,
+    /// The parts of its seams that cross the surface.
+    pub(super) crossed: Vec<SeamPart>,
+    /// `None` if no edge of its own crosses the surface, and at level 0.
+    pub(super) signs: Option<Arc<Signs>>,
+    pub(super) remainder: Arc<Remainder>,
+}
+
+/// A tile that lacks only its seams and its triangles.
+pub struct OpenTile {
+    pub(super) tile: TileCoord,
+    pub(super) signs: Option<Arc<Signs>>,
+    pub(super) source: BodySource,
+}
+
+pub(super) enum BodySource {
+    Sampled(Body),
+    Built(Arc<BuiltTile>),
+}
+
+impl BuiltTile {
+    /// The seams that it was made with.
+    pub fn seams(&self) -> Seams {
+        self.seams
+    }
+
+    /// `None` if it has no surface.
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        self.mesh.as_ref()
+    }
+
+    /// The same tile, for [`TileBuilder::begin_seams`](super::TileBuilder::begin_seams). It must be
+    /// above level 0.
+    pub fn reopen(self: &Arc<Self>) -> OpenTile {
+        let source = BodySource::Built(Arc::clone(self));
+        OpenTile { tile: self.tile, signs: self.signs.clone(), source }
+    }
+}
