@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use speleo::{Brush, Budget, Config, Edit, InstructionSet, MeshEvent, Stage, Viewer, World};
 use speleo_engine::{Editor, Ledger, Record, Seams, TileBuilder};
-use speleo_formats::save::{decode_state, encode_record, encode_state};
+use speleo_formats::save::{Allowance, Fingerprint, decode_state, encode_record, encode_state};
 
 const MIB: f64 = (1 << 20) as f64;
 const BUDGET: Budget = Budget::Time(Duration::from_millis(4));
@@ -69,7 +69,8 @@ fn dig_and_fill_one_place() {
             edit(Brush::Sphere { center: scattered(spawn, 1.0, index), radius: 2.0 }),
         );
         if [100, 1_000, 10_000].contains(&index) {
-            let (memory, saved) = (editor.ledger().bytes(), encode_state(editor.ledger()).len());
+            let (memory, saved) =
+                (editor.ledger().bytes(), encode_state(&editor.ledger().clone().into()).len());
             let [memory, saved] = [memory, saved].map(|bytes| bytes as f64 / MIB);
             println!("{index} digs and fills in one place: {memory:.2} MiB, {saved:.2} MiB saved");
         }
@@ -87,15 +88,17 @@ fn long_tunnel() {
         apply(&mut editor, Edit::carve(Brush::Capsule { from, to, radius: 2.0 }));
         from = to;
     }
-    let (saved, start) = (encode_state(editor.ledger()), Instant::now());
-    decode_state(&saved).unwrap();
+    let (saved, start) = (encode_state(&editor.ledger().clone().into()), Instant::now());
+    decode_state(&saved, &mut Allowance::for_storage()).unwrap();
     let [memory, size] = [editor.ledger().bytes(), saved.len()].map(|bytes| bytes as f64 / MIB);
     println!(
         "a 10 km tunnel: {memory:.0} MiB, {size:.0} MiB saved, read in {:.1?}",
         start.elapsed()
     );
     let dig = Record::Edit(Edit::carve(Brush::Sphere { center: from, radius: 2.0 }));
-    println!("a sphere's record at its end: {} bytes", encode_record(editor.ledger(), &dig).len());
+    let previous = Fingerprint::of(&encode_record(editor.ledger(), None, &dig));
+    let record = encode_record(editor.ledger(), Some(previous), &dig);
+    println!("a sphere's record at its end: {} bytes", record.len());
 }
 
 fn edits_in_frames() {

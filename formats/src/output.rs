@@ -1,5 +1,5 @@
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -12,11 +12,14 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Fails at once if the path cannot be written.
+    /// Fails at once if the path cannot be written, or is a read-only file.
     pub fn create(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return Ok(Self { writer: BufWriter::new(File::create(path)?), rename: None });
+        }
+        if existing.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
         }
         // A link keeps pointing at its file.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -42,10 +45,19 @@ impl OutputFile {
         io::copy(file, &mut self.writer).map(drop)
     }
 
-    /// Puts the file in its place.
+    /// The name that it has until it is finished, for a program that must clean up on a signal.
+    pub fn temporary_path(&self) -> Option<&Path> {
+        self.rename.as_ref().map(|(name, _)| &**name)
+    }
+
+    /// Puts the file in its place. It is on the disk first, so a crash leaves the old or the new.
     pub fn finish(self) -> io::Result<()> {
-        drop(self.writer.into_inner()?);
-        self.rename.map_or(Ok(()), |(name, path)| Ok(name.persist(path)?))
+        let file = self.writer.into_inner()?;
+        let Some((name, path)) = self.rename else { return Ok(()) };
+        file.sync_all()?;
+        drop(file);
+        name.persist(&path)?;
+        path.parent().map_or(Ok(()), sync_folder)
     }
 }
 
@@ -56,5 +68,39 @@ impl Write for OutputFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
+    }
+}
+
+/// Makes a folder and its missing parents, so that they outlast a crash.
+pub(crate) fn create_folders(path: &Path) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let missing = path.ancestors().take_while(|folder| !folder.exists()).count();
+    fs::create_dir_all(&path)?;
+    // Its own entry is synced in any case, since the caller may have only just made it.
+    path.ancestors().skip(1).take(missing.max(1)).try_for_each(sync_folder)
+}
+
+/// Makes a folder's new names last. Only Unix needs it, or can do it.
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    if !cfg!(unix) {
+        return Ok(());
+    }
+    File::open(path).and_then(|folder| folder.sync_all()).or_else(|error| match error.kind() {
+        // Some file systems cannot sync a folder, and nor can a user who may not list it.
+        ErrorKind::InvalidInput | ErrorKind::Unsupported | ErrorKind::PermissionDenied => Ok(()),
+        _ => Err(error),
+    })
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_cannot_be_synced_is_no_error() {
+        let refusal = File::open("/proc").unwrap().sync_all().unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::InvalidInput);
+        sync_folder("/proc".as_ref()).unwrap();
+        assert!(sync_folder("/proc/absent".as_ref()).is_err());
     }
 }

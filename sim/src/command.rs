@@ -43,7 +43,7 @@ pub enum Applied {
     /// Queries now see an edit, an undo, a harvest or a new spec. Its meshes and props follow, all
     /// in one frame.
     Record(Effect),
-    /// The same for a peer's records.
+    /// The same for a host's records, or for starting over from its state.
     #[non_exhaustive]
     Records {
         /// The world's sequence number now.
@@ -86,6 +86,9 @@ pub enum Refusal {
     /// A peer's record is damaged or too new.
     #[error("a record {0}")]
     Unreadable(FormatError),
+    /// The state to start over from is damaged or too new.
+    #[error("the state {0}")]
+    UnreadableState(FormatError),
     /// A peer's record does not follow from this world.
     #[error(transparent)]
     Misfit(#[from] Misfit),

@@ -3,12 +3,12 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
-use speleo_engine::{Edit, Editor, PropId, Record};
-use speleo_formats::save::{Assembler, Message};
+use speleo_engine::{Edit, Editor, Ledger, PropId, Record};
+use speleo_formats::save::{Allowance, Assembler, decode_state};
 
 use crate::command::Command;
 use crate::records::Request;
-use crate::saver::Tray;
+use crate::saver::SaveQueue;
 use crate::{MAX_VIEWERS, Refusal, Ticket, View, Viewer};
 
 /// Commands and queries for one world, from any thread, during a frame too. Cheap to clone.
@@ -22,7 +22,7 @@ struct Mailbox {
     queue: Mutex<Queue>,
     view: Mutex<View>,
     assembler: Mutex<Assembler>,
-    save: Option<Arc<Tray>>,
+    save: Option<Arc<SaveQueue>>,
 }
 
 #[derive(Default)]
@@ -34,6 +34,8 @@ struct Queue {
     /// The requests that have no outcome yet, and the highest sequence number that they can reach.
     in_flight: usize,
     promised: u64,
+    /// The latest state that those requests start over from. Later records follow it.
+    new_start: Option<Ledger>,
     is_closed: bool,
 }
 
@@ -43,7 +45,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Handle {
-    pub(crate) fn new(view: View, save: Option<Arc<Tray>>) -> Self {
+    pub(crate) fn new(view: View, save: Option<Arc<SaveQueue>>) -> Self {
         let (queue, assembler) = Default::default();
         Self(Arc::new(Mailbox { queue, view: Mutex::new(view), assembler, save }))
     }
@@ -114,25 +116,43 @@ impl Handle {
     /// Applies the next of a host's [records](View::records), in order: all of them or none.
     /// Repeats are ignored. It decodes them on the calling thread, which takes a while for a large
     /// world's whole state.
+    ///
+    /// A world with records of its own refuses every call, an empty one too, unless the call shows
+    /// that the host has those records. [`start_over`](Self::start_over) drops them.
     pub fn apply(&self, records: &[impl AsRef<[u8]>]) -> Result<Ticket, Refusal> {
         let mut committed = lock(&self.0.assembler);
-        let (mut assembler, mut messages, view) = (committed.clone(), Vec::new(), self.view());
-        for record in records {
-            if let Some(bytes) = assembler.push::<Refusal>(record.as_ref(), &view.book.ledger)? {
-                messages.push((Message::decode(&bytes)?, bytes));
-            }
-        }
+        let mut assembler = committed.clone();
+        let new_start = lock(&self.0.queue).new_start.clone();
+        let ledger = new_start.unwrap_or_else(|| self.view().log.ledger);
+        let delivery = assembler.receive::<Refusal>(records, &ledger)?;
+
         let (mut queue, view) = (lock(&self.0.queue), self.view());
-        let mut promised = queue.promised(&view);
-        for (message, bytes) in &messages {
-            if promised == view.sequence() {
-                view.book.is_next(message, bytes)?;
+        let (mut promised, is_view_current) = (queue.promised(&view), queue.in_flight == 0);
+        for message in &delivery.messages {
+            if is_view_current && promised == view.sequence() {
+                view.log.is_next(message)?;
             }
             message.check_gap(promised)?;
             promised = promised.max(message.sequence);
         }
+        if is_view_current {
+            view.log.admit(&delivery)?;
+        }
         *committed = assembler;
-        queue.request(Request::Peer(messages), None, promised)
+        queue.request(Request::Peer(delivery), None, promised)
+    }
+
+    /// Replaces the world, and its save, with a host's [state](View::to_bytes). The world's own
+    /// records are dropped for good, and it can then apply the host's. It decodes the state on the
+    /// calling thread.
+    pub fn start_over(&self, state: &[u8]) -> Result<Ticket, Refusal> {
+        let state = decode_state(state, &mut Allowance::for_delivery());
+        let state = state.map_err(Refusal::UnreadableState)?;
+        let (mut assembler, mut queue) = (lock(&self.0.assembler), lock(&self.0.queue));
+        let ledger = state.ledger.clone();
+        let ticket = queue.request(Request::StartOver(state.into()), None, ledger.sequence())?;
+        (*assembler, queue.new_start) = (Assembler::default(), Some(ledger));
+        Ok(ticket)
     }
 
     /// Waits until every record that has been published is on the disk, and returns the sequence
@@ -150,7 +170,7 @@ impl Handle {
     fn record(&self, record: Record, held: Option<PropId>) -> Result<Ticket, Refusal> {
         let (mut queue, view) = (lock(&self.0.queue), self.view());
         if queue.in_flight == 0 {
-            Editor::new(view.book.ledger.clone()).begin(&record)?;
+            Editor::new(view.log.ledger.clone()).begin(&record)?;
         }
         let promised = queue.promised(&view) + 1;
         queue.request(Request::Own(record), held, promised)
@@ -170,7 +190,11 @@ impl Handle {
         // The old view is freed after the lock is released.
         let _old = std::mem::replace(&mut *lock(&self.0.view), view.clone());
         if ended > 0 {
-            lock(&self.0.queue).in_flight -= ended;
+            let mut queue = lock(&self.0.queue);
+            queue.in_flight -= ended;
+            if queue.in_flight == 0 {
+                queue.new_start = None;
+            }
         }
     }
 

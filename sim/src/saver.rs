@@ -5,10 +5,10 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::{Builder, JoinHandle};
 use std::time::{Duration, Instant};
 
-use speleo_engine::Ledger;
-use speleo_formats::save::{SaveError, SaveFolder};
+use speleo_formats::save::{SaveError, SaveFolder, State};
 
 use crate::handle::lock;
+use crate::records::RecordLog;
 
 /// Records are flushed this long after they are written, if nobody asks sooner. Failed writes are
 /// tried again as often.
@@ -16,17 +16,17 @@ const FLUSH_DELAY: Duration = Duration::from_secs(1);
 
 /// Dropping it flushes.
 pub(crate) struct Saver {
-    pub tray: Arc<Tray>,
+    pub queue: Arc<SaveQueue>,
     thread: Option<JoinHandle<()>>,
 }
 
 /// What the thread shares. Its lock is never held while a file is in use.
-pub(crate) struct Tray {
-    state: Mutex<State>,
+pub(crate) struct SaveQueue {
+    progress: Mutex<Progress>,
     changed: Condvar,
 }
 
-struct State {
+struct Progress {
     backlog: Option<Backlog>,
     /// The flushes asked for, and how many of those the last attempt covered.
     asked: u64,
@@ -39,75 +39,88 @@ struct State {
 }
 
 struct Backlog {
-    ledger: Ledger,
+    log: RecordLog,
     /// The records that led to it; `None` if it must be written whole.
     records: Option<Vec<Arc<[u8]>>>,
     work: usize,
 }
 
 impl Saver {
-    /// `ledger` is what the folder holds.
-    pub fn start(folder: SaveFolder, ledger: Ledger) -> io::Result<Self> {
-        let status = Ok(ledger.sequence());
-        let state =
-            State { backlog: None, asked: 0, answered: 0, status, news: None, is_closing: false };
-        let tray = Arc::new(Tray { state: Mutex::new(state), changed: Condvar::new() });
-        let shared = Arc::clone(&tray);
+    /// `saved` is what the folder holds.
+    pub fn start(folder: SaveFolder, saved: State) -> io::Result<Self> {
+        let status = Ok(saved.ledger.sequence());
+        let progress = Progress {
+            backlog: None,
+            asked: 0,
+            answered: 0,
+            status,
+            news: None,
+            is_closing: false,
+        };
+        let queue = Arc::new(SaveQueue { progress: Mutex::new(progress), changed: Condvar::new() });
+        let shared = Arc::clone(&queue);
         let thread = Builder::new()
             .name("speleo-save".to_owned())
-            .spawn(move || shared.serve(folder, ledger))?;
-        Ok(Self { tray, thread: Some(thread) })
+            .spawn(move || shared.serve(folder, saved))?;
+        Ok(Self { queue, thread: Some(thread) })
     }
 
-    pub fn submit(&self, ledger: Ledger, records: Option<Vec<Arc<[u8]>>>, work: usize) {
-        let mut state = lock(&self.tray.state);
+    pub fn submit(&self, log: RecordLog, records: Option<Vec<Arc<[u8]>>>, work: usize) {
+        let mut progress = lock(&self.queue.progress);
         let (earlier, spent) =
-            state.backlog.take().map_or((Some(Vec::new()), 0), |old| (old.records, old.work));
+            progress.backlog.take().map_or((Some(Vec::new()), 0), |old| (old.records, old.work));
         let records = earlier.zip(records).map(|(mut all, more)| {
             all.extend(more);
             all
         });
-        state.backlog = Some(Backlog { ledger, records, work: spent + work });
-        self.tray.changed.notify_all();
+        progress.backlog = Some(Backlog { log, records, work: spent + work });
+        self.queue.changed.notify_all();
+    }
+
+    /// Flushes and unlocks the save. Returns the sequence number that is on the disk.
+    pub fn close(self) -> Result<u64, SaveError> {
+        let queue = Arc::clone(&self.queue);
+        drop(self);
+        queue.status()
     }
 
     pub fn take_news(&self) -> Option<SaveError> {
-        lock(&self.tray.state).news.take()
+        lock(&self.queue.progress).news.take()
     }
 }
 
 impl Drop for Saver {
     fn drop(&mut self) {
-        let mut state = lock(&self.tray.state);
-        (state.is_closing, state.asked) = (true, state.asked + 1);
-        drop(state);
-        self.tray.changed.notify_all();
+        let mut progress = lock(&self.queue.progress);
+        (progress.is_closing, progress.asked) = (true, progress.asked + 1);
+        drop(progress);
+        self.queue.changed.notify_all();
         self.thread.take().map(JoinHandle::join);
     }
 }
 
-impl Tray {
+impl SaveQueue {
     pub fn status(&self) -> Result<u64, SaveError> {
-        lock(&self.state).status.clone()
+        lock(&self.progress).status.clone()
     }
 
     /// Waits until all that was submitted is on the disk.
     pub fn flush(&self) -> Result<u64, SaveError> {
-        let mut state = lock(&self.state);
-        state.asked += u64::from(!state.is_closing);
-        let asked = state.asked;
+        let mut progress = lock(&self.progress);
+        progress.asked += u64::from(!progress.is_closing);
+        let asked = progress.asked;
         self.changed.notify_all();
-        let answered = self.changed.wait_while(state, |state| state.answered < asked);
+        let answered = self.changed.wait_while(progress, |progress| progress.answered < asked);
         answered.unwrap_or_else(PoisonError::into_inner).status.clone()
     }
 
-    fn serve(&self, mut folder: SaveFolder, mut latest: Ledger) {
+    fn serve(&self, mut folder: SaveFolder, mut latest: State) {
         let (mut due, mut has_failed) = (None::<Instant>, false);
         loop {
             let (backlog, asked, is_closing) = self.wait(due);
             let mut result = Ok(());
-            if let Some(Backlog { ledger, records, work }) = backlog {
-                latest = ledger;
+            if let Some(Backlog { log, records, work }) = backlog {
+                latest = log.state();
                 due.get_or_insert_with(|| Instant::now() + FLUSH_DELAY);
                 // After a failure the next flush writes everything, so there is no hurry.
                 if !has_failed {
@@ -121,12 +134,12 @@ impl Tray {
                 continue;
             }
             let result = result.and_then(|()| due.map_or(Ok(()), |_| folder.flush(&latest)));
-            let mut state = lock(&self.state);
-            state.news = result.clone().err().filter(|_| !has_failed).or(state.news.take());
+            let mut progress = lock(&self.progress);
+            progress.news = result.clone().err().filter(|_| !has_failed).or(progress.news.take());
             has_failed = result.is_err();
             due = has_failed.then(|| Instant::now() + FLUSH_DELAY);
-            state.status = result.map(|()| latest.sequence());
-            state.answered = asked.unwrap_or(state.answered);
+            progress.status = result.map(|()| latest.ledger.sequence());
+            progress.answered = asked.unwrap_or(progress.answered);
             self.changed.notify_all();
             if is_closing {
                 return;
@@ -139,13 +152,15 @@ impl Tray {
     fn wait(&self, due: Option<Instant>) -> (Option<Backlog>, Option<u64>, bool) {
         let timeout = due
             .map_or(Duration::from_secs(3600), |due| due.saturating_duration_since(Instant::now()));
-        let is_quiet = |state: &mut State| state.backlog.is_none() && state.asked == state.answered;
-        let woken = self.changed.wait_timeout_while(lock(&self.state), timeout, is_quiet);
-        let mut state = woken.unwrap_or_else(PoisonError::into_inner).0;
+        let is_quiet = |progress: &mut Progress| {
+            progress.backlog.is_none() && progress.asked == progress.answered
+        };
+        let woken = self.changed.wait_timeout_while(lock(&self.progress), timeout, is_quiet);
+        let mut progress = woken.unwrap_or_else(PoisonError::into_inner).0;
         (
-            state.backlog.take(),
-            (state.asked > state.answered).then_some(state.asked),
-            state.is_closing,
+            progress.backlog.take(),
+            (progress.asked > progress.answered).then_some(progress.asked),
+            progress.is_closing,
         )
     }
 }

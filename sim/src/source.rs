@@ -4,7 +4,8 @@ use std::path::Path;
 use speleo_engine::spec::Spec;
 use speleo_engine::{InstructionSet, Ledger, Snapshot};
 use speleo_formats::save::{
-    FormatError, LockedSave, Opened, Recovery, SaveError, SaveFolder, decode_state,
+    Allowance, Author, FormatError, LockedSave, Opened, Recovery, SaveError, SaveFolder, State,
+    decode_state,
 };
 
 /// What a [`World`](crate::World) starts from: a spec, a save folder or stored bytes.
@@ -23,7 +24,7 @@ use speleo_formats::save::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Source {
-    ledger: Ledger,
+    state: State,
     notice: Option<String>,
     save: Save,
 }
@@ -36,32 +37,32 @@ enum Save {
 
 impl From<Spec> for Source {
     fn from(spec: Spec) -> Self {
-        Self::unsaved(Ledger::new(spec, InstructionSet::best()))
+        Self::unsaved(Ledger::new(spec, InstructionSet::best()).into(), None)
     }
 }
 
 impl Source {
     /// The state that [`View::to_bytes`](crate::View::to_bytes) gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
-        decode_state(bytes).map(Self::unsaved)
+        Ok(Self::unsaved(decode_state(bytes, &mut Allowance::for_storage())?, None))
     }
 
     /// The state in a save folder. The world will not write to it.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
-        let Opened { ledger, notice, .. } = SaveFolder::read(folder.as_ref())?;
-        Ok(Self { ledger, notice, save: Save::None })
+        let Opened { state, notice, .. } = SaveFolder::read(folder.as_ref())?;
+        Ok(Self::unsaved(state, notice))
     }
 
     /// Locks a save folder, for the world to go on in. Nothing is written until the world is made.
     pub fn open(folder: impl AsRef<Path>, recovery: Recovery) -> Result<Self, SaveError> {
         let save = LockedSave::open(folder.as_ref(), recovery)?;
-        let Opened { ledger, notice, .. } = save.opened();
-        Ok(Self { ledger, notice, save: Save::Old(save.into()) })
+        let Opened { state, notice, .. } = save.opened();
+        Ok(Self { state, notice, save: Save::Old(save.into()) })
     }
 
     /// Makes a save of it in a folder that is absent or empty, for the world to go on in.
     pub fn saved_to(self, folder: impl AsRef<Path>) -> Result<Self, SaveError> {
-        Ok(Self { save: Save::New(SaveFolder::create(folder.as_ref(), &self.ledger)?), ..self })
+        Ok(Self { save: Save::New(SaveFolder::create(folder.as_ref(), &self.state)?), ..self })
     }
 
     /// Opens a save folder, or makes one from `spec` if the folder is absent or empty.
@@ -75,7 +76,7 @@ impl Source {
 
     /// Its spec and its edited field.
     pub fn snapshot(&self) -> &Snapshot {
-        self.ledger.snapshot()
+        self.state.ledger.snapshot()
     }
 
     /// A message for the user, if the end of a save's journal was dropped.
@@ -83,17 +84,21 @@ impl Source {
         self.notice.as_deref()
     }
 
-    fn unsaved(ledger: Ledger) -> Self {
-        Self { ledger, notice: None, save: Save::None }
+    fn unsaved(mut state: State, notice: Option<String>) -> Self {
+        // It may be the same world going on, or a peer that starts from a copy of its host.
+        if state.provenance.author == Author::ThisWorld {
+            state.provenance.author = Author::Unknown;
+        }
+        Self { state, notice, save: Save::None }
     }
 
-    pub(crate) fn into_parts(self) -> Result<(Ledger, Option<SaveFolder>), SaveError> {
+    pub(crate) fn into_parts(self) -> Result<(State, Option<SaveFolder>), SaveError> {
         let folder = match self.save {
             Save::None => None,
             Save::Old(save) => Some(save.resume()?),
             Save::New(folder) => Some(folder),
         };
-        Ok((self.ledger, folder))
+        Ok((self.state, folder))
     }
 }
 

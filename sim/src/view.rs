@@ -1,44 +1,44 @@
 use std::fmt;
 use std::sync::Arc;
 
-use speleo_engine::{InputError, Ledger, Scale, Snapshot, Spent, TileBox, TileCoord};
-use speleo_formats::save::encode_state;
+use speleo_engine::{InputError, Scale, Snapshot, Spent, TileBox, TileCoord};
+use speleo_formats::save::{State, encode_state};
 
-use crate::records::Book;
+use crate::records::RecordLog;
 use crate::tile_set::TileSet;
 
 /// A world at one barrier. It never changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct View {
-    pub(crate) book: Book,
+    pub(crate) log: RecordLog,
     pub(crate) tiles: TileSet,
     /// The lattice of `tiles`, while they are from an earlier spec.
     pub(crate) outdated: Option<Scale>,
 }
 
 impl View {
-    pub(crate) fn new(ledger: Ledger) -> Self {
-        Self { book: Book::new(ledger), tiles: TileSet::default(), outdated: None }
+    pub(crate) fn new(state: State) -> Self {
+        Self { log: RecordLog::new(state), tiles: TileSet::default(), outdated: None }
     }
 
     /// The plan and the edited field, for samples and rays.
     pub fn snapshot(&self) -> &Snapshot {
-        self.book.ledger.snapshot()
+        self.log.ledger.snapshot()
     }
 
     /// The number of records so far: edits, undos, harvests and reconfigures.
     pub fn sequence(&self) -> u64 {
-        self.book.ledger.sequence()
+        self.log.ledger.sequence()
     }
 
     /// What the budgets have been charged.
     pub fn spent(&self) -> Spent {
-        self.book.ledger.spent()
+        self.log.ledger.spent()
     }
 
     /// The number of edits that can be undone.
     pub fn undoable(&self) -> usize {
-        self.book.ledger.undoable()
+        self.log.ledger.undoable()
     }
 
     /// What a peer at sequence number `since` must [apply](crate::Handle::apply) to equal this.
@@ -46,13 +46,13 @@ impl View {
     /// For one more than 4,096 records or 4 MiB behind, or behind the start of this run, it is the
     /// whole state. That is compressed on the calling thread.
     pub fn records(&self, since: u64) -> Result<Vec<Arc<[u8]>>, InputError> {
-        self.book.since(since)
+        self.log.since(since)
     }
 
-    /// All that a save folder would hold, for [`Source::from_bytes`](crate::Source::from_bytes). It
-    /// is compressed on the calling thread.
+    /// All that a save folder would hold, for [`Source::from_bytes`](crate::Source::from_bytes) or
+    /// [`Handle::start_over`](crate::Handle::start_over). It is compressed on the calling thread.
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode_state(&self.book.ledger)
+        encode_state(&self.log.state())
     }
 
     /// Whether up-to-date level-0 meshes for all of a box in metres have been handed out.

@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
 use speleo::spec::Spec;
-use speleo::{Edit, FormatError, Recovery, SaveProblem, Source};
+use speleo::{Budget, Edit, FormatError, RecordError, Recovery, SaveProblem, Source, Stage};
 use speleo_engine::{Editor, InstructionSet, Ledger, Record};
 use speleo_formats::save::{SaveFolder, encode_record};
 use tempfile::{TempDir, tempdir};
 
-use crate::host::{Host, sphere, threads};
+use crate::host::{Host, small, sphere, threads};
 use crate::worlds::{SLAB, changed, furnished, slab};
 
 fn saving(folder: &Path, spec: Spec) -> Host {
@@ -33,16 +35,17 @@ fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 fn half_flushed() -> (TempDir, Vec<u64>) {
     let (folder, mut editor) =
         (tempdir().unwrap(), Editor::new(Ledger::new(slab(), InstructionSet::best())));
-    let mut save = SaveFolder::create(folder.path(), editor.ledger()).unwrap();
+    let mut save = SaveFolder::create(folder.path(), &editor.ledger().clone().into()).unwrap();
     let mut hashes = vec![editor.ledger().snapshot().hash()];
     for step in 1..=7 {
         let record = Record::Edit(dig(step));
-        let bytes = encode_record(editor.ledger(), &record);
+        let bytes = encode_record(editor.ledger(), None, &record);
         editor.apply(&record).unwrap();
-        save.append(&[bytes], 0, editor.ledger()).unwrap();
+        let state = editor.ledger().clone().into();
+        save.append(&[bytes], 0, &state).unwrap();
         match step {
-            2 => save.compact(editor.ledger()).unwrap(),
-            5 => save.flush(editor.ledger()).unwrap(),
+            2 => save.compact(&state).unwrap(),
+            5 => save.flush(&state).unwrap(),
             _ => {}
         }
         hashes.push(editor.ledger().snapshot().hash());
@@ -124,7 +127,7 @@ fn no_truncation_or_corruption_loses_a_flushed_edit_in_silence() {
 
 #[test]
 fn a_world_goes_on_after_a_torn_tail_or_a_salvage() {
-    for (cut, recovery, reached) in [(3, Recovery::Strict, 6), (100, Recovery::Salvage, 3)] {
+    for (cut, recovery, reached) in [(3, Recovery::Strict, 6), (110, Recovery::Salvage, 3)] {
         let (folder, hashes) = half_flushed();
         let journal = files(folder.path()).remove("journal").unwrap();
         fs::write(folder.path().join("journal"), &journal[..journal.len() - cut]).unwrap();
@@ -159,11 +162,11 @@ fn a_newer_version_a_missing_file_or_a_second_world_is_a_clear_error() {
         (folder.path().join("snapshot"), files(folder.path()).remove("snapshot").unwrap());
     for (offset, version) in [(8, "format"), (9, "generator")] {
         let mut newer = bytes[..bytes.len() - 4].to_vec();
-        newer[offset] += 1;
+        newer[offset] = 99;
         newer.extend(crc32fast::hash(&newer).to_le_bytes());
         fs::write(&path, newer).unwrap();
         assert!(
-            matches!(problem(), SaveProblem::Format(FormatError::Newer { what, found: 2, .. }) if what == version)
+            matches!(problem(), SaveProblem::Format(FormatError::Newer { what, found: 99, .. }) if what == version)
         );
     }
     fs::remove_file(&path).unwrap();
@@ -205,4 +208,65 @@ fn a_saves_size_follows_the_edited_volume_and_not_the_edit_count() {
     assert_eq!(host.handle.flush(), Ok(12_000));
     let size: usize = files(folder.path()).values().map(Vec::len).sum();
     assert!(size < 100_000, "{size} bytes");
+}
+
+#[test]
+fn dropping_a_world_keeps_every_edit_that_it_accepted() {
+    for is_in_frame in [false, true] {
+        let folder = tempdir().unwrap();
+        let (mut host, mut unsaved) = (saving(folder.path(), slab()), Host::new(&slab()));
+        for step in 0..50 {
+            host.handle.edit(dig(step)).unwrap();
+            unsaved.edit(dig(step));
+            if is_in_frame && step == 25 {
+                host.world.begin_frame(Budget::Time(Duration::ZERO)).unwrap();
+            }
+        }
+        drop(host);
+        assert_eq!(saving(folder.path(), slab()).hashes(), unsaved.hashes());
+    }
+}
+
+#[test]
+fn a_panic_in_the_game_or_in_a_mesh_job_loses_no_edit() {
+    let (folder, mut config) = (tempdir().unwrap(), threads(1));
+    config.job_hook = Some(Arc::new(|stage| assert_eq!(stage, Stage::Edit)));
+    let mut host = Host::open(Source::open_or_create(&folder, slab()).unwrap(), config);
+    host.look(small([0.0, 0.0, SLAB.0]));
+    (0..5).for_each(|step| _ = host.handle.edit(dig(step)).unwrap());
+    let game = std::thread::spawn(move || {
+        host.world.begin_frame(Budget::Lockstep).unwrap();
+        panic!("the game's own bug");
+    });
+    assert!(game.join().is_err());
+    assert_eq!(saving(folder.path(), slab()).handle.view().sequence(), 5);
+}
+
+#[test]
+fn closing_reports_a_queued_command_that_is_refused() {
+    let host = Host::new(&slab());
+    host.handle.edit(dig(0)).unwrap();
+    let [_, refused] = [(); 2].map(|()| host.handle.undo().unwrap());
+    let mut refusals = Vec::new();
+    let last = host.world.close_reporting(|outcome| {
+        refusals.extend(outcome.result.clone().err().map(|refusal| (outcome.ticket, refusal)));
+    });
+    assert_eq!((last.unwrap(), refusals), (2, vec![(refused, RecordError::NothingToUndo.into())]));
+}
+
+#[test]
+fn starting_over_replaces_a_save_even_if_it_stops_before_the_journal() {
+    let ((folder, _), mut host) = (half_flushed(), Host::new(&slab().with_seed(3)));
+    host.edit(dig(20));
+    let mut peer = saving(folder.path(), slab());
+    let old_journal = files(folder.path()).remove("journal").unwrap();
+    peer.handle.start_over(&host.handle.view().to_bytes()).unwrap();
+    peer.drain();
+    drop(peer);
+    let new_journal = files(folder.path()).remove("journal").unwrap();
+    for journal in [new_journal, old_journal] {
+        fs::write(folder.path().join("journal"), journal).unwrap();
+        let source = Source::open(folder.path(), Recovery::Strict).unwrap();
+        assert_eq!((source.snapshot().hash(), source.notice()), (host.hashes().0, None));
+    }
 }

@@ -1,16 +1,28 @@
 //! Pages of bricks. Each brick is stored as its difference from the last one in its place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use speleo_engine::{Brick, BrickContent, Mask, PlacedBrick};
 
+use super::Allowance;
 use super::envelope::{FormatError, compress, damaged, decode, decompress, encode};
 
 const PAGE_BRICKS: usize = 128;
 /// A brick has at most 512 rock types, with names of at most 255 bytes.
 const MAX_PAGE_BYTES: usize = PAGE_BRICKS * 192 * 1024;
+const POINTS: usize = 512;
+/// About the bytes of memory of: a brick's entries in the reader's lists, a brick without its
+/// limits and rock types, one side's limits, a rock type without its name, and a chunk.
+const ROW_BYTES: usize = 96;
+const BRICK_BYTES: usize = 384;
+const LIMITS_BYTES: usize = 2 * POINTS;
+const MATERIAL_BYTES: usize = 112;
+const CHUNK_BYTES: usize = 640;
+/// Bricks along a chunk's edge, as a power of two.
+const CHUNK_SHIFT: u32 = 2;
 /// From one point of a brick to the next along X, Y and Z.
 const STRIDES: [usize; 3] = [1, 8, 64];
 
@@ -23,25 +35,26 @@ struct Row {
     materials: Vec<(String, [u64; 8])>,
 }
 
-/// The brick last written or read in each place.
+/// Holds the brick last written in each place.
 #[derive(Default)]
-pub(super) struct Pager(HashMap<[i32; 3], Option<Arc<Brick>>>);
+pub(super) struct PageWriter(HashMap<[i32; 3], Option<Arc<Brick>>>);
 
-impl Pager {
+/// Equal bricks, such as all those deep inside a large dig, share their memory.
+pub(super) struct PageReader<'a> {
+    /// The brick last read in each place.
+    last: HashMap<[i32; 3], Option<Arc<Brick>>>,
+    /// By a hash of their content.
+    distinct: HashMap<u64, Arc<Brick>>,
+    chunks: HashSet<[i32; 3]>,
+    allowance: &'a mut Allowance,
+}
+
+impl PageWriter {
     pub fn write(&mut self, bricks: &[&PlacedBrick]) -> Vec<Vec<u8>> {
         let page = |bricks: &[&PlacedBrick]| {
             compress(&encode(&bricks.iter().map(|placed| self.row_of(placed)).collect::<Vec<_>>()))
         };
         bricks.chunks(PAGE_BRICKS).map(page).collect()
-    }
-
-    pub fn read(&mut self, page: &[u8]) -> Result<Vec<PlacedBrick>, FormatError> {
-        let bytes = decompress(page, MAX_PAGE_BYTES)?;
-        let count = postcard::take_from_bytes::<usize>(&bytes).map_or(0, |(count, _)| count);
-        if count > PAGE_BRICKS {
-            return Err(damaged("a page has too many bricks"));
-        }
-        decode::<Vec<Row>>(&bytes)?.into_iter().map(|row| self.brick_of(row)).collect()
     }
 
     fn row_of(&mut self, PlacedBrick { index, brick }: &PlacedBrick) -> Row {
@@ -69,23 +82,40 @@ impl Pager {
                 .collect(),
         }
     }
+}
+
+impl<'a> PageReader<'a> {
+    pub fn new(allowance: &'a mut Allowance) -> Self {
+        let (last, distinct, chunks) = Default::default();
+        Self { last, distinct, chunks, allowance }
+    }
+
+    pub fn read(&mut self, page: &[u8]) -> Result<Vec<PlacedBrick>, FormatError> {
+        let bytes = decompress(page, MAX_PAGE_BYTES)?;
+        let count = postcard::take_from_bytes::<usize>(&bytes).map_or(0, |(count, _)| count);
+        if count > PAGE_BRICKS {
+            return Err(damaged("a page has too many bricks"));
+        }
+        decode::<Vec<Row>>(&bytes)?.into_iter().map(|row| self.brick_of(row)).collect()
+    }
 
     fn brick_of(
         &mut self,
         Row { index, limits, marks, materials }: Row,
     ) -> Result<PlacedBrick, FormatError> {
-        let last = self.0.entry(index).or_default();
-        let mut content = BrickContent::of(last.as_deref());
+        if materials.len() > POINTS {
+            return Err(damaged("a brick has more rock types than points"));
+        }
+        let is_new_chunk = self.chunks.insert(index.map(|index| index >> CHUNK_SHIFT));
+        self.allowance.spend(ROW_BYTES + if is_new_chunk { CHUNK_BYTES } else { 0 })?;
+        let mut content = BrickContent::of(self.last.get(&index).and_then(Option::as_deref));
         for (mut values, limits) in
             limits.into_iter().zip(&mut content.limits).filter(|(values, _)| !values.is_empty())
         {
             if values.len() != limits.len() {
                 return Err(damaged("a brick has the wrong number of points"));
             }
-            for stride in STRIDES {
-                followers(stride)
-                    .for_each(|at| values[at] = values[at].wrapping_add(values[at - stride]));
-            }
+            STRIDES.into_iter().for_each(|stride| sum_along(&mut values, stride));
             limits
                 .iter_mut()
                 .zip(values)
@@ -101,16 +131,95 @@ impl Pager {
         content.marks = [0, 1].map(|side| Mask(xor(marks[side], content.marks[side].0)));
         content.materials =
             materials.into_iter().map(|(name, points)| (name.into(), Mask(points))).collect();
-        *last = content.pack().map(Arc::new);
-        Ok(PlacedBrick { index, brick: last.clone() })
+        let brick = self.share(content)?;
+        self.last.insert(index, brick.clone());
+        Ok(PlacedBrick { index, brick })
+    }
+
+    /// An earlier brick with this content, or else a new one.
+    fn share(&mut self, content: BrickContent) -> Result<Option<Arc<Brick>>, FormatError> {
+        let materials = content.materials.iter().map(|(name, points)| (name, points.0));
+        let key = self.distinct.hasher().hash_one((
+            &content.limits,
+            content.marks.map(|marks| marks.0),
+            materials.collect::<Vec<_>>(),
+        ));
+        if let Some(known) = self.distinct.get(&key)
+            && BrickContent::of(Some(known)) == content
+        {
+            return Ok(Some(Arc::clone(known)));
+        }
+        let open = &BrickContent::UNTOUCHED.limits;
+        let sides = content.limits.iter().zip(open).filter(|(own, open)| own != open).count();
+        let materials = content.materials.iter().map(|(name, _)| MATERIAL_BYTES + name.len());
+        self.allowance.spend(BRICK_BYTES + sides * LIMITS_BYTES + materials.sum::<usize>())?;
+        let brick = content.pack().map(Arc::new);
+        self.distinct.extend(brick.clone().map(|brick| (key, brick)));
+        Ok(brick)
     }
 }
 
 /// The points that have another before them along an axis.
 fn followers(stride: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..512).filter(move |at| !(at / stride).is_multiple_of(8))
+    (0..POINTS).filter(move |at| !(at / stride).is_multiple_of(8))
+}
+
+/// Turns differences along an axis back into values.
+#[inline(always)]
+fn sum_along(values: &mut [i16], stride: usize) {
+    for run in values.chunks_exact_mut(8 * stride) {
+        (stride..8 * stride).for_each(|at| run[at] = run[at].wrapping_add(run[at - stride]));
+    }
 }
 
 fn xor(a: [u64; 8], b: [u64; 8]) -> [u64; 8] {
     std::array::from_fn(|z| a[z] ^ b[z])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A page of bricks that each hold both sides' limits, at `index` and with `mark` toggled.
+    fn page(first: u32, row: impl Fn(u32) -> ([i32; 3], u64, bool)) -> Vec<u8> {
+        let rows =
+            (first..first + PAGE_BRICKS as u32).map(row).map(|(index, mark, is_first_here)| {
+                let limits = [1, -1].map(|step| {
+                    let mut differences = vec![0; POINTS];
+                    differences[0] = step;
+                    if is_first_here { differences } else { Vec::new() }
+                });
+                Row {
+                    index,
+                    limits,
+                    marks: [[mark, 0, 0, 0, 0, 0, 0, 0], [0; 8]],
+                    materials: Vec::new(),
+                }
+            });
+        compress(&encode(&rows.collect::<Vec<_>>()))
+    }
+
+    #[test]
+    fn equal_bricks_share_their_memory() {
+        let mut allowance = Allowance::for_delivery();
+        let page = page(0, |number| ([number as i32, 0, 0], u64::from(number % 2), true));
+        let bricks = PageReader::new(&mut allowance).read(&page).unwrap();
+        let addresses = bricks.iter().map(|placed| Arc::as_ptr(placed.brick.as_ref().unwrap()));
+        assert_eq!((bricks.len(), addresses.collect::<HashSet<_>>().len()), (PAGE_BRICKS, 2));
+    }
+
+    #[test]
+    fn a_few_bytes_cannot_unpack_to_gigabytes_of_different_bricks() {
+        // A Gray code: every brick differs, and the rows that say so hardly do.
+        let row = |number: u32| ([0; 3], 1 << (number + 1).trailing_zeros(), number == 0);
+        let pages = Vec::from_iter((0..2048).map(|index| page(index * PAGE_BRICKS as u32, row)));
+        let mut allowance = Allowance::for_storage();
+        pages.iter().for_each(|page| allowance.earn(page));
+        let mut reader = PageReader::new(&mut allowance);
+        let refusal = pages.iter().find_map(|page| reader.read(page).err());
+        assert!(
+            matches!(refusal, Some(FormatError::TooLarge { limit }) if limit < 400 << 20),
+            "{refusal:?}"
+        );
+    }
 }

@@ -4,10 +4,11 @@ use miniz_oxide::{deflate, inflate};
 use serde::{Deserialize, Serialize};
 use speleo_engine::spec::{MAX_VALUES, MAX_WRITTEN_BYTES, Spec};
 
+use super::Allowance;
 use crate::world_file::{parse_unlimited, resolved_text};
 
 /// The layout of saves and records that this version writes.
-pub const FORMAT_VERSION: u8 = 1;
+pub const FORMAT_VERSION: u8 = 2;
 /// No valid spec's resolved text is longer: a key, a number and their marks take less than 96 bytes.
 const MAX_SPEC_BYTES: usize = 96 * MAX_VALUES + MAX_WRITTEN_BYTES;
 /// Higher levels take several times as long, for a few percent.
@@ -32,6 +33,13 @@ pub enum FormatError {
         found: u16,
         /// The latest that is understood.
         known: u16,
+    },
+    /// They would take more memory than bytes of their length may.
+    #[error("is too large: it unpacks to more than its limit of {} MiB", .limit >> 20)]
+    #[non_exhaustive]
+    TooLarge {
+        /// In bytes.
+        limit: usize,
     },
 }
 
@@ -67,10 +75,8 @@ pub(super) fn seal(magic: &[u8], content: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
-pub(super) fn unseal<'a, T: Deserialize<'a>>(
-    magic: &[u8],
-    bytes: &'a [u8],
-) -> Result<T, FormatError> {
+/// The format version, and the fields that are still to be decoded.
+pub(super) fn unseal<'a>(magic: &[u8], bytes: &'a [u8]) -> Result<(u8, &'a [u8]), FormatError> {
     let too_short = || damaged("it is too short");
     let (covered, checksum) = bytes.split_last_chunk().ok_or_else(too_short)?;
     let (start, rest) = covered.split_at_checked(magic.len()).ok_or_else(too_short)?;
@@ -82,7 +88,7 @@ pub(super) fn unseal<'a, T: Deserialize<'a>>(
     }
     let (&version, content) = rest.split_first().ok_or_else(too_short)?;
     check_version("format", version.into(), FORMAT_VERSION.into())?;
-    decode(content)
+    Ok((version, content))
 }
 
 pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
@@ -99,7 +105,10 @@ pub(super) fn compress_spec(spec: &Spec) -> Vec<u8> {
     [&(text.len() as u32).to_le_bytes()[..], &compress(text.as_bytes())].concat()
 }
 
-pub(super) fn decompress_spec(bytes: &[u8]) -> Result<Spec, FormatError> {
+pub(super) fn decompress_spec(
+    bytes: &[u8],
+    allowance: &mut Allowance,
+) -> Result<Spec, FormatError> {
     let (&length, bytes) =
         bytes.split_first_chunk().ok_or_else(|| damaged("its spec is too short"))?;
     let length = u32::from_le_bytes(length) as usize;
@@ -109,6 +118,7 @@ pub(super) fn decompress_spec(bytes: &[u8]) -> Result<Spec, FormatError> {
             MAX_SPEC_BYTES >> 20
         )));
     }
+    allowance.spend(length)?;
     let text = String::from_utf8(decompress(bytes, length)?).map_err(damaged)?;
     parse_unlimited("its spec", &text).map_err(damaged)
 }
@@ -121,7 +131,9 @@ mod tests {
     fn a_spec_is_not_inflated_past_its_stated_length_or_the_limit() {
         let stored =
             |length: usize| [&(length as u32).to_le_bytes()[..], &compress(&[b' '; 4096])].concat();
-        let error = |length| decompress_spec(&stored(length)).unwrap_err().to_string();
+        let error = |length| {
+            decompress_spec(&stored(length), &mut Allowance::for_storage()).unwrap_err().to_string()
+        };
         assert!(error(MAX_SPEC_BYTES + 1).contains("longer than the limit of 40 MiB"));
         assert!(error(100).contains("cannot be decompressed"));
     }
@@ -141,7 +153,12 @@ mod tests {
             let refused = Vec::from_iter(0..256).partition_point(|&count| world(count).is_ok());
             assert!(world(refused).unwrap_err().to_string().contains("a world's limit"));
             let largest = world(refused - 1).unwrap();
-            assert_eq!(decompress_spec(&compress_spec(&largest)).unwrap().hash(), largest.hash());
+            assert_eq!(
+                decompress_spec(&compress_spec(&largest), &mut Allowance::for_storage())
+                    .unwrap()
+                    .hash(),
+                largest.hash()
+            );
         }
     }
 

@@ -1,13 +1,13 @@
 //! A save folder: a snapshot, a journal and a lock.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use speleo_engine::Ledger;
-
-use super::journal::{Ending, Journal, Replay, replay};
-use super::{FormatError, decode_state, encode_state};
+use super::journal::{Ending, Header, Journal, Replay, replay};
+use super::lock::Lock;
+use super::{Allowance, FormatError, State, decode_state, encode_state};
+use crate::output::{create_folders, sync_folder};
 
 const SNAPSHOT: &str = "snapshot";
 const JOURNAL: &str = "journal";
@@ -68,7 +68,7 @@ pub enum Recovery {
 #[non_exhaustive]
 pub struct Opened {
     /// The world.
-    pub ledger: Ledger,
+    pub state: State,
     /// For the user, if anything was dropped.
     pub notice: Option<String>,
 }
@@ -80,8 +80,7 @@ pub struct SaveFolder {
     journal: Option<Journal>,
     /// The work that replaying the journal would take.
     work: usize,
-    /// The system releases it with the process, however that ends.
-    _lock: File,
+    _lock: Lock,
 }
 
 /// A save that is locked and read, and not yet changed.
@@ -104,20 +103,19 @@ impl LockedSave {
 
     /// Drops what was not sound, so that more can be written.
     pub fn resume(self) -> Result<SaveFolder, SaveError> {
-        let Self { mut folder, replay: Replay { ledger, work, end, ending } } = self;
+        let Self { mut folder, replay: Replay { state, work, end, ending } } = self;
         let journal = folder.path.join(JOURNAL);
         if matches!(ending, Ending::Broken(_)) && journal.exists() {
-            let mut names =
-                (1..).map(|number| folder.path.join(format!("{JOURNAL}.damaged-{number}")));
-            let copy = names.find(|name| !name.exists()).expect("the numbers never end");
-            fs::copy(&journal, &copy).map_err(failure(&copy))?;
+            let mut names = (1..).map(|number| format!("{JOURNAL}.damaged-{number}"));
+            let copy = names.find(|name| !folder.path.join(name).exists());
+            let copy = copy.expect("the numbers never end");
+            folder.write_file(&copy, &fs::read(&journal).map_err(failure(&journal))?)?;
+            folder.sync()?;
         }
-        let resume = |end| {
-            Journal::resume(OpenOptions::new().write(true).open(&journal)?, ledger.origin(), end)
-        };
+        let resume = |end| Journal::resume(OpenOptions::new().write(true).open(&journal)?, end);
         (folder.journal, folder.work) =
             (end.map(resume).transpose().map_err(failure(&journal))?, work);
-        folder.flush(&ledger)?;
+        folder.flush(&state)?;
         Ok(folder)
     }
 }
@@ -139,82 +137,87 @@ impl SaveFolder {
         }
     }
 
+    /// Whether a folder holds a save, sound or not.
+    pub fn is_save(path: &Path) -> bool {
+        let has = |name| path.join(name).is_file();
+        has(SNAPSHOT) && has(JOURNAL) || has(LOCK) && (has(SNAPSHOT) || has(JOURNAL))
+    }
+
     /// Makes a save in a [vacant](Self::is_vacant) place.
-    pub fn create(path: &Path, ledger: &Ledger) -> Result<Self, SaveError> {
+    pub fn create(path: &Path, state: &State) -> Result<Self, SaveError> {
         let check = || {
             Self::is_vacant(path).then_some(()).ok_or_else(|| error(path, SaveProblem::NotEmpty))
         };
         check()?;
-        fs::create_dir_all(path).map_err(failure(path))?;
+        create_folders(path).map_err(failure(path))?;
         let mut folder = Self::lock(path)?;
         check()?;
-        folder.write_file(NEW_SNAPSHOT, &encode_state(ledger))?;
-        sync_folder(path)?;
-        let file = folder.write_file(JOURNAL, &Journal::empty(ledger))?;
-        sync_folder(path)?;
+        folder.write_file(NEW_SNAPSHOT, &encode_state(state))?;
+        folder.sync()?;
+        let header = Header::after(state);
+        let file = folder.write_file(JOURNAL, &header.to_bytes())?;
+        folder.sync()?;
         folder.rename(NEW_SNAPSHOT, SNAPSHOT)?;
-        sync_folder(&folder.path.join(".."))?;
-        folder.begin_journal(file, ledger)?;
+        folder.journal = Some(Journal::begin(file, header));
         Ok(folder)
     }
 
     /// Reads a save and leaves it as it is.
     pub fn read(path: &Path) -> Result<Opened, SaveError> {
-        let lock = File::open(path.join(LOCK));
-        if let Ok(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock_shared) {
+        // A save that cannot be locked at all, as on a read-only disk, can still be read.
+        let lock = Lock::shared(&path.join(LOCK));
+        if lock.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::WouldBlock) {
             return Err(error(path, SaveProblem::Locked));
         }
         Ok(opened(path, &load(path, Recovery::Strict)?))
     }
 
-    /// Adds the records that led to `ledger`, whose work was `work`, and compacts if that is due.
+    /// Adds the records that led to `state`, whose work was `work`, and compacts if that is due.
     pub fn append(
         &mut self,
         records: &[impl AsRef<[u8]>],
         work: usize,
-        ledger: &Ledger,
+        state: &State,
     ) -> Result<(), SaveError> {
         self.work += work;
-        let Some(mut journal) = self.journal.take() else { return self.compact(ledger) };
-        journal.append(records).map_err(failure(&self.path.join(JOURNAL)))?;
+        let Some(mut journal) = self.journal.take() else { return self.compact(state) };
+        journal
+            .append(records, state.provenance.author)
+            .map_err(failure(&self.path.join(JOURNAL)))?;
         self.journal = Some(journal);
-        if self.work > COMPACTION.0.max(ledger.bytes() / COMPACTION.1) {
-            self.compact(ledger)?;
+        if self.work > COMPACTION.0.max(state.ledger.bytes() / COMPACTION.1) {
+            self.compact(state)?;
         }
         Ok(())
     }
 
-    /// Returns once `ledger`, the last one given, is on the disk.
-    pub fn flush(&mut self, ledger: &Ledger) -> Result<(), SaveError> {
+    /// Returns once `state`, the last one given, is on the disk.
+    pub fn flush(&mut self, state: &State) -> Result<(), SaveError> {
         // After a failed sync the file's content is unknown, so it is never trusted again.
-        let Some(mut journal) = self.journal.take() else { return self.compact(ledger) };
-        journal.flush(ledger.sequence()).map_err(failure(&self.path.join(JOURNAL)))?;
+        let Some(mut journal) = self.journal.take() else { return self.compact(state) };
+        journal.flush(state.ledger.sequence()).map_err(failure(&self.path.join(JOURNAL)))?;
         self.journal = Some(journal);
         Ok(())
     }
 
     /// Replaces the snapshot and then the journal. An old journal beside a new snapshot has only
-    /// repeats, so the save is whole at every moment.
-    pub fn compact(&mut self, ledger: &Ledger) -> Result<(), SaveError> {
+    /// repeats, or is from before the world started over, so the save is whole at every moment.
+    pub fn compact(&mut self, state: &State) -> Result<(), SaveError> {
         self.journal = None;
-        self.write_file(NEW_SNAPSHOT, &encode_state(ledger))?;
+        self.write_file(NEW_SNAPSHOT, &encode_state(state))?;
         self.rename(NEW_SNAPSHOT, SNAPSHOT)?;
-        let file = self.write_file(NEW_JOURNAL, &Journal::empty(ledger))?;
+        let header = Header::after(state);
+        let file = self.write_file(NEW_JOURNAL, &header.to_bytes())?;
         self.rename(NEW_JOURNAL, JOURNAL)?;
-        self.begin_journal(file, ledger)
+        (self.journal, self.work) = (Some(Journal::begin(file, header)), 0);
+        Ok(())
     }
 
     fn lock(path: &Path) -> Result<Self, SaveError> {
         let name = path.join(LOCK);
-        let lock = OpenOptions::new()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .open(&name)
-            .map_err(failure(&name))?;
-        lock.try_lock().map_err(|refusal| match refusal {
-            TryLockError::WouldBlock => error(path, SaveProblem::Locked),
-            TryLockError::Error(cause) => failure(&name)(cause),
+        let lock = Lock::exclusive(&name).map_err(|cause| match cause.kind() {
+            ErrorKind::WouldBlock => error(path, SaveProblem::Locked),
+            _ => failure(&name)(cause),
         })?;
         // The process may change its working folder later.
         Ok(Self {
@@ -223,13 +226,6 @@ impl SaveFolder {
             work: 0,
             _lock: lock,
         })
-    }
-
-    fn begin_journal(&mut self, file: File, ledger: &Ledger) -> Result<(), SaveError> {
-        let end = (ledger.sequence(), Journal::empty(ledger).len() as u64);
-        let journal = Journal::resume(file, ledger.origin(), end).map_err(failure(&self.path))?;
-        (self.journal, self.work) = (Some(journal), 0);
-        Ok(())
     }
 
     fn write_file(&self, name: &str, bytes: &[u8]) -> Result<File, SaveError> {
@@ -244,22 +240,27 @@ impl SaveFolder {
     fn rename(&self, from: &str, to: &str) -> Result<(), SaveError> {
         fs::rename(self.path.join(from), self.path.join(to))
             .map_err(failure(&self.path.join(to)))?;
-        sync_folder(&self.path)
+        self.sync()
+    }
+
+    fn sync(&self) -> Result<(), SaveError> {
+        sync_folder(&self.path).map_err(failure(&self.path))
     }
 }
 
 fn load(path: &Path, recovery: Recovery) -> Result<Replay, SaveError> {
     require_snapshot(path)?;
     let (snapshot, journal) = (path.join(SNAPSHOT), path.join(JOURNAL));
-    let state = fs::read(&snapshot).map_err(failure(&snapshot))?;
-    let ledger = decode_state(&state).map_err(|problem| error(&snapshot, problem.into()))?;
+    let bytes = fs::read(&snapshot).map_err(failure(&snapshot))?;
+    let state = decode_state(&bytes, &mut Allowance::for_storage())
+        .map_err(|problem| error(&snapshot, problem.into()))?;
     let records = match fs::read(&journal) {
         Err(cause) if cause.kind() == ErrorKind::NotFound && recovery == Recovery::Salvage => {
             Vec::new()
         }
         records => records.map_err(failure(&journal))?,
     };
-    match replay(&records, ledger) {
+    match replay(&records, state) {
         Replay { ending: Ending::Broken(problem), .. }
             if recovery == Recovery::Strict || !matches!(problem, FormatError::Damaged(_)) =>
         {
@@ -274,7 +275,7 @@ fn require_snapshot(path: &Path) -> Result<(), SaveError> {
     path.join(SNAPSHOT).exists().then_some(()).ok_or_else(|| error(path, SaveProblem::NotASave))
 }
 
-fn opened(path: &Path, Replay { ledger, ending, .. }: &Replay) -> Opened {
+fn opened(path: &Path, Replay { state, ending, .. }: &Replay) -> Opened {
     let problem = match ending {
         Ending::Clean => None,
         Ending::Torn(bytes) => {
@@ -282,20 +283,11 @@ fn opened(path: &Path, Replay { ledger, ending, .. }: &Replay) -> Opened {
         }
         Ending::Broken(problem) => Some(problem.to_string()),
     };
-    let (journal, last) = (path.join(JOURNAL), ledger.sequence());
+    let (journal, last) = (path.join(JOURNAL), state.ledger.sequence());
     let notice = problem.map(|problem| {
         format!("{} {problem}; all after record {last} is dropped", journal.display())
     });
-    Opened { ledger: ledger.clone(), notice }
-}
-
-/// Makes renames last. Only Unix needs it, or can do it.
-fn sync_folder(path: &Path) -> Result<(), SaveError> {
-    if cfg!(unix) {
-        File::open(path).and_then(|folder| folder.sync_all()).map_err(failure(path))
-    } else {
-        Ok(())
-    }
+    Opened { state: state.clone(), notice }
 }
 
 fn error(path: &Path, problem: SaveProblem) -> SaveError {

@@ -7,19 +7,24 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
-use speleo_engine::{Editor, Ledger};
+use speleo_engine::Editor;
 
-use super::envelope::{FormatError, damaged, seal, unseal};
-use super::{Body, Message};
+use super::envelope::{FormatError, damaged, decode, seal, unseal};
+use super::wire::low_half;
+use super::{Allowance, Author, Body, Fingerprint, MAX_FINGERPRINTS, Message, State};
 
 const MAGIC: &[u8] = b"SPELEO-J";
-/// The magic, the version, three numbers and the checksum. Disks write one sector whole or not at
-/// all, so it can be rewritten in place.
+/// The magic, the version, the fields and the checksum, in every version. Disks write one sector
+/// whole or not at all, so it can be rewritten in place.
 const HEADER_BYTES: usize = 8 + 1 + 3 * 8 + 4;
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    origin: [u8; 8],
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Header {
+    origin: [u8; 4],
+    restarts: [u8; 2],
+    /// Of its latest record.
+    author: Author,
+    unused: u8,
     /// The sequence number before its first record.
     base: [u8; 8],
     flushed: [u8; 8],
@@ -28,17 +33,16 @@ struct Header {
 /// A journal that is open for writing.
 pub(super) struct Journal {
     file: File,
-    origin: u64,
-    base: u64,
+    header: Header,
 }
 
 /// What reading a journal achieved.
 pub(super) struct Replay {
-    pub ledger: Ledger,
+    pub state: State,
     /// The work that it took, as [`Editor::work_done`] counts it.
     pub work: usize,
-    /// Its base and its length up to the last sound record, if later ones can be added there.
-    pub end: Option<(u64, u64)>,
+    /// Its header and its length up to the last sound record, if later ones can be added there.
+    pub end: Option<(Header, u64)>,
     pub ending: Ending,
 }
 
@@ -49,19 +53,75 @@ pub(super) enum Ending {
     Broken(FormatError),
 }
 
+impl Header {
+    /// Of a journal with no records, to follow a snapshot.
+    pub fn after(State { ledger, provenance }: &State) -> Self {
+        let sequence = ledger.sequence().to_le_bytes();
+        Self {
+            origin: low_half(ledger.origin()),
+            restarts: provenance.restarts.to_le_bytes(),
+            author: provenance.author,
+            unused: 0,
+            base: sequence,
+            flushed: sequence,
+        }
+    }
+
+    pub fn to_bytes(self) -> Vec<u8> {
+        seal(MAGIC, &self)
+    }
+
+    /// With its format version.
+    fn read(bytes: &[u8]) -> Result<(u8, Self), FormatError> {
+        let (version, content) = unseal(MAGIC, bytes)?;
+        if version > 1 {
+            return Ok((version, decode(content)?));
+        }
+        let (origin, base, flushed) = decode(content)?;
+        let origin = low_half(u64::from_le_bytes(origin));
+        let author = Author::Unknown;
+        Ok((version, Self { origin, restarts: [0; 2], author, unused: 0, base, flushed }))
+    }
+
+    /// Whether a snapshot is of a world that has started over since this was written.
+    fn is_outdated_by(&self, snapshot: &State) -> bool {
+        let own = u16::from_le_bytes(self.restarts);
+        snapshot.provenance.restarts.wrapping_sub(own).cast_signed() > 0
+    }
+
+    fn check_follows(&self, snapshot: &State) -> Result<(), FormatError> {
+        let expected = Self::after(snapshot);
+        if (self.origin, self.restarts) != (expected.origin, expected.restarts) {
+            return Err(damaged("it is from another world than the snapshot"));
+        }
+        let (base, last) = (u64::from_le_bytes(self.base), snapshot.ledger.sequence());
+        if base > last {
+            return Err(damaged(format!(
+                "it follows record {base}, and the snapshot ends at {last}"
+            )));
+        }
+        Ok(())
+    }
+}
+
 impl Journal {
-    /// A journal with no records, to follow a ledger.
-    pub fn empty(ledger: &Ledger) -> Vec<u8> {
-        header(ledger.origin(), ledger.sequence(), ledger.sequence())
+    /// `file` holds just `header`.
+    pub fn begin(file: File, header: Header) -> Self {
+        Self { file, header }
     }
 
     /// Drops all that is past `length`.
-    pub fn resume(file: File, origin: u64, (base, length): (u64, u64)) -> io::Result<Self> {
+    pub fn resume(file: File, (header, length): (Header, u64)) -> io::Result<Self> {
         file.set_len(length)?;
-        Ok(Self { file, origin, base })
+        Ok(Self { file, header })
     }
 
-    pub fn append(&mut self, records: &[impl AsRef<[u8]>]) -> io::Result<()> {
+    /// `author` made the last of them. That is on the disk first, so that no crash can leave a
+    /// world's own records looking like a host's.
+    pub fn append(&mut self, records: &[impl AsRef<[u8]>], author: Author) -> io::Result<()> {
+        if std::mem::replace(&mut self.header.author, author) != author {
+            self.write_header()?;
+        }
         let mut bytes = Vec::new();
         for record in records.iter().map(AsRef::as_ref) {
             bytes.extend(u32::try_from(record.len()).map_err(io::Error::other)?.to_le_bytes());
@@ -74,30 +134,37 @@ impl Journal {
     /// The records reach the disk before the header that vouches for them.
     pub fn flush(&mut self, sequence: u64) -> io::Result<()> {
         self.file.sync_data()?;
+        self.header.flushed = sequence.to_le_bytes();
+        self.write_header()
+    }
+
+    fn write_header(&mut self) -> io::Result<()> {
         self.file.rewind()?;
-        self.file.write_all(&header(self.origin, self.base, sequence))?;
+        self.file.write_all(&self.header.to_bytes())?;
         self.file.sync_data()
     }
 }
 
-fn header(origin: u64, base: u64, flushed: u64) -> Vec<u8> {
-    let [origin, base, flushed] = [origin, base, flushed].map(u64::to_le_bytes);
-    seal(MAGIC, &Header { origin, base, flushed })
-}
-
 /// Applies the sound records that are later than `snapshot`.
-pub(super) fn replay(bytes: &[u8], snapshot: Ledger) -> Replay {
+pub(super) fn replay(bytes: &[u8], snapshot: State) -> Replay {
+    let unused = |state, ending| Replay { state, work: 0, end: None, ending };
     let (head, mut rest) = bytes.split_at(HEADER_BYTES.min(bytes.len()));
-    let (base, flushed) = match read_header(head, &snapshot) {
-        Ok(numbers) => numbers,
-        Err(error) => {
-            return Replay { ledger: snapshot, work: 0, end: None, ending: Ending::Broken(error) };
+    let (version, mut header) = match Header::read(head) {
+        Ok((_, header)) if header.is_outdated_by(&snapshot) => {
+            return unused(snapshot, Ending::Clean);
         }
+        Ok(read) => read,
+        Err(error) => return unused(snapshot, Ending::Broken(error)),
     };
-    let (mut editor, mut last, mut ending) = (Editor::new(snapshot), base, Ending::Clean);
+    if let Err(error) = header.check_follows(&snapshot) {
+        return unused(snapshot, Ending::Broken(error));
+    }
+    let [mut last, flushed] = [header.base, header.flushed].map(u64::from_le_bytes);
+    let State { ledger, mut provenance } = snapshot;
+    let (mut editor, mut ending, mut replayed) = (Editor::new(ledger), Ending::Clean, Vec::new());
     while !rest.is_empty() {
         let applied = next_record(rest).map(|(message, after)| {
-            apply(&mut editor, &message).map(|()| (message.sequence, after))
+            apply(&mut editor, &message, &mut replayed).map(|()| (message.sequence, after))
         });
         ending = match applied {
             Ok(Ok(next)) => {
@@ -115,25 +182,21 @@ pub(super) fn replay(bytes: &[u8], snapshot: Ledger) -> Replay {
             format!("it was flushed up to record {flushed}, and is sound only up to {reached}");
         ending = Ending::Broken(damaged(problem));
     }
-    let can_resume = last == reached && !matches!(ending, Ending::Broken(_));
-    let end = can_resume.then_some((base, (bytes.len() - rest.len()) as u64));
-    Replay { ledger: editor.ledger().clone(), work: editor.work_done(), end, ending }
-}
+    provenance.author = match (&ending, header.author) {
+        _ if replayed.is_empty() => provenance.author,
+        // The header speaks of a record that was lost.
+        (Ending::Broken(_), Author::Host) => Author::Unknown,
+        (_, author) => author,
+    };
+    header.author = provenance.author;
+    let latest_first = replayed.into_iter().rev().chain(provenance.fingerprints);
+    provenance.fingerprints = latest_first.take(MAX_FINGERPRINTS).collect();
 
-/// Its base, and how far it has been flushed.
-fn read_header(bytes: &[u8], snapshot: &Ledger) -> Result<(u64, u64), FormatError> {
-    let Header { origin, base, flushed } = unseal(MAGIC, bytes)?;
-    let [origin, base, flushed] = [origin, base, flushed].map(u64::from_le_bytes);
-    if origin != snapshot.origin() {
-        return Err(damaged("it is from another world than the snapshot"));
-    }
-    if base > snapshot.sequence() {
-        return Err(damaged(format!(
-            "it follows record {base}, and the snapshot ends at {}",
-            snapshot.sequence()
-        )));
-    }
-    Ok((base, flushed))
+    // A journal of version 1 is not added to, so that a save is all of one version.
+    let can_resume = last == reached && !matches!(ending, Ending::Broken(_)) && version > 1;
+    let end = can_resume.then_some((header, (bytes.len() - rest.len()) as u64));
+    let state = State { ledger: editor.ledger().clone(), provenance };
+    Replay { state, work: editor.work_done(), end, ending }
 }
 
 fn next_record(bytes: &[u8]) -> Result<(Message, &[u8]), FormatError> {
@@ -141,12 +204,21 @@ fn next_record(bytes: &[u8]) -> Result<(Message, &[u8]), FormatError> {
         .split_first_chunk()
         .and_then(|(length, rest)| rest.split_at_checked(u32::from_le_bytes(*length) as usize));
     let (record, rest) = framed.ok_or_else(|| damaged("a record is cut short"))?;
-    Ok((Message::decode(record)?, rest))
+    Ok((Message::decode(record.into(), &mut Allowance::for_storage())?, rest))
 }
 
-fn apply(editor: &mut Editor, message: &Message) -> Result<(), FormatError> {
+/// Adds its fingerprint to `replayed`, unless it is a repeat.
+fn apply(
+    editor: &mut Editor,
+    message: &Message,
+    replayed: &mut Vec<Fingerprint>,
+) -> Result<(), FormatError> {
     match (&message.body, message.is_next(editor.ledger()).map_err(damaged)?) {
-        (Body::Record(record), true) => editor.apply(record).map(drop).map_err(damaged),
+        (Body::Record(record), true) => {
+            editor.apply(record).map_err(damaged)?;
+            replayed.push(Fingerprint::of(&message.bytes));
+            Ok(())
+        }
         (Body::Record(_), false) => Ok(()),
         (Body::State(_), _) => Err(damaged("it holds a whole state")),
     }

@@ -1,10 +1,12 @@
 //! Records as bytes, and the test of whether one fits a world.
 
+use std::sync::Arc;
+
 use speleo_engine::{Edit, Ledger, PropId, Record};
 
-use super::decode_state;
 use super::envelope::{FormatError, compress_spec, damaged, decompress_spec};
-use super::wire::{Payload, Wire, edit_of, low_half};
+use super::wire::{Anchor, Payload, Wire, edit_of, low_half};
+use super::{Allowance, Claim, Fingerprint, State, decode_state};
 
 /// A whole record from a peer or a journal.
 #[derive(Clone, Debug)]
@@ -15,6 +17,10 @@ pub struct Message {
     pub sequence: u64,
     /// What it says.
     pub body: Body,
+    /// What it says of an earlier record of its sender's.
+    pub anchor: Option<Claim>,
+    /// As it was sealed.
+    pub bytes: Arc<[u8]>,
 }
 
 /// What a message says.
@@ -23,7 +29,7 @@ pub enum Body {
     /// One change.
     Record(Record),
     /// The whole world, for a peer that is too far behind.
-    State(Ledger),
+    State(State),
 }
 
 /// Why a sound record does not fit a world.
@@ -54,11 +60,17 @@ pub enum Misfit {
     /// The worlds began alike and have had different changes.
     #[error("record {0} is from another world, which began like this one but has other changes")]
     Diverged(u64),
+    /// The world has changed itself, and nothing that came shows that the host has the same records.
+    #[error(
+        "this world has records of its own, which the host is not known to have; \
+         start over from the host to drop them"
+    )]
+    OwnRecords,
 }
 
-/// A record that `before` accepts, as bytes. If they are too long to send, [`split`](super::split)
-/// them.
-pub fn encode_record(before: &Ledger, record: &Record) -> Vec<u8> {
+/// A record that `before` accepts, as bytes. `previous` is of the last record of `before`. If the
+/// bytes are too long to send, [`split`](super::split) them.
+pub fn encode_record(before: &Ledger, previous: Option<Fingerprint>, record: &Record) -> Vec<u8> {
     let spec;
     let payload = match record {
         Record::Edit(edit) => Payload::of_edit(edit),
@@ -70,13 +82,15 @@ pub fn encode_record(before: &Ledger, record: &Record) -> Vec<u8> {
         }
         _ => unreachable!("every record has a payload"),
     };
-    Wire::new(before, before.sequence() + 1, payload).to_bytes()
+    let anchor = previous.map_or(Anchor::None, Anchor::Previous);
+    Wire::new(before, before.sequence() + 1, payload, anchor).to_bytes()
 }
 
 impl Message {
     /// Reads a whole record. An [`Assembler`](super::Assembler) joins parts.
-    pub fn decode(bytes: &[u8]) -> Result<Self, FormatError> {
-        let Wire { origin, sequence, hash, payload } = Wire::read(bytes)?;
+    pub fn decode(bytes: Arc<[u8]>, allowance: &mut Allowance) -> Result<Self, FormatError> {
+        let wire = Wire::read(&bytes)?;
+        let (anchor, Wire { origin, sequence, hash, payload, .. }) = (wire.claim(), wire);
         let record = match payload {
             Payload::Carve(shape, modifiers) => {
                 Record::Edit(edit_of(Edit::carve, shape, modifiers))
@@ -84,22 +98,31 @@ impl Message {
             Payload::Fill(shape, modifiers) => Record::Edit(edit_of(Edit::fill, shape, modifiers)),
             Payload::Undo => Record::Undo,
             Payload::Harvest(id) => Record::Harvest(PropId(u64::from_le_bytes(id))),
-            Payload::Reconfigure(spec) => Record::Reconfigure(decompress_spec(spec)?),
+            Payload::Reconfigure(spec) => {
+                allowance.earn(spec);
+                Record::Reconfigure(decompress_spec(spec, allowance)?)
+            }
             Payload::State(state) => {
-                let state = decode_state(state)?;
-                let (origin, hash) = (low_half(state.origin()), low_half(state.snapshot().hash()));
-                return Ok(Self {
-                    origin,
-                    hash,
-                    sequence: state.sequence(),
-                    body: Body::State(state),
-                });
+                let state = decode_state(state, allowance)?;
+                let (origin, sequence) = (low_half(state.ledger.origin()), state.ledger.sequence());
+                let hash = low_half(state.ledger.snapshot().hash());
+                let body = Body::State(state);
+                return Ok(Self { origin, hash, sequence, body, anchor, bytes });
             }
             Payload::Part { .. } => {
                 return Err(damaged("it is a part where a whole record belongs"));
             }
         };
-        Ok(Self { origin, sequence, hash, body: Body::Record(record) })
+        Ok(Self { origin, sequence, hash, body: Body::Record(record), anchor, bytes })
+    }
+
+    /// What it says of its sender's record with its own sequence number.
+    pub fn claim(&self) -> Option<Claim> {
+        let fingerprint = match &self.body {
+            Body::Record(_) => Fingerprint::of(&self.bytes),
+            Body::State(state) => *state.provenance.fingerprints.first()?,
+        };
+        Some(Claim { sequence: self.sequence, fingerprint })
     }
 
     /// Refuses it if records are missing between a sequence number and it.

@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use speleo_engine::Ledger;
 
-use super::wire::{Payload, Wire, low_half};
-use super::{FormatError, Misfit, encode_state};
+use super::wire::{Anchor, Payload, Wire, low_half};
+use super::{Allowance, Claim, FormatError, Message, Misfit, State, encode_state};
 
 /// No record that is handed out is longer. In Base64 it is still under 1 MiB.
 pub const MAX_RECORD_BYTES: usize = 750_000;
 /// More than a part's own fields take.
 const PART_OVERHEAD: usize = 64;
 
-/// The records that give a peer a whole world.
-pub fn catch_up(ledger: &Ledger) -> Vec<Arc<[u8]>> {
-    let state = encode_state(ledger);
-    split(Wire::new(ledger, ledger.sequence(), Payload::State(&state)).to_bytes().into())
+/// The records that give a peer a whole world. `anchor` is for the record that the peer has reached,
+/// and shows it that it will lose nothing.
+pub fn catch_up(state: &State, anchor: Option<Claim>) -> Vec<Arc<[u8]>> {
+    let (ledger, bytes) = (&state.ledger, encode_state(state));
+    let anchor = anchor.map_or(Anchor::None, Anchor::At);
+    split(Wire::new(ledger, ledger.sequence(), Payload::State(&bytes), anchor).to_bytes().into())
 }
 
 /// A record as it is, or in parts if it is longer than [`MAX_RECORD_BYTES`].
@@ -34,6 +36,15 @@ pub fn split(record: Arc<[u8]>) -> Vec<Arc<[u8]>> {
     slices.zip(0..).map(part).collect()
 }
 
+/// What one call brought from a peer.
+#[derive(Debug, Default)]
+pub struct Delivery {
+    /// The whole records, in order.
+    pub messages: Vec<Message>,
+    /// For each part that completed no record: its sequence number, and its anchor.
+    pub parts: Vec<(u64, Option<Claim>)>,
+}
+
 /// Joins parts. It is cheap to clone, so that a refusal can leave it as it was.
 #[derive(Clone, Debug, Default)]
 pub struct Assembler {
@@ -45,14 +56,35 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    /// Takes a record or a part for a world, and returns a whole record if there is one now.
-    pub fn push<E>(&mut self, record: &[u8], ledger: &Ledger) -> Result<Option<Arc<[u8]>>, E>
+    /// Decodes records and parts for a world.
+    pub fn receive<E>(
+        &mut self,
+        records: &[impl AsRef<[u8]>],
+        ledger: &Ledger,
+    ) -> Result<Delivery, E>
     where
         E: From<FormatError> + From<Misfit>,
     {
-        let wire = Wire::read(record)?;
+        let (mut delivery, mut allowance) = (Delivery::default(), Allowance::for_delivery());
+        for record in records.iter().map(AsRef::as_ref) {
+            let wire = Wire::read(record)?;
+            match self.push(record, &wire, ledger)? {
+                Some(whole) => delivery.messages.push(Message::decode(whole, &mut allowance)?),
+                None => delivery.parts.push((wire.sequence, wire.claim())),
+            }
+        }
+        Ok(delivery)
+    }
+
+    /// Takes a record or a part, and returns a whole record if there is one now.
+    fn push(
+        &mut self,
+        record: &[u8],
+        wire: &Wire,
+        ledger: &Ledger,
+    ) -> Result<Option<Arc<[u8]>>, Misfit> {
         if wire.origin != low_half(ledger.origin()) {
-            return Err(Misfit::OtherWorld.into());
+            return Err(Misfit::OtherWorld);
         }
         let Payload::Part { whole, index, count, bytes } = wire.payload else {
             return Ok(Some(record.into()));
@@ -64,9 +96,7 @@ impl Assembler {
             return Ok(None);
         }
         if index > held {
-            return Err(
-                Misfit::MissingPart { expected: held + 1, found: index.saturating_add(1) }.into()
-            );
+            return Err(Misfit::MissingPart { expected: held + 1, found: index.saturating_add(1) });
         }
         self.parts.truncate(held as usize);
         self.parts.push(bytes.into());

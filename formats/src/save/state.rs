@@ -5,15 +5,37 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use speleo_engine::{Archive, GENERATOR_VERSION, InstructionSet, Ledger, PropId, Spent, UndoStep};
 
-use super::bricks::Pager;
+use super::bricks::{PageReader, PageWriter};
 use super::envelope::{
-    FormatError, check_version, compress_spec, damaged, decompress_spec, seal, unseal,
+    FormatError, check_version, compress_spec, damaged, decode, decompress_spec, seal, unseal,
 };
+use super::{Allowance, Author, Provenance};
 
 const MAGIC: &[u8] = b"SPELEO-W";
 
+/// About the memory of a harvested prop, or of an undo step without its bricks.
+const ENTRY_BYTES: usize = 128;
+
+/// A world, and where its records came from.
+#[derive(Clone, Debug)]
+pub struct State {
+    /// The world.
+    pub ledger: Ledger,
+    /// Of its records.
+    pub provenance: Provenance,
+}
+
+impl From<Ledger> for State {
+    /// For a ledger whose records nothing is known of.
+    fn from(ledger: Ledger) -> Self {
+        let author = if ledger.sequence() == 0 { Author::Host } else { Author::Unknown };
+        Self { ledger, provenance: Provenance { author, ..Provenance::default() } }
+    }
+}
+
+/// All of version 1. From version 2, a [`Provenance`] follows.
 #[derive(Serialize, Deserialize)]
-struct State {
+struct Fields<'a> {
     generator: u16,
     origin: u64,
     sequence: u64,
@@ -21,40 +43,48 @@ struct State {
     hash: u64,
     /// The edits charged, and their cubic centimetres.
     spent: (u64, u64),
-    spec: Vec<u8>,
+    spec: &'a [u8],
     harvested: Vec<[u8; 8]>,
     /// For each edit that can be undone, latest first: its cubic centimetres and its bricks.
     history: Vec<(u64, usize)>,
     /// The world's bricks, and then those of the history.
-    pages: Vec<Vec<u8>>,
+    #[serde(borrow)]
+    pages: Vec<&'a [u8]>,
 }
 
 /// The resolved spec, the edits, the harvested props, the budgets and the undo history, compressed.
-pub fn encode_state(ledger: &Ledger) -> Vec<u8> {
+pub fn encode_state(State { ledger, provenance }: &State) -> Vec<u8> {
     let Archive { spec, origin, sequence, spent, harvested, bricks, history } = ledger.to_archive();
     let all: Vec<_> = bricks.iter().chain(history.iter().flat_map(|step| &step.bricks)).collect();
-    let state = State {
+    let (spec, pages) = (compress_spec(&spec), PageWriter::default().write(&all));
+    let fields = Fields {
         generator: GENERATOR_VERSION,
         origin,
         sequence,
         hash: ledger.snapshot().hash(),
         spent: (spent.count, spent.cubic_centimetres),
-        spec: compress_spec(&spec),
+        spec: &spec,
         harvested: harvested.iter().map(|id| id.0.to_le_bytes()).collect(),
         history: history.iter().map(|step| (step.cubic_centimetres, step.bricks.len())).collect(),
-        pages: Pager::default().write(&all),
+        pages: pages.iter().map(Vec::as_slice).collect(),
     };
-    seal(MAGIC, &state)
+    seal(MAGIC, &(fields, provenance))
 }
 
 /// The inverse of [`encode_state`].
-pub fn decode_state(bytes: &[u8]) -> Result<Ledger, FormatError> {
-    let state: State = unseal(MAGIC, bytes)?;
+pub fn decode_state(bytes: &[u8], allowance: &mut Allowance) -> Result<State, FormatError> {
+    allowance.earn(bytes);
+    let (state, provenance): (Fields, _) = match unseal(MAGIC, bytes)? {
+        (1, content) => (decode(content)?, None),
+        (_, content) => decode(content).map(|(fields, provenance)| (fields, Some(provenance)))?,
+    };
     check_version("generator", state.generator, GENERATOR_VERSION)?;
-    let spec = decompress_spec(&state.spec)?;
-    let (mut pager, mut bricks, mut history) = (Pager::default(), Vec::new(), Vec::new());
+    let spec = decompress_spec(state.spec, allowance)?;
+    allowance.spend(ENTRY_BYTES.saturating_mul(state.history.len() + state.harvested.len()))?;
+    let (mut reader, mut bricks, mut history) =
+        (PageReader::new(allowance), Vec::new(), Vec::new());
     for page in &state.pages {
-        bricks.extend(pager.read(page)?);
+        bricks.extend(reader.read(page)?);
     }
     for &(cubic_centimetres, count) in state.history.iter().rev() {
         let start = bricks
@@ -79,5 +109,8 @@ pub fn decode_state(bytes: &[u8]) -> Result<Ledger, FormatError> {
     if ledger.snapshot().hash() != state.hash {
         return Err(damaged("its content does not give its hash"));
     }
-    Ok(ledger)
+    Ok(match provenance {
+        Some(provenance) => State { ledger, provenance },
+        None => ledger.into(),
+    })
 }

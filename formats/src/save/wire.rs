@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use speleo_engine::spec::Length;
 use speleo_engine::{Action, Brush, Edit, Ledger, STRENGTH_STEPS};
 
-use super::envelope::{FormatError, seal, unseal};
+use super::envelope::{FormatError, decode, seal, unseal};
+use super::{Claim, Fingerprint};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Wire<'a> {
@@ -15,6 +16,16 @@ pub(super) struct Wire<'a> {
     pub hash: [u8; 4],
     #[serde(borrow)]
     pub payload: Payload<'a>,
+    /// Version 1 ends before it.
+    pub anchor: Anchor,
+}
+
+/// The fingerprint of one of the sender's earlier records, for a peer to compare with its own.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Anchor {
+    None,
+    Previous(Fingerprint),
+    At(Claim),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,17 +66,34 @@ pub(super) fn low_half(hash: u64) -> [u8; 4] {
 }
 
 impl<'a> Wire<'a> {
-    pub fn new(ledger: &Ledger, sequence: u64, payload: Payload<'a>) -> Self {
+    pub fn new(ledger: &Ledger, sequence: u64, payload: Payload<'a>, anchor: Anchor) -> Self {
         Self {
             origin: low_half(ledger.origin()),
             sequence,
             hash: low_half(ledger.snapshot().hash()),
             payload,
+            anchor,
         }
     }
 
     pub fn read(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        unseal(b"", bytes)
+        match unseal(b"", bytes)? {
+            (1, content) => {
+                let (origin, sequence, hash, payload) = decode(content)?;
+                Ok(Self { origin, sequence, hash, payload, anchor: Anchor::None })
+            }
+            (_, content) => decode(content),
+        }
+    }
+
+    pub fn claim(&self) -> Option<Claim> {
+        match self.anchor {
+            Anchor::None => None,
+            Anchor::Previous(fingerprint) => {
+                Some(Claim { sequence: self.sequence.checked_sub(1)?, fingerprint })
+            }
+            Anchor::At(claim) => Some(claim),
+        }
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -206,6 +206,7 @@ private:
 // Its arrays live until the last copy of this is gone, which must be before its world is.
 using RetainedMesh = std::shared_ptr<const SpeleoMesh>;
 
+// With a save folder its destructor keeps every accepted edit, and logs a failure; close() throws it.
 struct World : Owned<SpeleoWorld> {
     explicit World(const Spec& spec, SpeleoWorldDef def = world_def())
         : World((def.spec = spec.get(), def)) {}
@@ -225,6 +226,9 @@ struct World : Owned<SpeleoWorld> {
     }
     SpeleoTicket apply(Span<SpeleoBytes> records) {
         return ask<SpeleoTicket>(speleo_apply_records, get(), records.data(), records.size());
+    }
+    SpeleoTicket start_over(Span<uint8_t> state) {
+        return ask<SpeleoTicket>(speleo_start_over, get(), SpeleoBytes{state.data(), state.size()});
     }
     uint64_t flush() { return ask<uint64_t>(speleo_flush, get()); }
 

@@ -8,7 +8,7 @@ use crate::float_mode::with_default_floats;
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
 
 /// Rises when a release adds to this header. A library serves its own version and all before.
-pub const SPELEO_ABI_VERSION: u32 = 1;
+pub const SPELEO_ABI_VERSION: u32 = 2;
 
 /// Call it once with SPELEO_ABI_VERSION, to learn if the library is too old. Any thread.
 #[unsafe(no_mangle)]

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_void};
 use std::fmt::Display;
 
-use sim::{Profiler, Stage, Subject};
+use sim::{Outcome, Profiler, Stage, Subject};
 
 use crate::frame::zone::SpeleoJob;
 
@@ -19,7 +19,8 @@ pub enum SpeleoLogLevel {
 }
 
 /// Called inside `speleo_world_create` and frame-thread calls, on the caller's thread. `message`
-/// ends in a zero, and lives for the call.
+/// ends in a zero, and lives for the call. Without it, `speleo_world_destroy` writes to standard
+/// error if the save fails.
 pub type SpeleoLogCallback =
     Option<extern "C" fn(user: *mut c_void, level: SpeleoLogLevel, message: *const c_char)>;
 
@@ -53,6 +54,14 @@ impl Log {
         if let Self(Some(callback), user) = self {
             let message = CString::new(message.to_string().replace('\0', "?")).unwrap_or_default();
             callback(user.get(), level, message.as_ptr());
+        }
+    }
+
+    /// Writes nothing for a command that took effect.
+    pub fn write_refusal(&self, Outcome { ticket, result, .. }: &Outcome) {
+        if let Err(refusal) = result {
+            let warning = format_args!("command {} was refused: {refusal}", ticket.number());
+            self.write(SpeleoLogLevel::Warning, warning);
         }
     }
 }

@@ -164,7 +164,8 @@ pub extern "C" fn speleo_harvest_unseen(
 }
 
 /// Applies the next of a host's `speleo_view_records`, in order: all of them or none. Repeats are
-/// ignored. They are decoded on the calling thread. Any thread.
+/// ignored. They are decoded on the calling thread. A world with records of its own is REFUSED,
+/// unless these show that the host has them too; see `speleo_start_over`. Any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn speleo_apply_records(
     world: Option<&SpeleoWorld>,
@@ -180,6 +181,22 @@ pub unsafe extern "C" fn speleo_apply_records(
         let records =
             records.map(|bytes| unsafe { array(bytes.data, bytes.size, "records[].data") });
         Ok(handle.apply(&records.collect::<Result<Vec<_>, _>>()?)?)
+    })
+}
+
+/// Replaces the world, and its save, with a host's `speleo_view_state`. The world's own records are
+/// dropped for good, and it can then apply the host's. The state is decoded on the calling thread.
+/// Any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn speleo_start_over(
+    world: Option<&SpeleoWorld>,
+    state: SpeleoBytes,
+    ticket: Option<&mut MaybeUninit<SpeleoTicket>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    command(world, ticket, error, |handle| {
+        // SAFETY: the header asks for `size` bytes.
+        Ok(handle.start_over(unsafe { array(state.data, state.size, "state.data") }?)?)
     })
 }
 

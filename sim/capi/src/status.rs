@@ -71,7 +71,7 @@ impl From<Refusal> for Failure {
             Refusal::Save(error) => return error.into(),
             Refusal::Input(_) => SpeleoStatus::BadArgument,
             Refusal::NoSuchViewer(_) | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
-            Refusal::Unreadable(_) => SpeleoStatus::BadData,
+            Refusal::Unreadable(_) | Refusal::UnreadableState(_) => SpeleoStatus::BadData,
             _ => SpeleoStatus::Refused,
         };
         status.because(refusal)

@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
@@ -66,19 +67,32 @@ pub unsafe extern "C" fn speleo_world_create(
     })
 }
 
-/// Abandons its queued jobs and commands, waits for its running jobs, and flushes what was
-/// published. It frees every mesh, retained or not. Frame thread, during a frame too.
+/// With a save folder it is `speleo_world_close`, so no accepted edit is lost. With none, it abandons
+/// its queued jobs and commands, and waits for its running jobs. It frees every mesh, retained or
+/// not. Frame thread, during a frame too.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_world_destroy(
     world: Option<Box<SpeleoWorld>>,
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
-    call(error, || given(world, "world").map(drop))
+    call(error, || {
+        let SpeleoWorld { frames, log, .. } = *given(world, "world")?;
+        let world = frames.into_inner().unwrap_or_else(PoisonError::into_inner).world;
+        if !world.has_save() {
+            return Ok(());
+        }
+        // A destructor has nobody to give the status to.
+        close(world, &log).map(drop).inspect_err(|failure| {
+            if log.0.is_none() {
+                _ = writeln!(std::io::stderr(), "speleo: {}", not_saved(failure));
+            }
+        })
+    })
 }
 
-/// The same, but it first applies the queued records, and it reports a save that failed. The world
-/// is gone whatever the status. `out`, which may be NULL, gets the last sequence number.
-/// Frame thread.
+/// Applies the queued records, flushes the save if there is one, and destroys the world, whatever
+/// the status. A failed write is logged too, and so is a queued command that is refused. `out`,
+/// which may be NULL, gets the last sequence number. Frame thread, during a frame too.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_world_close(
     world: Option<Box<SpeleoWorld>>,
@@ -86,9 +100,18 @@ pub extern "C" fn speleo_world_close(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     call(error, || {
-        let frames = given(world, "world")?.frames.into_inner().map_err(|_| broken())?;
-        let sequence = frames.world.close()?;
+        let SpeleoWorld { frames, log, .. } = *given(world, "world")?;
+        let sequence = close(frames.into_inner().map_err(|_| broken())?.world, &log)?;
         out.into_iter().for_each(|out| *out = MaybeUninit::new(sequence));
         Ok(())
     })
+}
+
+fn close(world: World, log: &Log) -> Result<u64, Failure> {
+    let closed = world.close_reporting(|outcome| log.write_refusal(outcome)).map_err(Failure::from);
+    closed.inspect_err(|failure| log.write(SpeleoLogLevel::Error, not_saved(failure)))
+}
+
+fn not_saved(failure: &Failure) -> String {
+    format!("the last edits were not saved: {}", failure.message)
 }

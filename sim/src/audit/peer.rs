@@ -4,7 +4,7 @@ use speleo_engine::{Seams, TileBuilder};
 use std::io;
 
 use super::{Violation, require};
-use crate::{Budget, Config, Source, View, World};
+use crate::{Brush, Budget, Config, Edit, Misfit, Source, View, World};
 
 /// A peer with no viewers.
 pub struct Peer(World);
@@ -25,11 +25,7 @@ impl Peer {
             let records = host.records(handle.view().sequence()).map_err(refused)?;
             handle.apply(&records).map_err(refused)?;
         }
-        while !self.0.is_idle() {
-            for outcome in &self.0.step(Budget::Lockstep).map_err(refused)?.outcomes {
-                outcome.result.as_ref().map_err(refused)?;
-            }
-        }
+        self.finish_commands()?;
         let state =
             |view: &View| (view.sequence(), view.snapshot().hash(), view.spent(), view.undoable());
         require!(
@@ -37,6 +33,38 @@ impl Peer {
             "the peer differs from the host at record {}",
             host.sequence()
         );
+        Ok(())
+    }
+
+    /// Digs a hole of its own. Fails unless it then refuses to follow the host, and equals the host
+    /// again once it has started over.
+    pub fn stray_and_start_over(&mut self, host: &View, at: [f64; 3]) -> Result<(), Violation> {
+        let handle = self.0.handle();
+        // The world's budgets may forbid the dig.
+        if handle.edit(Edit::carve(Brush::Sphere { center: at, radius: 1.0 })).is_ok() {
+            self.finish_commands()?;
+            let answer = handle.apply(&host.records(host.sequence()).map_err(refused)?);
+            require!(
+                answer == Err(Misfit::OwnRecords.into()),
+                "a peer with a record of its own answers {answer:?}"
+            );
+        }
+        self.start_over(host)?;
+        self.follow(host)
+    }
+
+    /// Takes the host's state, after the host itself has started over.
+    pub fn start_over(&mut self, host: &View) -> Result<(), Violation> {
+        self.0.handle().start_over(&host.to_bytes()).map_err(refused)?;
+        self.finish_commands()
+    }
+
+    fn finish_commands(&mut self) -> Result<(), Violation> {
+        while !self.0.is_idle() {
+            for outcome in &self.0.step(Budget::Lockstep).map_err(refused)?.outcomes {
+                outcome.result.as_ref().map_err(refused)?;
+            }
+        }
         Ok(())
     }
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
-use speleo_formats::save::{Body, Message, encode_record};
+use speleo_formats::save::{Author, Body, Message, encode_record};
 
-use super::{Book, Request};
+use super::{RecordLog, Request};
 use crate::{Applied, Outcome, Refusal, Ticket};
 
 pub(crate) struct Batch {
-    pub book: Book,
+    pub log: RecordLog,
     pub requests: Vec<(Ticket, Arc<Request>)>,
     /// It takes no further request after about this many microseconds of work.
     pub quota: usize,
@@ -17,7 +17,7 @@ pub(crate) struct Batch {
 
 /// What a batch did.
 pub(crate) struct Entries {
-    pub book: Book,
+    pub log: RecordLog,
     /// For as many of its requests as it took.
     pub outcomes: Vec<Outcome>,
     /// The bytes of its records. `None` if a peer's state replaced the world.
@@ -39,17 +39,17 @@ pub(crate) struct Clerk {
     /// back to if a later one is refused.
     begun: usize,
     effects: Vec<Effect>,
-    fallback: (Book, Option<usize>),
+    fallback: (RecordLog, Option<usize>),
 }
 
 impl Clerk {
-    pub fn new(Batch { book, .. }: &Batch) -> Self {
+    pub fn new(Batch { log, .. }: &Batch) -> Self {
         let (outcomes, footprints, harvested, tiles) = Default::default();
         let records = Some(Vec::new());
         Self {
-            editor: Editor::new(book.ledger.clone()),
+            editor: Editor::new(log.ledger.clone()),
             entries: Entries {
-                book: book.clone(),
+                log: log.clone(),
                 outcomes,
                 records,
                 work: 0,
@@ -61,7 +61,7 @@ impl Clerk {
             record: None,
             begun: 0,
             effects: Vec::new(),
-            fallback: (book.clone(), Some(0)),
+            fallback: (log.clone(), Some(0)),
         }
     }
 
@@ -75,13 +75,13 @@ impl Clerk {
         let (ticket, request) = &batch.requests[self.entries.outcomes.len()];
         let Some(result) = self.advance_request(request).transpose() else { return false };
         if result.is_err() {
-            let (book, records) = self.fallback.clone();
-            self.start_from(book);
+            let (log, records) = self.fallback.clone();
+            self.start_from(log);
             let kept = records.zip(self.entries.records.take());
             self.entries.records = kept.map(|(count, records)| records[..count].to_vec());
         }
         self.entries.outcomes.push(Outcome { ticket: *ticket, result });
-        self.fallback = (self.entries.book.clone(), self.entries.records.as_ref().map(Vec::len));
+        self.fallback = (self.entries.log.clone(), self.entries.records.as_ref().map(Vec::len));
         self.begun = 0;
         self.effects.clear();
         self.entries.outcomes.len() == batch.requests.len()
@@ -89,10 +89,10 @@ impl Clerk {
     }
 
     pub fn finish(mut self, batch: &Batch) -> Entries {
-        self.start_from(self.entries.book.clone());
+        self.start_from(self.entries.log.clone());
         let mut entries = self.entries;
-        let snapshot = entries.book.ledger.snapshot();
-        entries.has_new_plan = !std::ptr::eq(snapshot.plan(), batch.book.ledger.snapshot().plan());
+        let snapshot = entries.log.ledger.snapshot();
+        entries.has_new_plan = !std::ptr::eq(snapshot.plan(), batch.log.ledger.snapshot().plan());
         entries.tiles.sort_unstable();
         entries.tiles.dedup();
         entries
@@ -103,14 +103,20 @@ impl Clerk {
         if self.record.is_none() {
             match request {
                 Request::Own(record) => {
-                    self.begin(record, encode_record(self.editor.ledger(), record).into())?;
-                    self.entries.book.has_own = true;
+                    let log = &self.entries.log;
+                    let previous = log.fingerprint(log.ledger.sequence());
+                    self.begin(record, encode_record(&log.ledger, previous, record).into())?;
                 }
-                Request::Peer(messages) => {
-                    messages
-                        .get(self.begun)
-                        .map(|(message, bytes)| self.begin_message(message, bytes))
-                        .transpose()?;
+                Request::Peer(delivery) => {
+                    if self.begun == 0 {
+                        self.entries.log.admit(delivery)?;
+                    }
+                    if let Some(message) = delivery.messages.get(self.begun) {
+                        self.begin_message(message)?;
+                    }
+                }
+                Request::StartOver(state) => {
+                    self.replace_with(self.entries.log.started_over(state))
                 }
             }
             self.begun += 1;
@@ -120,15 +126,18 @@ impl Clerk {
         }
         if let Some(record) = &self.record {
             let Some(effect) = self.editor.advance() else { return Ok(None) };
-            self.entries.book.enter(self.editor.ledger().clone(), Arc::clone(record));
+            let is_own = matches!(request, Request::Own(_));
+            let author = if is_own { Author::ThisWorld } else { Author::Host };
+            self.entries.log.push(self.editor.ledger().clone(), Arc::clone(record), author);
             self.entries.records.iter_mut().for_each(|records| records.push(Arc::clone(record)));
             self.effects.push(effect);
             self.record = None;
         }
         Ok(match request {
             Request::Own(_) => self.effects.pop().map(Applied::Record),
-            Request::Peer(messages) => (self.begun >= messages.len()).then(|| Applied::Records {
-                sequence: self.entries.book.ledger.sequence(),
+            Request::Peer(delivery) if self.begun < delivery.messages.len() => None,
+            Request::Peer(_) | Request::StartOver(_) => Some(Applied::Records {
+                sequence: self.entries.log.ledger.sequence(),
                 effects: std::mem::take(&mut self.effects),
             }),
         })
@@ -143,24 +152,25 @@ impl Clerk {
         Ok(())
     }
 
-    fn begin_message(&mut self, message: &Message, bytes: &Arc<[u8]>) -> Result<(), Refusal> {
-        match (&message.body, self.entries.book.is_next(message, bytes)?) {
+    fn begin_message(&mut self, message: &Message) -> Result<(), Refusal> {
+        match (&message.body, self.entries.log.is_next(message)?) {
             (_, false) => {}
-            (Body::Record(record), true) => self.begin(record, Arc::clone(bytes))?,
-            (Body::State(ledger), true) => {
-                let simd = self.editor.ledger().snapshot().instruction_set();
-                self.start_from(Book::new(ledger.clone().with_instruction_set(simd)));
-                self.entries.records = None;
-            }
+            (Body::Record(record), true) => self.begin(record, Arc::clone(&message.bytes))?,
+            (Body::State(state), true) => self.replace_with(self.entries.log.caught_up(state)),
         }
         Ok(())
     }
 
-    fn start_from(&mut self, book: Book) {
-        let old = std::mem::replace(&mut self.editor, Editor::new(book.ledger.clone()));
+    fn replace_with(&mut self, log: RecordLog) {
+        self.start_from(log);
+        self.entries.records = None;
+    }
+
+    fn start_from(&mut self, log: RecordLog) {
+        let old = std::mem::replace(&mut self.editor, Editor::new(log.ledger.clone()));
         self.entries.footprints.extend(old.footprints());
         self.entries.tiles.extend(old.tiles());
         self.entries.work += old.work_done();
-        self.entries.book = book;
+        self.entries.log = log;
     }
 }

@@ -1,18 +1,18 @@
 //! Records on their way to a barrier, which publishes them whole and in order.
 
-mod book;
 mod clerk;
+mod log;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use speleo_engine::Record;
-use speleo_formats::save::Message;
+use speleo_formats::save::{Delivery, State};
 
 use crate::work::{Order, Output, Task};
 use crate::{Budget, Ticket};
-pub(crate) use book::Book;
 pub(crate) use clerk::{Batch, Clerk, Entries};
+pub(crate) use log::RecordLog;
 
 /// The most requests in a batch.
 const MAX_BATCH: usize = 1024;
@@ -22,8 +22,10 @@ const LOCKSTEP_QUOTA: usize = 100_000;
 /// A command that changes the world's state.
 pub(crate) enum Request {
     Own(Record),
-    /// Each with its bytes. Either all are applied or none is.
-    Peer(Vec<(Message, Arc<[u8]>)>),
+    /// Either all of its records are applied or none is.
+    Peer(Delivery),
+    /// A host's state, in place of all that the world has.
+    StartOver(Box<State>),
 }
 
 #[derive(Default)]
@@ -51,7 +53,7 @@ impl Records {
     }
 
     /// Begins the next batch, unless one is in progress.
-    pub fn prepare(&mut self, book: &Book, budget: Budget) {
+    pub fn prepare(&mut self, log: &RecordLog, budget: Budget) {
         if self.task.is_some() || self.waiting.is_empty() {
             return;
         }
@@ -61,11 +63,8 @@ impl Records {
             Budget::Lockstep => LOCKSTEP_QUOTA,
         };
         let requests = self.waiting.iter().take(MAX_BATCH).cloned().collect();
-        self.task = Some(Task::new(Order::Records(Box::new(Batch {
-            book: book.clone(),
-            requests,
-            quota,
-        }))));
+        self.task =
+            Some(Task::new(Order::Records(Box::new(Batch { log: log.clone(), requests, quota }))));
     }
 
     /// The batch's result, if it has one. Unless `may_edit`, only one with a new plan is given.

@@ -43,7 +43,7 @@ impl World {
     pub(super) fn publish_entries(&mut self, mut entries: Entries) {
         self.ended += entries.outcomes.len();
         self.outcomes.append(&mut entries.outcomes);
-        if entries.book.ledger.sequence() == self.view.sequence() {
+        if entries.log.revision() == self.view.log.revision() {
             return;
         }
         if entries.has_new_plan {
@@ -52,9 +52,9 @@ impl World {
             self.stream.refresh(&self.resident.mark_edited(&entries, &mut self.view));
             self.volume.mark_edited(&entries.footprints);
         }
-        self.view.book = entries.book;
+        self.view.log = entries.log;
         if let Some(saver) = &self.saver {
-            saver.submit(self.view.book.ledger.clone(), entries.records, entries.work);
+            saver.submit(self.view.log.clone(), entries.records, entries.work);
         }
         if entries.has_new_plan {
             self.restart();

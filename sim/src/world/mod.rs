@@ -2,6 +2,7 @@ mod closing;
 mod error;
 mod frame;
 mod opening;
+mod shutdown;
 
 use std::fmt;
 use std::sync::Arc;
@@ -19,8 +20,7 @@ use crate::stream::Stream;
 use crate::volume::Volume;
 use crate::work::Scheduler;
 use crate::{
-    Budget, Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Ticket,
-    View,
+    Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Ticket, View,
 };
 pub use error::{FrameError, WorldError};
 
@@ -37,8 +37,8 @@ pub use error::{FrameError, WorldError};
 /// # Ok(()) }
 /// ```
 ///
-/// Dropping it abandons its queued jobs and commands, waits for its running jobs, and flushes what
-/// was published. [`close`](Self::close) also applies the queued commands, and reports errors.
+/// With a save, dropping it does what [`close`](Self::close) does, and writes a failure to standard
+/// error. With none, it abandons its queued jobs and commands, and waits for its running jobs.
 pub struct World {
     scheduler: Scheduler,
     handle: Handle,
@@ -72,13 +72,14 @@ impl World {
     /// started or its save cannot be written.
     pub fn new(source: impl Into<Source>, config: Config) -> Result<Self, WorldError> {
         let workers = config.workers()?;
-        let (ledger, folder) = source.into().into_parts()?;
-        let saver = folder.map(|folder| Saver::start(folder, ledger.clone())).transpose()?;
-        let view = View::new(ledger.with_instruction_set(config.simd));
+        let (mut state, folder) = source.into().into_parts()?;
+        let saver = folder.map(|folder| Saver::start(folder, state.clone())).transpose()?;
+        state.ledger = state.ledger.with_instruction_set(config.simd);
+        let view = View::new(state);
         let plan = view.snapshot().shared_plan();
         Ok(Self {
             scheduler: Scheduler::new(workers, config.job_hook, Live(config.profiler)),
-            handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.tray))),
+            handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.queue))),
             view,
             resident: Resident::default(),
             stream: Stream::new(plan, config.max_mesh_changes),
@@ -102,27 +103,6 @@ impl World {
     /// For commands and queries.
     pub fn handle(&self) -> Handle {
         self.handle.clone()
-    }
-
-    /// Applies the records that are still queued, flushes the save if there is one, and returns the
-    /// last sequence number.
-    pub fn close(mut self) -> Result<u64, WorldError> {
-        if self.frame.is_some() {
-            self.end_frame()?;
-        }
-        self.handle.close();
-        self.apply_commands();
-        while !self.records.is_empty() {
-            self.records.prepare(&self.view.book, Budget::Lockstep);
-            self.scheduler.start(self.view.snapshot(), self.records.task().into_iter(), None);
-            self.scheduler.finish(&mut self.report, self.epoch)?;
-            self.records
-                .take_finished(true)
-                .into_iter()
-                .for_each(|entries| self.publish_entries(*entries));
-        }
-        self.handle.publish(&self.view, self.ended);
-        self.saver.as_ref().map_or(Ok(self.view.sequence()), |saver| Ok(saver.tray.flush()?))
     }
 
     /// Whether further frames would change nothing.
@@ -184,19 +164,13 @@ impl World {
 
     /// The memory that the edits and their undo history take.
     pub fn edit_bytes(&self) -> usize {
-        self.view.book.ledger.bytes()
+        self.view.log.ledger.bytes()
     }
 
     /// The cubes of the density volume that have been filled, finest first. They change only in
     /// [`end_frame`](Self::end_frame), which reports where, and go when their viewer does.
     pub fn density_volume(&self) -> impl Iterator<Item = &DensityCube> {
         self.volume.cubes()
-    }
-}
-
-impl Drop for World {
-    fn drop(&mut self) {
-        self.handle.close();
     }
 }
 

@@ -84,7 +84,7 @@ impl World {
 
     pub(super) fn schedule(&mut self, budget: Budget, start: Instant) -> Instant {
         let appetite = self.scheduler.appetite(budget);
-        self.records.prepare(&self.view.book, budget);
+        self.records.prepare(&self.view.log, budget);
         self.volume.plan();
         let allowance = self.barrier_allowance(budget);
         self.stream.plan(appetite, || allowance.is_none_or(|time| start.elapsed() < time / 2));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use speleo::{Edit, InstructionSet, Source};
 use speleo_engine::{Editor, Ledger, Record};
-use speleo_formats::save::{Assembler, Body, Message, decode_state, encode_state};
+use speleo_formats::save::{Allowance, Assembler, Body, Message, decode_state, encode_state};
 
 pub fn fresh() -> &'static Ledger {
     static FRESH: LazyLock<Ledger> = LazyLock::new(|| {
@@ -26,36 +26,40 @@ fn sealed(bytes: &[u8]) -> Vec<u8> {
 }
 
 pub fn state(bytes: &[u8]) {
-    if let Ok(ledger) = decode_state(&sealed(bytes)) {
-        let again = decode_state(&encode_state(&ledger)).expect("a state survives as bytes");
-        assert_eq!(again.snapshot().hash(), ledger.snapshot().hash());
-        drop(Editor::new(ledger).apply(&Record::Undo));
+    let decode = |bytes: &[u8]| decode_state(bytes, &mut Allowance::for_storage());
+    if let Ok(state) = decode(&sealed(bytes)) {
+        let again = decode(&encode_state(&state)).expect("a state survives as bytes");
+        assert_eq!(again.ledger.snapshot().hash(), state.ledger.snapshot().hash());
+        assert_eq!(again.provenance, state.provenance);
+        drop(Editor::new(state.ledger).apply(&Record::Undo));
     }
 }
 
 /// One page, before compression, as the history of a fresh world, whose hash does not cover it.
 pub fn bricks(page: &[u8]) {
-    static EMPTY: LazyLock<Vec<u8>> = LazyLock::new(|| encode_state(fresh()));
+    static EMPTY: LazyLock<Vec<u8>> = LazyLock::new(|| encode_state(&fresh().clone().into()));
     let packed = miniz_oxide::deflate::compress_to_vec(page, 0);
     let length =
         [packed.len() as u8 | 0x80, (packed.len() >> 7) as u8 | 0x80, (packed.len() >> 14) as u8];
-    // In place of two empty lists and the checksum: one undo of all the page's bricks, and one page.
+    // In place of two empty lists: one undo of all the page's bricks, and one page.
     let lists = [1, 0, page.first().copied().unwrap_or(0), 1];
-    state(&[&EMPTY[..EMPTY.len() - 6], &lists, &length, &packed].concat());
+    // After those lists come three bytes of provenance, and the checksum.
+    let (head, provenance) = (&EMPTY[..EMPTY.len() - 9], [0; 3]);
+    state(&[head, &lists, &length, &packed, &provenance].concat());
 }
 
 pub fn journal(bytes: &[u8]) {
     let folder = tempfile::tempdir().unwrap();
     let (header, records) = bytes.split_at(bytes.len().min(33));
-    fs::write(folder.path().join("snapshot"), encode_state(fresh())).unwrap();
+    fs::write(folder.path().join("snapshot"), encode_state(&fresh().clone().into())).unwrap();
     fs::write(folder.path().join("journal"), [&sealed(header), records].concat()).unwrap();
     drop(Source::read(&folder));
 }
 
 pub fn record(bytes: &[u8]) {
     let bytes = sealed(bytes);
-    drop(Assembler::default().push::<anyhow::Error>(&bytes, fresh()));
-    let Ok(message) = Message::decode(&bytes) else { return };
+    drop(Assembler::default().receive::<anyhow::Error>(&[&bytes], fresh()));
+    let Ok(message) = Message::decode(bytes.into(), &mut Allowance::for_delivery()) else { return };
     let _ = message.is_next(fresh());
     match &message.body {
         Body::Record(Record::Edit(edit)) if is_slow(edit) => {}

@@ -1,6 +1,6 @@
 use sim::{Applied, Outcome, Piece};
 
-use crate::callbacks::{Log, SpeleoLogLevel};
+use crate::callbacks::Log;
 use crate::commands::SpeleoTicket;
 use crate::mesh::SpeleoVertex;
 use crate::status::{Failure, SpeleoStatus};
@@ -71,14 +71,11 @@ pub(super) struct OutcomeArrays {
 impl OutcomeArrays {
     pub fn fill(&mut self, outcomes: &[Outcome], log: &Log) -> &[SpeleoOutcome] {
         *self = Self::default();
-        for Outcome { ticket, result, .. } in outcomes {
+        for outcome @ Outcome { ticket, result, .. } in outcomes {
+            log.write_refusal(outcome);
             let Failure { status, message } = match result {
                 Ok(_) => SpeleoStatus::Ok.because(""),
-                Err(refusal) => {
-                    let warning = format!("command {} was refused: {refusal}", ticket.number());
-                    log.write(SpeleoLogLevel::Warning, warning);
-                    refusal.clone().into()
-                }
+                Err(refusal) => refusal.clone().into(),
             };
             let effects: Vec<_> = result
                 .iter()

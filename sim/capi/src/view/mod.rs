@@ -159,8 +159,8 @@ pub extern "C" fn speleo_view_records(
     })
 }
 
-/// All that a save would hold, for a SpeleoWorldDef's `state`. It is compressed on the calling
-/// thread. Any thread.
+/// All that a save would hold, for a SpeleoWorldDef's `state` or for `speleo_start_over`. It is
+/// compressed on the calling thread. Any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_view_state(
     view: Option<&SpeleoView>,
