@@ -26,7 +26,8 @@
 // Each layer uses only those above it.
 mod lattice;
 
-mod schema;
+#[doc(hidden)]
+pub mod schema;
 
 mod density;
 

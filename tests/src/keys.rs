@@ -114,3 +114,29 @@ pub fn randomized(spec: &Spec, prefixes: &[&str], seed: u64) -> Spec {
     }
     spec
 }
+
+/// The hash is version 1's. A new key that declares no version changes it, and so does a new default
+/// for an old key.
+#[test]
+fn a_world_with_every_table_of_version_1_keeps_its_hash() {
+    let ops =
+        "terrace layer_lines ribbing cliff scallop overhang arch column pit chimney dome pinch";
+    let archetypes = "tunnel_network underwater flat_plain crystal_chamber maze surface_world \
+        vertical_shafts floating_islands";
+    let ops = ops.split(' ').map(|kind| format!("ops.{kind}.kind = '{kind}'\n"));
+    let strata = (archetypes.split(' '))
+        .map(|name| format!("\n[[strata]]\nname = '{name}'\narchetype = '{name}'"));
+    let others = "rocks.a = {}
+        biomes.a = { terrain = {}, decorations = [{ profile.asset = 'a' }] }
+        [[strata]]
+        name = 'all'
+        ops = [{ op = 'pit' }]
+        veins = [{ rock = 'a' }]
+        landmarks = [{ profile.asset = 'a', orb = {} }]
+        [[strata.decorations]]
+        profile = { asset = 'a', conditions = [{}] }
+        companions = [{ profile.asset = 'a', companions = [{ profile.asset = 'a' }] }]";
+    let spec =
+        crate::worlds::parse(&ops.chain([others.to_owned()]).chain(strata).collect::<String>());
+    assert_eq!(crate::worlds::snapshot(&spec).hash(), 0xa804ecccfcb86aff);
+}

@@ -3,6 +3,7 @@
 mod fault;
 mod length;
 pub mod reflect;
+pub mod stored;
 mod value;
 
 pub(crate) use fault::Faults;

@@ -7,6 +7,9 @@ use std::collections::BTreeMap;
 
 use super::length::Length;
 
+/// The version of a key that declares none.
+pub const FIRST_VERSION: u32 = 1;
+
 /// The numbers that a key allows, ends included. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -65,14 +68,34 @@ pub struct Key<'a> {
     pub doc: &'static str,
     /// They hold for every number under the key that has none of its own.
     pub limits: Option<Limits>,
+    /// The version that brought it.
+    pub since: u32,
+    /// False for a key of a later version that has its default. Such a key is in no hash, no size
+    /// and no stored text, so what was stored before it existed stays as it was.
+    pub is_stored: bool,
     /// Its value.
     pub value: &'a mut dyn Node,
+}
+
+impl<'a> Key<'a> {
+    /// A key that is as old as its table, with no limits of its own.
+    pub fn new(name: &'static str, doc: &'static str, value: &'a mut dyn Node) -> Self {
+        Self { name, doc, limits: None, since: FIRST_VERSION, is_stored: true, value }
+    }
 }
 
 /// A value with fixed keys.
 pub trait Table {
     /// Visits the keys in order. Setting one may change which keys a later one holds.
     fn visit(&mut self, visitor: &mut dyn FnMut(Key<'_>));
+    /// Visits the keys that [are stored](Key::is_stored).
+    fn visit_stored(&mut self, visitor: &mut dyn FnMut(Key<'_>)) {
+        self.visit(&mut |key| {
+            if key.is_stored {
+                visitor(key);
+            }
+        });
+    }
     /// What the table is.
     fn doc(&self) -> &'static str;
 }
@@ -104,20 +127,29 @@ pub fn key_path(parent: &str, name: &str) -> String {
 
 /// Visits every value under `root` with its path and limits, parents before their children.
 pub fn walk(root: &mut dyn Node, visitor: &mut dyn FnMut(&str, Option<Limits>, Slot<'_>)) {
-    walk_from(root, "", None, visitor);
+    walk_from(root, "", None, |_| true, visitor);
+}
+
+/// The same, less the keys that are not [stored](Key::is_stored) and all that is under them.
+pub fn walk_stored(root: &mut dyn Node, visitor: &mut dyn FnMut(&str, Option<Limits>, Slot<'_>)) {
+    walk_from(root, "", None, |key| key.is_stored, visitor);
 }
 
 fn walk_from(
     node: &mut dyn Node,
     path: &str,
     limits: Option<Limits>,
+    is_wanted: fn(&Key<'_>) -> bool,
     visitor: &mut dyn FnMut(&str, Option<Limits>, Slot<'_>),
 ) {
     visitor(path, limits, node.slot());
     let children: Vec<(String, &mut dyn Node)> = match node.slot() {
         Slot::Table(table) => {
             return table.visit(&mut |key| {
-                walk_from(key.value, &key_path(path, key.name), key.limits.or(limits), visitor);
+                if is_wanted(&key) {
+                    let (path, limits) = (key_path(path, key.name), key.limits.or(limits));
+                    walk_from(key.value, &path, limits, is_wanted, visitor);
+                }
             });
         }
         Slot::Tuple { items, .. } => {
@@ -129,7 +161,7 @@ fn walk_from(
         _ => return,
     };
     for (path, child) in children {
-        walk_from(child, &path, limits, visitor);
+        walk_from(child, &path, limits, is_wanted, visitor);
     }
 }
 
@@ -222,15 +254,21 @@ impl<T: Node + Default> Collection for Option<T> {
 
 /// Declares a struct of keys: `name: Type = default, in min..=max;`.
 ///
+/// A key that is added to a released table ends in `, since 2`, or whichever version brings it. Its
+/// default must change nothing. The keys of a new table are as old as the key that holds it, and
+/// need no version.
+///
 /// `name + other` declares a field that is two keys: its own, and `other` from the method of that
 /// name, whose keys depend on the first.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! table {
     (
         $(#[doc = $summary:literal])+
         pub struct $name:ident {$(
             $(#[doc = $doc:literal])+
             $key:ident $(+ $dependent:ident)?: $type:ty = $default:expr
-            $(, in $min:literal..=$max:literal)?;
+            $(, in $min:literal..=$max:literal)? $(, since $since:literal)?;
         )*}
     ) => {
         $(#[doc = $summary])+
@@ -258,6 +296,11 @@ macro_rules! table {
             }
 
             fn visit(&mut self, visitor: &mut dyn FnMut($crate::schema::reflect::Key<'_>)) {$(
+                let since = $crate::schema::reflect::FIRST_VERSION $(.max($since))?;
+                let is_stored = since == $crate::schema::reflect::FIRST_VERSION || {
+                    let default: $type = $default;
+                    self.$key != default
+                };
                 visitor($crate::schema::reflect::Key {
                     name: stringify!($key),
                     doc: concat!($($doc),+).trim_start(),
@@ -265,14 +308,16 @@ macro_rules! table {
                         min: f64::from($min),
                         max: f64::from($max),
                     })))?,
+                    since,
+                    is_stored,
                     value: &mut self.$key,
                 });
-                $(visitor(self.$key.$dependent());)?
+                $(visitor($crate::schema::reflect::Key { since, is_stored, ..self.$key.$dependent() });)?
             )*}
         }
     };
 }
-pub(crate) use table;
+pub use table;
 
 /// Declares an enum of names: `Variant = "name",`.
 macro_rules! choice {

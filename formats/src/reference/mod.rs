@@ -2,6 +2,8 @@
 
 mod outline;
 mod schema;
+#[cfg(test)]
+mod versions;
 
 use serde_json::Value;
 use speleo_engine::spec::reflect::{Limits, key_path};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use speleo_engine::spec::WorldDef;
-use speleo_engine::spec::reflect::{Limits, Node, Slot, Table};
+use speleo_engine::spec::reflect::{FIRST_VERSION, Limits, Node, Slot, Table};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Kind {
@@ -23,7 +23,7 @@ pub(super) enum Kind {
 #[derive(Clone, PartialEq)]
 pub(super) struct Field {
     pub name: &'static str,
-    pub doc: &'static str,
+    pub doc: String,
     pub kind: Kind,
     /// Null if it has none.
     pub default: Value,
@@ -46,7 +46,12 @@ impl Outline {
         self.fields.iter().map(|field| field.name).eq(["amplitude", "wavelength"])
     }
 
-    fn of(table: &mut dyn Table, limits: Option<Limits>) -> Self {
+    /// `table` is as a file finds it, with the defaults of its place.
+    pub fn of(table: &mut dyn Table, limits: Option<Limits>) -> Self {
+        // Left out of a stored text for having its declared default, it would read back as this one.
+        table.visit_stored(&mut |key| {
+            assert!(key.since == FIRST_VERSION, "the later key `{}` has two defaults", key.name);
+        });
         let mut outline = Self::as_it_is(table, limits);
         for choice in outline.fields.clone() {
             let Kind::Choice(names) = choice.kind else { continue };
@@ -86,7 +91,10 @@ impl Outline {
             let default = value_of(key.value);
             fields.push(Field {
                 name: key.name,
-                doc: key.doc,
+                doc: match key.since {
+                    FIRST_VERSION => key.doc.to_owned(),
+                    since => format!("{} New in version {since}.", key.doc),
+                },
                 default,
                 kind: kind_of(key.value, key.limits.or(limits)),
             });

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use speleo_engine::spec::reflect::{Collection, Node, Slot, Table, key_path};
+use speleo_engine::spec::reflect::{Collection, FIRST_VERSION, Node, Slot, Table, key_path};
 use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, MAX_NAME_BYTES, MAX_VALUES, suggestion};
 
 use super::given::{Given, Kind};
@@ -28,7 +28,7 @@ pub(crate) struct Reader {
     unread: HashSet<String>,
     /// Each stratum's name, by its path.
     strata: HashMap<String, String>,
-    /// The keys of the tables so far. A world has more values than that.
+    /// The keys of the tables so far, less those that need not be stored. A world has more values than that.
     keys: usize,
 }
 
@@ -37,6 +37,7 @@ impl Reader {
         let mut known = Vec::new();
         table.visit(&mut |key| {
             known.push(key.name);
+            self.keys += usize::from(key.since == FIRST_VERSION);
             // An unknown archetype has no keys to check its `params` against.
             let is_moot =
                 key.name == "params" && self.unread.contains(&key_path(path, "archetype"));
@@ -45,7 +46,6 @@ impl Reader {
                 self.read(value, key.value, key_path(path, key.name));
             }
         });
-        self.keys += known.len();
         // Nor has an op of an unknown or missing kind.
         if known == ["kind"] {
             return;

@@ -28,7 +28,9 @@ fn to_json(value: Value) -> serde_json::Value {
 
 fn table_of(table: &mut dyn Table) -> toml::Table {
     let mut keys = toml::Table::new();
-    table.visit(&mut |key| keys.extend(value_of(key.value).map(|v| (key.name.to_owned(), v))));
+    table.visit_stored(&mut |key| {
+        keys.extend(value_of(key.value).map(|v| (key.name.to_owned(), v)))
+    });
     keys
 }
 

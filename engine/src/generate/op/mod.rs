@@ -144,7 +144,7 @@ macro_rules! ops {
         impl Table for Op {
             fn visit(&mut self, visitor: &mut dyn FnMut(Key<'_>)) {
                 let doc = "Required. What the op does.";
-                visitor(Key { name: "kind", doc, limits: None, value: &mut KindOf(self) });
+                visitor(Key::new("kind", doc, &mut KindOf(self)));
                 match self {
                     Self::Missing => {}
                     $(Self::$variant(keys) => keys.visit(visitor),)*

@@ -23,11 +23,11 @@ table! {
 
 /// Declares the keys twice: with values for a stratum, and optional for a biome.
 macro_rules! atmosphere {
-    ($($(#[doc = $doc:literal])+ $key:ident: $type:ty = $default:expr $(, in $min:literal..=$max:literal)?;)*) => {
+    ($($(#[doc = $doc:literal])+ $key:ident: $type:ty = $default:expr $(, in $min:literal..=$max:literal)? $(, since $since:literal)?;)*) => {
         table! {
             /// Fog and light.
             pub struct Atmosphere {
-                $($(#[doc = $doc])+ $key: $type = $default $(, in $min..=$max)?;)*
+                $($(#[doc = $doc])+ $key: $type = $default $(, in $min..=$max)? $(, since $since)?;)*
                 /// The name of a sheet near the top, such as cloud.
                 ceiling_layer: Option<String> = None;
                 /// The name of a sheet near the bottom.
@@ -38,7 +38,7 @@ macro_rules! atmosphere {
         table! {
             /// The keys of a stratum's atmosphere that a biome replaces.
             pub struct AtmosphereChanges {
-                $($(#[doc = $doc])+ $key: Option<$type> = None $(, in $min..=$max)?;)*
+                $($(#[doc = $doc])+ $key: Option<$type> = None $(, in $min..=$max)? $(, since $since)?;)*
                 /// The name of a sheet near the top, such as cloud.
                 ceiling_layer: Option<String> = None;
                 /// The name of a sheet near the bottom.

@@ -14,10 +14,8 @@ mod world;
 
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::Xxh3;
-
 use crate::lattice::grid::Scale;
-use crate::schema::reflect::{self, Slot};
+use crate::schema::stored;
 pub use archetype::{Archetype, Hall, Islands, Landscape, Maze, Network, Shafts};
 pub(crate) use archetype::{LINK_CELLS, MAX_CELLS};
 pub use biome::{BiomeDef, BiomeMapDef};
@@ -57,7 +55,7 @@ impl Spec {
     /// Validates a definition, and reports all of its faults at once.
     pub fn new(mut def: WorldDef) -> Result<Self, SpecError> {
         let slots = validate::validate(&mut def)?;
-        let hash = hash_keys(&mut def);
+        let hash = stored::hash(&mut def);
         Ok(Self(Arc::new(Validated { def, slots, hash })))
     }
 
@@ -72,7 +70,7 @@ impl Spec {
         Self::new(def).expect("validity does not depend on the seed")
     }
 
-    /// A hash of every key's value. It is the same on every platform.
+    /// A hash of the keys' values. It is the same on every platform, and in every later version.
     pub fn hash(&self) -> u64 {
         self.0.hash
     }
@@ -90,30 +88,4 @@ impl Spec {
     pub(crate) fn slot(&self, slot: usize) -> &StratumDef {
         &self.def().strata[self.0.slots[slot]]
     }
-}
-
-/// Saves and records are checked against it, so a key added after a release must leave it as it was
-/// while that key has its default.
-fn hash_keys(def: &mut WorldDef) -> u64 {
-    let mut hasher = Xxh3::new();
-    reflect::walk(def, &mut |path, _, slot| {
-        let (number, text) = match slot {
-            Slot::Length(length) => (length.micrometres() as u64, ""),
-            // Adding zero turns -0 into 0.
-            Slot::Number(number) => ((*number + 0.0).to_bits(), ""),
-            Slot::Count(count) => (u64::from(*count), ""),
-            Slot::Integer(integer) => (*integer as u64, ""),
-            Slot::Seed(seed) => (*seed, ""),
-            Slot::Flag(flag) => (u64::from(*flag), ""),
-            Slot::Text(text) => (0, text.as_str()),
-            Slot::Choice(choice) => (0, choice.name()),
-            _ => (0, ""),
-        };
-        hasher.update(&number.to_le_bytes());
-        for part in [path, text] {
-            hasher.update(&(part.len() as u64).to_le_bytes());
-            hasher.update(part.as_bytes());
-        }
-    });
-    hasher.digest()
 }

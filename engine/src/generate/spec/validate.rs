@@ -3,7 +3,7 @@
 use super::{StratumDef, WorldDef, layout, rock_names};
 use crate::generate::op::Op;
 use crate::schema::reflect::{self, Limits, Slot};
-use crate::schema::{Fault, Faults};
+use crate::schema::{Fault, Faults, stored};
 
 /// The most entries in any list or map, and so the most strata.
 pub const MAX_ENTRIES: usize = 256;
@@ -29,39 +29,33 @@ pub struct SpecError {
 
 /// Returns each slot's index in `def.strata`.
 pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
-    let mut faults = Faults::default();
-    let (mut oversized, mut values, mut bytes) = (false, 0, 0);
-    reflect::walk(def, &mut |path, limits, slot| {
-        values += 1;
-        bytes += written_bytes(path, &slot);
-        match slot {
-            Slot::List(entries) | Slot::Map(entries) => {
-                let entries = entries.entries();
-                if entries.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
-                    faults.add(path, format!("has a name of more than {MAX_NAME_BYTES} bytes"));
-                    oversized = true;
-                }
-                if entries.len() > MAX_ENTRIES {
-                    faults.add(
-                        path,
-                        format!("has {} entries; the limit is {MAX_ENTRIES}", entries.len()),
-                    );
-                    oversized = true;
-                }
-            }
-            _ if oversized => {}
-            slot => {
-                check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem))
-            }
-        }
-    });
-    if values > MAX_VALUES || bytes > MAX_WRITTEN_BYTES {
+    let size = stored::size(def);
+    if size.values > MAX_VALUES || size.bytes > MAX_WRITTEN_BYTES {
         let mib = MAX_WRITTEN_BYTES >> 20;
         let problem = format!(
             "and the other keys pass a world's limit of {MAX_VALUES} values or {mib} MiB of text"
         );
         return Err(SpecError { faults: vec![Fault::new("format", problem)] });
     }
+    let (mut faults, mut oversized) = (Faults::default(), false);
+    reflect::walk_stored(def, &mut |path, limits, slot| match slot {
+        Slot::List(entries) | Slot::Map(entries) => {
+            let entries = entries.entries();
+            if entries.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
+                faults.add(path, format!("has a name of more than {MAX_NAME_BYTES} bytes"));
+                oversized = true;
+            }
+            if entries.len() > MAX_ENTRIES {
+                faults.add(
+                    path,
+                    format!("has {} entries; the limit is {MAX_ENTRIES}", entries.len()),
+                );
+                oversized = true;
+            }
+        }
+        _ if oversized => {}
+        slot => check_value(slot, limits).into_iter().for_each(|problem| faults.add(path, problem)),
+    });
     if oversized {
         return Err(SpecError { faults: faults.found });
     }
@@ -79,21 +73,6 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
     }
     let slots = layout::resolve(def, &mut faults);
     if faults.found.is_empty() { Ok(slots) } else { Err(SpecError { faults: faults.found }) }
-}
-
-/// What a value can take as text, beyond what any key and number do.
-fn written_bytes(path: &str, slot: &Slot<'_>) -> usize {
-    let escaped = |text: &str| {
-        let is_odd = |byte: &u8| byte.is_ascii_control() || b"\"\\".contains(byte);
-        text.len() + 5 * text.bytes().filter(is_odd).count()
-    };
-    match slot {
-        Slot::Text(text) => escaped(text),
-        Slot::Table(_) => escaped(path),
-        // It is written with all of its zeros.
-        Slot::Number(number) if number.abs() < 1e-9 => number.to_string().len(),
-        _ => 0,
-    }
 }
 
 fn number(slot: Slot<'_>) -> Option<f64> {

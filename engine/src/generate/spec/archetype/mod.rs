@@ -56,7 +56,7 @@ macro_rules! archetypes {
 
             pub(crate) fn params(&mut self) -> Key<'_> {
                 let value: &mut dyn Node = match self { $(Self::$variant(params) => &mut **params,)* };
-                Key { name: "params", doc: "The archetype's own keys.", limits: None, value }
+                Key::new("params", "The archetype's own keys.", value)
             }
         }
     };
