@@ -13,6 +13,7 @@ mod landmarks;
 mod materials;
 mod model;
 mod pinned;
+mod planning;
 mod profiling;
 mod props;
 mod queries;

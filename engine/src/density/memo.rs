@@ -1,7 +1,7 @@
 //! Keeps recent results of pure functions, so that neighbouring tiles work them out once.
 
 use std::hash::Hash;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ahash::AHashMap;
@@ -10,9 +10,14 @@ use ahash::AHashMap;
 const ENTRY_BYTES: usize = 96;
 /// A full memo forgets one in so many of its values.
 const FORGOTTEN: usize = 8;
+/// A memo has room for this many times the most that was asked for at once, since the next tile
+/// asks for much the same. But it grows to no more than so many times its usual size.
+const HEADROOM: usize = 3;
+const MAX_GROWTH: usize = 64;
 
 /// Owned by one plan. A value depends only on its key, so what is kept changes no result.
-/// Past `MIB` mebibytes it forgets the values that were used longest ago.
+/// Past `MIB` mebibytes it forgets the values that were used longest ago. It grows if one call asks
+/// for a good part of that, or each such call would push out the values that it began with.
 pub(crate) struct Memo<K, V, const MIB: usize>(RwLock<Store<K, V>>);
 
 struct Store<K, V> {
@@ -20,6 +25,8 @@ struct Store<K, V> {
     bytes: usize,
     /// The values made so far, which serves as the time.
     made: u64,
+    /// The most bytes that one call has asked for.
+    most_asked: AtomicUsize,
 }
 
 struct Entry<V> {
@@ -31,7 +38,8 @@ struct Entry<V> {
 
 impl<K, V, const MIB: usize> Default for Memo<K, V, MIB> {
     fn default() -> Self {
-        Self(RwLock::new(Store { entries: AHashMap::new(), bytes: 0, made: 0 }))
+        let most_asked = AtomicUsize::new(0);
+        Self(RwLock::new(Store { entries: AHashMap::new(), bytes: 0, made: 0, most_asked }))
     }
 }
 
@@ -51,7 +59,11 @@ impl<K: Copy + Eq + Hash, V, const MIB: usize> Memo<K, V, MIB> {
     /// Those before it count as used, so that making it does not push them out.
     pub fn first_missing(&self, keys: impl IntoIterator<Item = K>) -> Option<K> {
         let store = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        keys.into_iter().find(|key| store.touch(key).is_none())
+        let mut asked = 0;
+        let mut keys = keys.into_iter();
+        let missing = keys.find(|key| store.touch(key).map(|entry| asked += entry.bytes).is_none());
+        store.note_asked(asked);
+        missing
     }
 
     /// Visits the value of each key, in no set order. `make` is as for [`get`](Self::get).
@@ -61,12 +73,14 @@ impl<K: Copy + Eq + Hash, V, const MIB: usize> Memo<K, V, MIB> {
         mut make: impl FnMut(K) -> (V, usize),
         mut visit: impl FnMut(&Arc<V>),
     ) {
-        let mut missing = Vec::new();
+        let (mut missing, mut asked) = (Vec::new(), 0);
         let store = self.0.read().unwrap_or_else(PoisonError::into_inner);
         for key in keys {
-            let value = store.touch(&key).and_then(|entry| entry.value.get());
+            let entry = store.touch(&key).inspect(|entry| asked += entry.bytes);
+            let value = entry.and_then(|entry| entry.value.get());
             value.map_or_else(|| missing.push(key), &mut visit);
         }
+        store.note_asked(asked);
         drop(store);
 
         let write = || self.0.write().unwrap_or_else(PoisonError::into_inner);
@@ -74,9 +88,10 @@ impl<K: Copy + Eq + Hash, V, const MIB: usize> Memo<K, V, MIB> {
             let place = write().place(key);
             visit(place.get_or_init(|| {
                 let (value, bytes) = make(key);
+                asked += bytes;
 
                 // They are freed once the lock is open again.
-                let forgotten = write().account(key, bytes, MIB << 20);
+                let forgotten = write().account(key, bytes, asked, MIB << 20);
                 drop(forgotten);
                 Arc::new(value)
             }));
@@ -94,13 +109,22 @@ impl<K: Copy + Eq + Hash, V> Store<K, V> {
         Some(entry)
     }
 
+    fn note_asked(&self, bytes: usize) {
+        if bytes > self.most_asked.load(Ordering::Relaxed) {
+            self.most_asked.fetch_max(bytes, Ordering::Relaxed);
+        }
+    }
+
     fn place(&mut self, key: K) -> Arc<OnceLock<Arc<V>>> {
         let empty = || Entry { value: Arc::default(), bytes: 0, used: self.made.into() };
         Arc::clone(&self.entries.entry(key).or_insert_with(empty).value)
     }
 
-    /// Counts a value that was just made, and returns those that must go to keep within `limit` bytes.
-    fn account(&mut self, key: K, bytes: usize, limit: usize) -> Vec<Entry<V>> {
+    /// Counts a value that was just made for a call that has `asked` for so many bytes, and returns
+    /// those that must go. `usual` is the limit before any growth.
+    fn account(&mut self, key: K, bytes: usize, asked: usize, usual: usize) -> Vec<Entry<V>> {
+        self.note_asked(asked);
+        let limit = (HEADROOM * *self.most_asked.get_mut()).clamp(usual, MAX_GROWTH * usual);
         self.made += 1;
         let mut forgotten = Vec::new();
         let bytes = bytes + size_of::<(K, V)>() + ENTRY_BYTES;
@@ -140,5 +164,23 @@ mod tests {
         let kept = (0..=1000).filter(|&key| memo.has(key)).count();
         assert!((80..=104).contains(&kept), "{kept}");
         assert!((950..=1000).all(|key| memo.has(key)));
+    }
+
+    #[test]
+    fn a_memo_grows_to_hold_what_one_call_asks_for_but_not_without_end() {
+        let memo = Memo::<u32, (), 1>::default();
+        let made_for = |keys: std::ops::Range<u32>| {
+            let mut made = 0;
+            let make = |_| {
+                made += 1;
+                ((), 100_000)
+            };
+            memo.visit(keys, make, |_| {});
+            made
+        };
+        assert_eq!([made_for(0..50), made_for(10..60), made_for(0..50)], [50, 10, 0]);
+        made_for(0..2000);
+        let kept = (0..2000).filter(|&key| memo.has(key)).count();
+        assert!((500..=(64 << 20) / 100_000).contains(&kept), "{kept}");
     }
 }

@@ -82,9 +82,19 @@ impl Setting {
         self.bottom + (self.top - self.bottom) * share
     }
 
+    /// Names what some dice make in this slot. Slots can share a seed, and so their dice.
+    pub fn memo_key(&self, dice: Dice) -> u64 {
+        dice.nth(self.slot).bits()
+    }
+
     /// A surface over a region. `purpose` tells surfaces apart.
     pub fn columns(&self, purpose: &str, region: &Region, surface: Box<dyn Surface>) -> Columns {
-        Columns::new(region, surface, Arc::clone(&self.memos.columns), self.dice.of(purpose).bits())
+        Columns::new(
+            region,
+            surface,
+            Arc::clone(&self.memos.columns),
+            self.memo_key(self.dice.of(purpose)),
+        )
     }
 
     /// The shapes of some cells of a grid that reach a region, in one union for each blending.
@@ -99,7 +109,7 @@ impl Setting {
     ) -> Vec<Union> {
         let mut unions: Vec<_> =
             blendings.iter().map(|&blending| Union::new(region, blending)).collect();
-        let grid = self.dice.of(purpose).bits();
+        let grid = self.memo_key(self.dice.of(purpose));
         let plan = |(_, sector): (u64, IVec3)| {
             let mut sets: Vec<_> =
                 blendings.iter().map(|&blending| ShapeSet::new(self.scale, blending)).collect();
@@ -129,11 +139,12 @@ impl Setting {
     pub fn missing_sector(&self, purpose: &str, region: &Region, cells: VoxelBox) -> Option<IVec3> {
         let (grid, sectors) = (self.dice.of(purpose), cells.in_cubes_of(SECTOR_CELLS));
         let start = (grid.at(region.origin).unit() * sectors.points().count() as f64) as usize;
+        let key = self.memo_key(grid);
         let keys = sectors
             .points()
             .skip(start)
             .chain(sectors.points().take(start))
-            .map(|sector| (grid.bits(), sector));
+            .map(|sector| (key, sector));
         self.memos.sectors.first_missing(keys).map(|(_, sector)| sector)
     }
 

@@ -50,7 +50,7 @@ enum State {
 }
 
 /// A task plans in at most this many slices. Its other jobs do what is then still missing.
-const MAX_PLANNING_SLICES: u32 = 1024;
+const MAX_PLANNING_SLICES: u32 = 1 << 17;
 
 pub(crate) struct Task {
     pub order: Order,

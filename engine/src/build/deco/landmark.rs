@@ -96,7 +96,8 @@ impl Candidate {
     pub fn prepare(&self, surveyor: &mut Surveyor) -> bool {
         let (plan, scale) = (&surveyor.snapshot.plan, surveyor.snapshot.scale());
         let stratum = plan.stratum(surveyor.slot);
-        let is_missing = !plan.setting(stratum.slot).memos.landmarks.has(self.dice.bits());
+        let setting = plan.setting(stratum.slot);
+        let is_missing = !setting.memos.landmarks.has(setting.memo_key(self.dice));
         // The field is prepared a whole chunk at a time.
         let ends = [stratum.bottom, stratum.top]
             .map(|z| ChunkCoord::of(scale.nearest_voxel(self.place.extend(z))).voxels());
@@ -119,7 +120,8 @@ impl Candidate {
                 site.map(|site| Prop::new(profile, &site, self.dice).into_landmark(orb.clone()));
             (prop, profile.asset.len())
         };
-        Option::clone(&plan.setting(stratum.slot).memos.landmarks.get(self.dice.bits(), snap))
+        let setting = plan.setting(stratum.slot);
+        Option::clone(&setting.memos.landmarks.get(setting.memo_key(self.dice), snap))
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) use room::Room;
 pub(crate) use set::{Blending, ShapeSet};
 pub(crate) use tube::Tube;
 pub(crate) use union::Union;
-pub(crate) use walkway::Walkway;
+pub(crate) use walkway::{Envelope, Walkway};
 
 /// Points in voxels from a shape's anchor, and the roughness at each in metres.
 #[derive(Clone, Copy)]

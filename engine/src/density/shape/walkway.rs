@@ -12,6 +12,19 @@ const BODY: (f32, f32) = (0.45, 2.2);
 /// The most metres between two feet, and how many of them are tested at a time.
 const STRIDE: f32 = 0.75;
 const RUN: usize = 8;
+/// More metres than rounding can move a height in the tallest world.
+const ROUNDING: f32 = 0.1;
+
+/// The corners of a box in the world around all that a walkway cuts and fills.
+#[derive(Clone, Copy)]
+pub(crate) struct Envelope([DVec3; 2]);
+
+impl Envelope {
+    /// False only if the two walkways cannot clash.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.0[0].cmple(other.0[1]) & other.0[0].cmple(self.0[1])).all()
+    }
+}
 
 /// Its parts are in metres from its origin.
 pub(crate) struct Walkway {
@@ -21,7 +34,10 @@ pub(crate) struct Walkway {
     radius: f32,
     /// The coordinates of places along the floor where a walker must be able to stand.
     feet: Vec<[[f32; RUN]; 3]>,
-    /// The corners of a box in the world around all that it cuts and fills.
+    /// For each run of feet, the least Z up to its end and the greatest from its start on. Neither
+    /// ever rises, so a search finds the runs at some height of a long descent.
+    heights: Vec<(f32, f32)>,
+    /// The corners of its [`Envelope`].
     bounds: [DVec3; 2],
 }
 
@@ -46,7 +62,17 @@ impl Walkway {
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
         let pad = Vec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
         let bounds = [min - pad, max + pad].map(|corner| origin + corner.as_dvec3());
-        Self { origin, pieces: pieces(&floors), radius, feet: feet(&floors), bounds }
+        let feet = feet(&floors);
+        Self { origin, pieces: pieces(&floors), radius, heights: heights(&feet), feet, bounds }
+    }
+
+    pub fn envelope(&self) -> Envelope {
+        Envelope(self.bounds)
+    }
+
+    /// The memory that it points to.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.pieces) + size_of_val(&*self.feet) + size_of_val(&*self.heights)
     }
 
     /// Whether a walker on it stands anywhere within `radius` of the Z axis at a Z that `is_barred`.
@@ -59,13 +85,9 @@ impl Walkway {
             && feet.any(|foot| is_near(foot.xy()) && is_barred(foot.z))
     }
 
-    /// False only if the two cannot clash.
-    pub fn is_near(&self, other: &Self) -> bool {
-        (self.bounds[0].cmple(other.bounds[1]) & other.bounds[0].cmple(self.bounds[1])).all()
-    }
-
     pub fn clashes_with(&self, other: &Self) -> bool {
-        self.is_near(other) && (self.undermines(other) || other.undermines(self))
+        self.envelope().overlaps(&other.envelope())
+            && (self.undermines(other) || other.undermines(self))
     }
 
     /// Whether this one's cut takes the floor from under the other, or its bed fills the other's
@@ -99,8 +121,19 @@ impl Walkway {
             };
             let is_beside =
                 |[x, y, _]: &&[[f32; RUN]; 3]| is_near(Vec2::new(x[RUN / 2], y[RUN / 2]));
-            is_near(middle.max(min).min(max)) && other.feet.iter().filter(is_beside).any(spoils)
+            let level_with_it = || {
+                let (end, cap) = (start.z + run * grade, reach * caps[0].max(caps[1]));
+                other.feet_between(start.z.min(end) - bed, start.z.max(end) + cap + arch)
+            };
+            is_near(middle.max(min).min(max)) && level_with_it().filter(is_beside).any(spoils)
         })
+    }
+
+    /// At least the runs that have a foot from `low` to `high`.
+    fn feet_between(&self, low: f32, high: f32) -> impl Iterator<Item = &[[f32; RUN]; 3]> {
+        let first = self.heights.partition_point(|&(least, _)| least > high + ROUNDING);
+        let end = self.heights.partition_point(|&(_, greatest)| greatest >= low - ROUNDING);
+        self.feet[first..end.max(first)].iter()
     }
 }
 
@@ -118,6 +151,20 @@ fn pieces(floors: &[Vec3]) -> Vec<Piece> {
         pieces[next - 1].caps[1] = pieces[next].grade.max(0.0);
     }
     pieces
+}
+
+fn heights(feet: &[[[f32; RUN]; 3]]) -> Vec<(f32, f32)> {
+    let mut heights = vec![(0.0, 0.0); feet.len()];
+    let (mut least, mut greatest) = (f32::MAX, f32::MIN);
+    for (height, [_, _, z]) in heights.iter_mut().zip(feet) {
+        least = z.iter().copied().fold(least, f32::min);
+        height.0 = least;
+    }
+    for (height, [_, _, z]) in heights.iter_mut().zip(feet).rev() {
+        greatest = z.iter().copied().fold(greatest, f32::max);
+        height.1 = greatest;
+    }
+    heights
 }
 
 /// Spare lanes repeat the last foot.

@@ -8,7 +8,7 @@ mod route;
 mod stratum;
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::DVec3;
 
@@ -50,6 +50,7 @@ struct Parts {
     spine_footing: OnceLock<DVec3>,
     /// The passages that lead down from it.
     passages: OnceLock<Vec<Passage>>,
+    passage_draft: Mutex<passage::Draft>,
     /// Its spine room, and the corridors that join it and the landings to open space.
     access: OnceLock<Fixture>,
     legs: OnceLock<Legs>,
@@ -221,11 +222,14 @@ impl Plan {
 
     /// The passages that lead down from a slot.
     pub(crate) fn passages_from(&self, slot: usize) -> &[Passage] {
-        let is_last = slot + 1 == self.slots.len();
-        self.slots[slot]
-            .parts
-            .passages
-            .get_or_init(|| if is_last { Vec::new() } else { passage::plan(self, slot) })
+        self.slots[slot].parts.passages.get_or_init(|| {
+            while !self.passage_draft(slot).advance(self, slot) {}
+            std::mem::take(&mut self.passage_draft(slot).passages)
+        })
+    }
+
+    fn passage_draft(&self, slot: usize) -> MutexGuard<'_, passage::Draft> {
+        self.slots[slot].parts.passage_draft.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn access(&self, slot: usize) -> &Fixture {

@@ -13,7 +13,8 @@ use crate::lattice::simd::InstructionSet;
 impl Plan {
     /// Works out one thing that the field in a box needs and lacks. Returns false if there was none.
     ///
-    /// A box that needs more than the plan keeps is never done, so a caller must give up at last.
+    /// A crowded network can take tens of thousands of calls. A box that needs more than the plan can
+    /// keep is never done, so a caller must give up at last.
     pub(crate) fn prepare(&self, voxels: VoxelBox) -> bool {
         let (scale, edge) = (self.spec.scale(), (voxels.max - voxels.min).max_element());
         let [low, high] = [voxels.min, voxels.max].map(|corner| scale.metres(corner).z);
@@ -45,8 +46,8 @@ impl Plan {
         }
         let above = slot.saturating_sub(1);
         let mut ends = [(above, 1), (slot, 0)].into_iter();
-        make(&self.slots[above].parts.passages, || self.passages_from(above).len())
-            || make(&parts.passages, || self.passages_from(slot).len())
+        self.prepare_passages(above)
+            || self.prepare_passages(slot)
             || make(&parts.access, || self.access(slot))
             || ends.any(|(upper, end)| {
                 let main = self.main_passage(upper).filter(|_| upper + end == slot);
@@ -55,6 +56,13 @@ impl Plan {
                 })
             })
             || make(&parts.legs, || self.legs(slot))
+    }
+
+    fn prepare_passages(&self, slot: usize) -> bool {
+        make(&self.slots[slot].parts.passages, || {
+            let is_planned = self.passage_draft(slot).advance(self, slot);
+            is_planned.then(|| self.passages_from(slot))
+        })
     }
 }
 

@@ -176,6 +176,11 @@ impl Graph {
         self.nodes(VoxelBox { min: cell - reach, max: cell + reach })
     }
 
+    /// The node or the hub in a cell that a link ends in.
+    pub fn link_end(&self, cell: IVec3) -> Node {
+        if cell == HUB { self.hub } else { self.node(cell).expect("links end at nodes") }
+    }
+
     pub fn node(&self, cell: IVec3) -> Option<Node> {
         if !(0..self.layers).contains(&cell.z) {
             return None;

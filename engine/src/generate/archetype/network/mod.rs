@@ -128,7 +128,7 @@ impl NetworkTerrain {
     }
 
     fn tree(&self) -> Tree<'_> {
-        Tree { graph: &self.graph, setting: &self.setting, memo: &self.links }
+        Tree { graph: &self.graph, slot: self.setting.slot, memo: &self.links }
     }
 
     /// The cells whose shapes may reach a region.

@@ -2,7 +2,11 @@
 //!
 //! Each link takes the first of its courses that clashes with the fewest links settled before it.
 //! Sectors are coloured like a chequerboard and settle in the order of their colours, so a link
-//! depends on only a few sectors, and never on the order in which they are asked for.
+//! never depends on the order in which sectors are asked for.
+//!
+//! Through its neighbours a sector depends on up to some 230 others. Forgetting one of those too soon
+//! would mean settling its own neighbours again, and theirs, so a settled link is kept small. Its
+//! walkway is large, but can be made again from the link alone.
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -11,8 +15,8 @@ use glam::IVec3;
 use super::corridor::{Corridor, DETOURS};
 use super::graph::{Graph, Node};
 use crate::density::memo::Memo;
-use crate::density::shape::Walkway;
-use crate::generate::setting::{SECTOR_CELLS, Setting};
+use crate::density::shape::{Envelope, Walkway};
+use crate::generate::setting::SECTOR_CELLS;
 use crate::lattice::grid::VoxelBox;
 
 /// Off the hub's level, links keep this many metres from the spine and its entry.
@@ -24,40 +28,64 @@ const MAX_EFFORT: usize = 1200;
 const COURSE_EFFORT: usize = 3;
 /// The effort of one call of [`Tree::prepare`].
 const SLICE_EFFORT: usize = 100;
-/// About what a link takes, with its walkway.
-const LINK_BYTES: usize = 2048;
 
-/// The link from one node toward the hub.
-struct Link {
-    ends: [Node; 2],
-    /// The other end of the node's loop.
-    second: Option<Node>,
-    detour: usize,
-    walkway: Walkway,
+/// What the networks of a plan keep, by their slots.
+#[derive(Default)]
+pub(crate) struct LinkMemo {
+    sectors: Memo<(usize, IVec3), Sector, 8>,
+    /// By the cell that the link leaves.
+    walkways: Memo<(usize, IVec3), Walkway, 2>,
 }
 
-/// Sectors, by their network and their index in it.
-pub(crate) type LinkMemo = Memo<(u64, IVec3), Sector, 8>;
+/// The cells of a node, and of the other ends of its link and of its loop.
+#[derive(Clone, Copy)]
+struct Ends {
+    from: IVec3,
+    to: IVec3,
+    loop_to: Option<IVec3>,
+}
+
+/// The link from one node toward the hub.
+#[derive(Clone, Copy)]
+struct Link {
+    ends: Ends,
+    detour: usize,
+    envelope: Envelope,
+}
 
 /// A sector's links, or the work on them so far.
-pub(crate) struct Sector {
+#[derive(Default)]
+struct Sector {
     links: OnceLock<Vec<Link>>,
-    draft: Mutex<Draft>,
+    draft: Mutex<Option<Box<Draft>>>,
 }
 
 struct Draft {
-    /// The two ends of each link still to settle and its node's loop, the next one last.
-    waiting: Vec<([Node; 2], Option<Node>)>,
+    /// The neighbours that settle first: those still to wait for with the next one last, and the rest.
+    awaited: Vec<IVec3>,
+    earlier: Vec<Arc<Sector>>,
+    /// The links still to settle, the next one last.
+    waiting: Vec<Ends>,
     settled: Vec<Link>,
-    /// Of the next: the courses tried, and the best with its clashes.
+    /// Of the next: the courses begun, the one being compared, and the best.
     tried: usize,
-    best: Option<(usize, Link)>,
+    trial: Option<Course>,
+    best: Option<Course>,
     effort: usize,
+}
+
+/// One way that a link might go.
+struct Course {
+    link: Link,
+    walkway: Walkway,
+    /// The settled links near it that it is yet to be compared with.
+    rivals: Vec<Link>,
+    clashes: usize,
 }
 
 pub(super) struct Tree<'a> {
     pub graph: &'a Graph,
-    pub setting: &'a Setting,
+    pub slot: usize,
     pub memo: &'a LinkMemo,
 }
 
@@ -66,106 +94,156 @@ impl Sector {
     fn links(&self) -> &[Link] {
         self.links.get().map_or(&[], Vec::as_slice)
     }
+
+    fn is_settled(&self) -> bool {
+        self.links.get().is_some()
+    }
 }
 
 impl<'a> Tree<'a> {
     /// The corridors of a node's link and of its loop.
     pub fn corridors(&self, node: &Node) -> [Option<Corridor<'a>>; 2] {
-        let sector = self.settled(sector_of(node));
-        let Some(link) = sector.links().iter().find(|link| link.ends[0].cell == node.cell) else {
+        let (index, graph) = (sector_of(node), self.graph);
+        let sector = self.sector(index);
+        while !sector.is_settled() {
+            self.advance(index, &sector);
+        }
+        let Some(link) = sector.links().iter().find(|link| link.ends.from == node.cell) else {
             return [None, None];
         };
-        let second = link.second.map(|other| Corridor::loop_link(self.graph, &[*node, other]));
-        [Some(Corridor::tree_link(self.graph, &link.ends, link.detour)), second]
+        let toward = |cell: IVec3| [*node, graph.link_end(cell)];
+        [
+            Some(Corridor::tree_link(graph, &toward(link.ends.to), link.detour)),
+            link.ends.loop_to.map(|cell| Corridor::loop_link(graph, &toward(cell))),
+        ]
     }
 
     /// Works on a sector, or else on one that it waits for. Returns false if it was settled already.
     pub fn prepare(&self, index: IVec3) -> bool {
         let sector = self.sector(index);
-        let is_unsettled = sector.links.get().is_none();
-        if is_unsettled && !self.earlier(index).any(|other| self.prepare(other)) {
-            self.settle(index, &sector, SLICE_EFFORT);
+        let is_unsettled = !sector.is_settled();
+        if is_unsettled {
+            self.advance(index, &sector);
         }
         is_unsettled
     }
 
-    /// The neighbours that settle before a sector.
-    fn earlier(&self, sector: IVec3) -> impl Iterator<Item = IVec3> {
-        let color = |sector: IVec3| (sector & 1).dot(IVec3::new(1, 2, 4));
-        let exists = |sector: IVec3| (0..self.graph.layers).contains(&(sector.z * SECTOR_CELLS));
-        VoxelBox::around(sector, 1)
-            .points()
-            .filter(move |&other| exists(other) && color(other) < color(sector))
-    }
-
     fn sector(&self, index: IVec3) -> Arc<Sector> {
-        self.memo.get((self.setting.dice.bits(), index), |_| {
-            let min = index * SECTOR_CELLS;
-            let nodes = self
-                .graph
-                .links_in(VoxelBox { min, max: min + (SECTOR_CELLS - 1) })
-                .into_iter()
-                .rev();
-            let waiting: Vec<_> = nodes
-                .filter_map(|(node, [first, second])| Some(([node, first?], second)))
-                .collect();
-            let bytes = LINK_BYTES * waiting.len();
-            let draft =
-                Draft { waiting, settled: Vec::new(), tried: 0, best: None, effort: MAX_EFFORT };
-            (Sector { links: OnceLock::new(), draft: Mutex::new(draft) }, bytes)
-        })
+        let most_links = SECTOR_CELLS.pow(2) * SECTOR_CELLS.min(self.graph.layers);
+        let bytes = most_links as usize * size_of::<Link>();
+        self.memo.sectors.get((self.slot, index), |_| (Sector::default(), bytes))
     }
 
-    fn settled(&self, index: IVec3) -> Arc<Sector> {
-        let sector = self.sector(index);
-        if sector.links.get().is_none() {
-            self.settle(index, &sector, usize::MAX);
+    /// Does one slice, of the sector or of one that it waits for.
+    fn advance(&self, index: IVec3, sector: &Sector) {
+        let mut guard = sector.draft.lock().unwrap_or_else(PoisonError::into_inner);
+        if sector.is_settled() {
+            return;
         }
-        sector
-    }
-
-    /// Goes on until the sector is settled, or until about `slice` effort is spent.
-    fn settle(&self, index: IVec3, sector: &Sector, slice: usize) {
-        let earlier: Vec<_> = self.earlier(index).map(|other| self.settled(other)).collect();
-        let mut draft = sector.draft.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(draft) = &mut *guard else {
+            return *guard = Some(self.begin(index).into());
+        };
+        while let Some(&other) = draft.awaited.last() {
+            let neighbor = self.sector(other);
+            if !neighbor.is_settled() {
+                drop(guard);
+                return self.advance(other, &neighbor);
+            }
+            draft.awaited.pop();
+            draft.earlier.push(neighbor);
+        }
         let mut spent = 0;
-        while let Some(&(ends, second)) = draft.waiting.last() {
-            if spent >= slice {
+        while let Some(&ends) = draft.waiting.last() {
+            if spent >= SLICE_EFFORT {
                 return;
             }
-            let course = |detour: usize| Link {
-                ends,
-                second,
-                detour,
-                walkway: Corridor::tree_link(self.graph, &ends, detour).walkway(),
-            };
-            let is_clear = matches!(draft.best, Some((0, _)));
-            if is_clear || draft.tried == DETOURS || draft.effort == 0 {
-                let link = draft.best.take().map_or_else(|| course(0), |(_, link)| link);
-                draft.settled.push(link);
-                draft.waiting.pop();
-                draft.tried = 0;
-                continue;
-            }
-            let link = course(draft.tried);
-            let settled = earlier.iter().flat_map(|sector| sector.links()).chain(&draft.settled);
-            let rivals =
-                settled.filter(|other| link.walkway.is_near(&other.walkway)).take(draft.effort);
-            let (compared, clashes) = rivals.fold((0, 0), |(compared, clashes), other| {
-                (compared + 1, clashes + usize::from(link.walkway.clashes_with(&other.walkway)))
-            });
-            let clashes = clashes
-                + usize::from(link.walkway.undermines(&link.walkway))
-                + usize::from(self.crosses_the_spine(&link.walkway));
-            spent += compared + COURSE_EFFORT;
-            (draft.effort, draft.tried) =
-                (draft.effort.saturating_sub(compared + COURSE_EFFORT), draft.tried + 1);
-            if draft.best.as_ref().is_none_or(|best| clashes < best.0) {
-                draft.best = Some((clashes, link));
-            }
+            spent += self.step(draft, ends);
         }
-        draft.waiting = Vec::new();
         sector.links.get_or_init(|| std::mem::take(&mut draft.settled));
+        *guard = None;
+    }
+
+    fn begin(&self, index: IVec3) -> Draft {
+        let min = index * SECTOR_CELLS;
+        let nodes = self.graph.links_in(VoxelBox { min, max: min + (SECTOR_CELLS - 1) });
+        let ends = |(node, [first, second]): (Node, [Option<Node>; 2])| {
+            Some(Ends { from: node.cell, to: first?.cell, loop_to: second.map(|node| node.cell) })
+        };
+        let waiting: Vec<_> = nodes.into_iter().rev().filter_map(ends).collect();
+
+        let color = |sector: IVec3| (sector & 1).dot(IVec3::new(1, 2, 4));
+        let exists = |sector: IVec3| (0..self.graph.layers).contains(&(sector.z * SECTOR_CELLS));
+        let mut awaited: Vec<_> = (VoxelBox::around(index, 1).points())
+            .filter(|&other| !waiting.is_empty() && exists(other) && color(other) < color(index))
+            .collect();
+        awaited.reverse();
+        Draft {
+            awaited,
+            earlier: Vec::new(),
+            settled: Vec::with_capacity(waiting.len()),
+            waiting,
+            tried: 0,
+            trial: None,
+            best: None,
+            effort: MAX_EFFORT,
+        }
+    }
+
+    /// Does one thing toward settling the next link, and returns the effort that it took.
+    fn step(&self, draft: &mut Draft, ends: Ends) -> usize {
+        let fewest_clashes = draft.best.as_ref().map_or(usize::MAX, |best| best.clashes);
+        if let Some(trial) = &mut draft.trial {
+            if trial.clashes >= fewest_clashes {
+                draft.trial = None;
+            } else if let Some(rival) = trial.rivals.pop() {
+                let (walkway, effort) = self.walkway_of(&rival);
+                trial.clashes += usize::from(trial.walkway.clashes_with(&walkway));
+                return effort + 1;
+            } else {
+                draft.best = draft.trial.take();
+            }
+            return 0;
+        }
+        if fewest_clashes > 0 && draft.tried < DETOURS && draft.effort > 0 {
+            let mut trial = self.course(ends, draft.tried);
+            let settled = draft.earlier.iter().map(|sector| sector.links());
+            let near = (settled.chain([&*draft.settled]).flatten())
+                .filter(|other| trial.link.envelope.overlaps(&other.envelope));
+            trial.rivals = near.take(draft.effort).copied().collect();
+            trial.clashes = usize::from(trial.walkway.undermines(&trial.walkway))
+                + usize::from(self.crosses_the_spine(&trial.walkway));
+            draft.effort = draft.effort.saturating_sub(trial.rivals.len() + COURSE_EFFORT);
+            draft.tried += 1;
+            draft.trial = Some(trial);
+        } else {
+            let best = draft.best.take().unwrap_or_else(|| self.course(ends, 0));
+            let (bytes, mut walkway) = (best.walkway.bytes(), Some(best.walkway));
+            let keep = |_| (walkway.take().expect("one key is made once"), bytes);
+            self.memo.walkways.get((self.slot, ends.from), keep);
+            draft.settled.push(best.link);
+            draft.waiting.pop();
+            draft.tried = 0;
+        }
+        COURSE_EFFORT
+    }
+
+    fn course(&self, ends: Ends, detour: usize) -> Course {
+        let nodes = [ends.from, ends.to].map(|cell| self.graph.link_end(cell));
+        let walkway = Corridor::tree_link(self.graph, &nodes, detour).walkway();
+        let link = Link { ends, detour, envelope: walkway.envelope() };
+        Course { link, walkway, rivals: Vec::new(), clashes: 0 }
+    }
+
+    /// With the effort of making it again, if it was forgotten.
+    fn walkway_of(&self, link: &Link) -> (Arc<Walkway>, usize) {
+        let mut effort = 0;
+        let walkway = self.memo.walkways.get((self.slot, link.ends.from), |_| {
+            effort = COURSE_EFFORT;
+            let walkway = self.course(link.ends, link.detour).walkway;
+            let bytes = walkway.bytes();
+            (walkway, bytes)
+        });
+        (walkway, effort)
     }
 
     fn crosses_the_spine(&self, walkway: &Walkway) -> bool {

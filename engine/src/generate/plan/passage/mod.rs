@@ -19,6 +19,8 @@ use crate::schema::m;
 pub(super) const MAX_OVERHANG: f64 = 64.0;
 /// The hashed sites that a passage chooses from.
 const SITES: usize = 16;
+/// A slice of planning ends once it has compared this many points of floor with an obstacle each.
+const SLICE_POINTS: usize = 2000;
 /// How far from its slot's side the main route's passage may turn, and any other, in radians.
 const TURN: (f64, f64) = (0.7, 1.3);
 
@@ -67,67 +69,104 @@ impl Passage {
     }
 }
 
-/// The passages that lead down from a slot.
-pub(super) fn plan(plan: &Plan, slot: usize) -> Vec<Passage> {
-    let defs = plan.spec.slot(slot).passages.iter();
-    let mut passages = Vec::new();
-    for def in defs.flat_map(|def| std::iter::repeat_n(def, def.count as usize)) {
-        passages.push(plan_one(plan, slot, def, &passages));
-    }
-    passages
+/// The passages that lead down from a slot, as far as they are planned. Each depends only on those
+/// before it, so adding one moves no other.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub passages: Vec<Passage>,
+    /// How many there have been, since the finished ones are taken away.
+    placed: usize,
+    /// What the next must keep clear of.
+    obstacles: Vec<Walkway>,
+    /// Of the next: the sites tried, and the best.
+    tried: usize,
+    best: Option<Site>,
 }
 
-/// It depends only on the passages before it, so adding one moves no other.
-fn plan_one(plan: &Plan, slot: usize, def: &PassageDef, earlier: &[Passage]) -> Passage {
-    let is_switchback = def.style == PassageStyle::Switchback;
-    let is_main = is_switchback && !earlier.iter().any(|passage| passage.is_main);
-    let mut def = def.clone();
-    if is_main {
-        let least = m(Gait::of(&plan.spec).radius);
-        (def.mouth_radius, def.mid_radius) =
-            (def.mouth_radius.max(least), def.mid_radius.max(least));
-    }
-    let dice = plan.setting(slot).dice.of("passage").nth(earlier.len());
-    let mut others: Vec<Walkway> = earlier.iter().map(Passage::walkway).collect();
-    // The main route may run straight from its landings to the spine.
-    for (end, slot) in earlier
-        .iter()
-        .filter(|passage| passage.is_main)
-        .flat_map(|passage| passage.ends)
-        .zip(slot..)
-    {
-        others.push(Walkway::new(
-            &Path::through([end.landing, plan.spine_floor(slot)], end.radius),
-            RECESS.into(),
-        ));
-    }
-    let sites = (0..SITES).map(|site| {
-        let (outward, ends) = choose_ends(plan, slot, &def, dice.nth(site), is_main);
-        let floor = floor_of(&def, dice, ends, outward);
-        let own = Walkway::new(&floor, RECESS.into());
-        let clashes = others.iter().filter(|other| own.clashes_with(other)).count();
-        let outside = floor
-            .floors()
-            .map(|floor| floor.xy().length() - plan.open_radius())
-            .fold(0.0, f64::max);
-        (
-            ends.iter().map(|end| awkwardness(end, outward)).sum::<f64>()
-                + 1e4 * (clashes as f64 + outside),
-            ends,
-            floor,
-            outward,
-        )
-    });
-    let (_, ends, floor, outward) =
-        sites.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are sites");
+/// Where a passage might go.
+struct Site {
+    cost: f64,
+    ends: [End; 2],
+    floor: Path,
+    outward: DVec2,
+}
 
+impl Draft {
+    /// Does a slice. Returns true once every passage is planned.
+    pub fn advance(&mut self, plan: &Plan, slot: usize) -> bool {
+        let is_last = slot + 1 == plan.slots.len();
+        let defs = plan.spec.slot(slot).passages.iter().filter(|_| !is_last);
+        let mut defs = defs.flat_map(|def| std::iter::repeat_n(def, def.count as usize));
+        let Some(mut def) = defs.nth(self.placed).cloned() else {
+            self.obstacles = Vec::new();
+            return true;
+        };
+        let is_main = def.style == PassageStyle::Switchback
+            && !self.passages.iter().any(|passage| passage.is_main);
+        if is_main {
+            let least = m(Gait::of(&plan.spec).radius);
+            (def.mouth_radius, def.mid_radius) =
+                (def.mouth_radius.max(least), def.mid_radius.max(least));
+        }
+        let dice = plan.setting(slot).dice.of("passage").nth(self.placed);
+
+        let mut spent = 0;
+        while self.tried < SITES {
+            let (outward, ends) = choose_ends(plan, slot, &def, dice.nth(self.tried), is_main);
+            let floor = floor_of(&def, dice, ends, outward);
+            let cost = ends.iter().map(|end| awkwardness(end, outward)).sum::<f64>()
+                + 1e4 * self.trouble(plan, &floor);
+            spent += floor.points.len() * (1 + self.obstacles.len());
+            if self.best.as_ref().is_none_or(|best| cost.total_cmp(&best.cost).is_lt()) {
+                self.best = Some(Site { cost, ends, floor, outward });
+            }
+            self.tried += 1;
+            if spent >= SLICE_POINTS {
+                return false;
+            }
+        }
+        let site = self.best.take().expect("there are sites");
+        self.add(plan, build(plan, slot, &def, dice, site, is_main));
+        false
+    }
+
+    /// The obstacles that a floor clashes with, and the metres that it reaches into the rim.
+    fn trouble(&self, plan: &Plan, floor: &Path) -> f64 {
+        let own = Walkway::new(floor, RECESS.into());
+        let clashes = self.obstacles.iter().filter(|other| own.clashes_with(other)).count();
+        let outside = floor.floors().map(|floor| floor.xy().length() - plan.open_radius());
+        clashes as f64 + outside.fold(0.0, f64::max)
+    }
+
+    fn add(&mut self, plan: &Plan, passage: Passage) {
+        self.obstacles.push(passage.walkway());
+        if passage.is_main {
+            // The main route may run straight from its landings to the spine.
+            for (end, slot) in passage.ends.iter().zip(passage.slot..) {
+                let ramp = Path::through([end.landing, plan.spine_floor(slot)], end.radius);
+                self.obstacles.push(Walkway::new(&ramp, RECESS.into()));
+            }
+        }
+        self.passages.push(passage);
+        (self.placed, self.tried) = (self.placed + 1, 0);
+    }
+}
+
+fn build(
+    plan: &Plan,
+    slot: usize,
+    def: &PassageDef,
+    dice: Dice,
+    Site { ends, floor, outward, .. }: Site,
+    is_main: bool,
+) -> Passage {
     let mut fixture = Fixture::new(plan.setting(slot), RECESS);
     ends.iter().for_each(|end| fixture.add_landing(end.landing, end.radius));
-    if is_switchback {
+    if def.style == PassageStyle::Switchback {
         fixture.add_path(&floor);
         let below = plan.setting(slot + 1);
         if !below.def().archetype.is_tunnelled() {
-            let piers = switchback::piers(&def, dice.of("piers"), &floor, outward, below.floor());
+            let piers = switchback::piers(def, dice.of("piers"), &floor, outward, below.floor());
             piers.iter().for_each(|pier| pier.add_tubes_to(&mut fixture.beds));
         }
     } else {

@@ -36,16 +36,23 @@ pub(super) fn following(way: &[DVec3], ends: [Terminus; 2], gait: Gait) -> Optio
     Some(thinned(&line))
 }
 
+/// Neighbours in `line` are at most [`SPACING`] apart.
 fn shortened(line: &[DVec3], gait: Gait) -> Vec<DVec3> {
     let (mut kept, mut index) = (Vec::new(), 0);
     while let Some(&here) = line.get(index) {
         kept.push(here);
-        let is_shortcut = |&later: &usize| {
+        let mut later = line.len() - 1;
+        while later > index + 1 {
             let run = here.xy().distance(line[later].xy());
-            run < SHORTCUT.min(0.6 * SPACING * (later - index) as f64)
+            if run < SHORTCUT.min(0.6 * SPACING * (later - index) as f64)
                 && (line[later].z - here.z).abs() <= 0.6 * gait.grade * run
-        };
-        index = (index + 2..line.len()).rfind(is_shortcut).unwrap_or(index + 1);
+            {
+                break;
+            }
+            // The points just before a far one are far too.
+            later = later.saturating_sub((((run - SHORTCUT) / SPACING) as usize).max(1));
+        }
+        index = later.max(index + 1);
     }
     kept
 }
@@ -80,10 +87,15 @@ fn grade(line: &mut [DVec3], [(from, first), (to, last)]: [Terminus; 2], limit: 
     }
     // The highest gentle profile under the line, and the lowest over it, are both within the limit.
     let heights: Vec<f64> = line.iter().map(|point| point.z).collect();
+    let extreme = |pick: fn(f64, f64) -> f64| heights.iter().copied().fold(from.z, pick);
+    // A cone from more climbing away than this passes the whole line by.
+    let reach = extreme(f64::max) - extreme(f64::min) + 1.0;
     for (point, &climb) in line.iter_mut().zip(&climbs) {
-        let cones = heights
+        let [first, end] = [climb - reach, climb + reach]
+            .map(|bound| climbs.partition_point(|&other| other < bound));
+        let cones = heights[first..end]
             .iter()
-            .zip(&climbs)
+            .zip(&climbs[first..end])
             .map(|(z, other)| (z + (other - climb).abs(), z - (other - climb).abs()));
         let (under, over) =
             cones.fold((f64::MAX, f64::MIN), |best, cone| (best.0.min(cone.0), best.1.max(cone.1)));
