@@ -90,7 +90,9 @@ impl Handle {
 
     /// Carves or fills, whether or not the place is loaded.
     pub fn edit(&self, edit: Edit) -> Result<Ticket, Refusal> {
-        self.record(Record::Edit(edit.rounded()?), None)
+        let edit = edit.rounded()?;
+        edit.check_new(self.view().snapshot().scale())?;
+        self.record(Record::Edit(edit), None)
     }
 
     /// Takes back the latest edit exactly: its rock, its props and its charge on the budgets.

@@ -4,10 +4,13 @@ use std::f64::consts::{PI, SQRT_2};
 use std::time::Duration;
 
 use glam::{DVec3, Vec3};
-use speleo::{Applied, Brush, Budget, Edit, Spent, Stage, Subject, Viewer};
+use speleo::spec::Length;
+use speleo::{Applied, Brush, Budget, Edit, InstructionSet, Spent, Stage, Subject, Viewer};
+use speleo_engine::{Editor, Ledger, Record};
+use speleo_formats::save::{Body, Message, encode_record};
 
 use crate::host::{Host, capsule, small, sphere};
-use crate::worlds::{IN_CAVES, SLAB, caves, slab};
+use crate::worlds::{IN_CAVES, SLAB, caves, changed, slab};
 
 #[test]
 fn edits_report_the_volume_of_their_geometry() {
@@ -258,4 +261,32 @@ fn digging_while_tiles_stream_equals_digging_first() {
     first.look(small(IN_CAVES));
     first.settle();
     assert_eq!(host.hashes(), first.hashes());
+}
+
+#[test]
+fn a_new_edit_may_touch_only_so_many_lattice_points_at_any_voxel_size() {
+    let deep = [0.0, 0.0, -900.0];
+    for voxel in [0.125, 0.25, 1.0] {
+        let spec = changed(&slab(), |def| def.voxel_size = Length::from_metres(voxel));
+        let refusal = |brush| Host::new(&spec).handle.edit(Edit::carve(brush)).err();
+        let sheet = |voxels: f64| Brush::upright_box(deep, [voxels * voxel, voxels * voxel, 1e-3]);
+        // The largest ball and cube are within it.
+        for brush in [sphere(deep, 22.8), Brush::upright_box(deep, [18.4; 3]), sheet(340.0)] {
+            assert!(refusal(brush).is_none(), "{brush:?} at {voxel}");
+        }
+        let wide =
+            if voxel < 1.0 { sheet(1380.0) } else { capsule(deep, [3e5, 0.0, -900.0], 0.01) };
+        let message = refusal(wide).unwrap().to_string();
+        assert!(message.contains("lattice points") && message.contains("33554432"), "{message}");
+    }
+}
+
+#[test]
+fn a_stored_record_from_before_that_limit_is_still_taken() {
+    let sheet = Edit::carve(Brush::upright_box([0.0, 0.0, -900.0], [345.0, 345.0, 0.01]));
+    let ledger = Ledger::new(slab(), InstructionSet::best());
+    assert!(sheet.check_new(ledger.snapshot().scale()).is_err());
+    let message = Message::decode(&encode_record(&ledger, &Record::Edit(sheet))).unwrap();
+    let Body::Record(record) = &message.body else { panic!("it is no state") };
+    assert_eq!(Editor::new(ledger).begin(record), Ok(()));
 }

@@ -17,6 +17,9 @@ const MAX_PADDED_VOLUME: f64 = 1_000_000.0;
 const MIN_SIZE: f64 = 1e-6;
 /// An edit also shapes the field this many voxels outside its brush, where normals read it.
 pub(super) const BAND: f64 = 3.0;
+/// The most lattice points that a new edit may touch. A ball or a cube of [`MAX_VOLUME`] is within it
+/// at the finest voxels.
+const MAX_POINTS: f64 = (1 << 25) as f64;
 
 /// The shape of an edit, in world metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +83,15 @@ impl Brush {
                 capsule(radius + padding, DVec3::from(from).distance(to.into()))
             }
         }
+    }
+
+    /// Refuses a brush that touches too many lattice points, wherever it lies.
+    pub(super) fn check_points(&self, scale: Scale) -> Result<(), InputError> {
+        // Points are worked on in whole bricks, which stick out by half their edge on average.
+        let margin = (BAND + f64::from(BRICK_EDGE) / 2.0) * scale.voxel_size();
+        let voxel = DVec3::splat(scale.voxel_size()).element_product();
+        let what = "the number of lattice points in and within 7 voxels of an edit's brush";
+        InputError::check(what, (self.padded_volume(margin) / voxel).round(), 0.0, MAX_POINTS)
     }
 
     /// Checks it, and rounds its lengths to micrometres.

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use super::Brush;
 use crate::lattice::error::InputError;
+use crate::lattice::grid::Scale;
 use crate::schema::Length;
 use crate::world::edits::Action;
 
@@ -79,6 +80,14 @@ impl Edit {
     /// Refuses a number that is not finite or is out of range, and a brush that is too large.
     pub fn check(&self) -> Result<(), InputError> {
         self.rounded().map(drop)
+    }
+
+    /// Refuses a brush that touches too many points of a world's lattice, as a wide sheet does.
+    ///
+    /// Only a new edit is held to this. Stored records may be from before the limit, and must replay.
+    #[doc(hidden)]
+    pub fn check_new(&self, scale: Scale) -> Result<(), InputError> {
+        self.brush.check_points(scale)
     }
 
     /// The edit as it is applied and recorded, with its lengths in whole micrometres.
