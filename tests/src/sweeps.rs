@@ -1,10 +1,11 @@
 //! Capsule sweeps.
 
 use glam::{DVec3, Vec3};
+use speleo::spec::Archetype;
 use speleo::{Edit, Snapshot, Viewer};
 
 use crate::host::{Host, Random, sphere};
-use crate::worlds::{SLAB, caves, slab, snapshot};
+use crate::worlds::{SLAB, caves, parse, slab, snapshot};
 
 /// A surface through samples is meshed 1/64 of a voxel from them.
 const SNAP: f64 = 0.25 / 64.0 + 1e-6;
@@ -117,5 +118,28 @@ fn a_sweep_past_a_limit_is_refused_by_name() {
     ] {
         let refusal = world.sweep_capsule([[0.0; 3], [to, 0.0, 0.0]], radius, [motion, 0.0, 0.0]);
         assert!(refusal.unwrap_err().to_string().contains(words));
+    }
+}
+
+#[test]
+fn the_walker_starts_clear_of_the_rock_and_on_the_floor() {
+    let default = speleo::load_world("default").unwrap();
+    let worlds = Archetype::NAMES.iter().flat_map(|archetype| {
+        let tops =
+            ["", "spine.radius = 0", "voxel_size = 1", "walker = { radius = 0.9, height = 3 }"];
+        tops.map(|top| parse(&format!("{top}\n[[strata]]\nname = 'a'\narchetype = '{archetype}'")))
+    });
+    for (index, spec) in worlds.chain([default]).enumerate() {
+        let walker = &spec.def().walker;
+        let (radius, height) = (walker.radius.metres(), walker.height.metres());
+        for seed in 0..8 {
+            let world = snapshot(&spec.with_seed(seed));
+            let feet = DVec3::from(world.spawn());
+            let axis = [radius, height - radius].map(|up| feet + DVec3::Z * up);
+            let label = format!("world {index}, seed {seed}, at {feet}");
+            assert_eq!(sweep(&world, axis, radius, DVec3::Z * 0.01), None, "{label}");
+            let fall = sweep(&world, axis, radius, DVec3::NEG_Z).expect(&label).distance;
+            assert!((fall - 0.001).abs() < 1e-5, "{label}: {fall}");
+        }
     }
 }

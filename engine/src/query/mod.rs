@@ -4,6 +4,7 @@ mod cursor;
 mod place;
 mod ray;
 mod sample;
+mod spawn;
 mod sweep;
 mod walk;
 

@@ -1,11 +1,8 @@
-//! The field at points, and where a player starts.
+//! The field at points.
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::cursor::Cursor;
-use super::ray::MAX_RAY_LENGTH;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::check_position;
 use crate::world::snapshot::Snapshot;
@@ -30,16 +27,5 @@ impl Snapshot {
             Ok(Sample { density, material: cursor.material(point, density < 0.0) })
         };
         points.iter().map(sample).collect()
-    }
-
-    /// Where a player's feet start: on the floor of the top spine room.
-    pub fn spawn(&self) -> [f64; 3] {
-        let mut cursor = Cursor::new(self);
-        let mut eye = self.plan.spine_floor(0) + DVec3::Z;
-        // Seals can close the room; the sky is open in the end.
-        while cursor.density(eye) < 0.0 {
-            eye.z += self.scale().voxel_size();
-        }
-        cursor.cast(eye, eye - DVec3::Z * MAX_RAY_LENGTH).map_or(eye.into(), |hit| hit.at)
     }
 }
