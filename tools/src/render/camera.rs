@@ -11,6 +11,10 @@ use speleo::{Snapshot, Stratum};
 const RANGE: f64 = 90.0;
 const HEADINGS: u32 = 12;
 const PLACES: usize = 48;
+/// An eye is sought with each of these many metres of air around it in turn.
+const ROOM: [f64; 3] = [1.2, 0.6, 0.1];
+/// It is sought between these distances from the spine, and then nearer, for a small bounded world.
+const RINGS: [(f64, f64); 2] = [(70.0, 120.0), (0.0, 70.0)];
 
 pub struct Camera {
     pub eye: DVec3,
@@ -47,27 +51,47 @@ pub fn choose(
         headings.map(move |heading| Camera { eye, forward: heading.extend(pitch).normalize() })
     });
     // In an open stratum, the passages near the spine would fill the view.
-    let cameras =
-        cameras.filter(|camera| from.is_some() || camera.forward.dot(camera.eye.with_z(0.0)) > 0.0);
+    let cameras = cameras
+        .filter(|camera| from.is_some() || camera.forward.dot(camera.eye.with_z(0.0)) >= 0.0);
     let best = cameras
         .map(|camera| (interest(snapshot, &camera), camera))
         .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or(
-        Camera { eye: DVec3::from(snapshot.spawn()) + DVec3::Z, forward: DVec3::X },
-        |(_, camera)| camera,
-    )
+    best.expect("every eye has a heading away from the spine").1
 }
 
-/// Points with room around them, spread through the stratum.
+/// Points in the stratum: the roomiest kind that it has, or its middle if it has no air.
 fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
-    let points = (0..8000).map(f64::from).map(|index| {
-        // Successive multiples of these irrational numbers fill a box evenly.
-        let unit = (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index + 0.5).fract();
-        (unit.truncate() * 240.0 - 120.0)
-            .extend(stratum.bottom + (stratum.top - stratum.bottom) * unit.z)
+    let level = |share: f64| stratum.bottom + (stratum.top - stratum.bottom) * share;
+    let spread = |(inner, outer): (f64, f64)| {
+        let points = (0..8000).map(f64::from).map(move |index| {
+            // Successive multiples of these irrational numbers fill a box evenly.
+            let unit = (DVec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5) * index + 0.5).fract();
+            (unit.truncate() * (2.0 * outer) - outer).extend(level(unit.z))
+        });
+        points.filter(move |point| point.truncate().length() > inner)
+    };
+    let spread = RINGS
+        .into_iter()
+        .flat_map(|ring| ROOM.map(|room| (ring, room)))
+        .map(|(ring, room)| eyes_among(snapshot, stratum, spread(ring), room));
+    let metres = (stratum.top - stratum.bottom) as u32;
+    let spine = ROOM.into_iter().map(|room| {
+        let points = (0..metres).map(|up| DVec3::Z * (stratum.bottom + f64::from(up)));
+        eyes_among(snapshot, stratum, points, room)
     });
+    let found = spread.chain(spine).find(|eyes| !eyes.is_empty());
+    found.unwrap_or_else(|| vec![DVec3::Z * level(0.5)])
+}
+
+/// The first points that have `room` metres of air around them, each lowered toward its floor.
+fn eyes_among(
+    snapshot: &Snapshot,
+    stratum: Stratum<'_>,
+    points: impl Iterator<Item = DVec3>,
+    room: f64,
+) -> Vec<DVec3> {
     let is_roomy = |point: &DVec3| {
-        snapshot.sample(&[point.to_array()]).is_ok_and(|samples| samples[0].density > 1.2)
+        snapshot.sample(&[point.to_array()]).is_ok_and(|samples| samples[0].density > room)
     };
     let most = if matches!(
         stratum.def.archetype,
@@ -80,7 +104,6 @@ fn places(snapshot: &Snapshot, stratum: Stratum<'_>) -> Vec<DVec3> {
     let lowered =
         |point: DVec3| point - DVec3::Z * (distance(snapshot, point, DVec3::NEG_Z) - most).max(0.0);
     let eyes = points
-        .filter(|point| point.truncate().length() > 70.0)
         .filter(is_roomy)
         .map(lowered)
         .filter(|eye| eye.z < stratum.top - 1.0 && eye.z > stratum.bottom);
