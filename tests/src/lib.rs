@@ -26,5 +26,6 @@ mod terrain;
 mod threads;
 mod tools;
 mod volume;
+mod warnings;
 mod world_files;
 mod worlds;

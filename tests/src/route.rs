@@ -168,3 +168,26 @@ fn the_walker_keeps_to_its_height_and_its_slope() {
         assert_eq!(matches!(verdict, Verdict::Connected(_)), passes, "{depth}");
     }
 }
+
+#[test]
+fn the_route_is_submerged_wherever_the_walkers_head_is_under_water() {
+    // The upper of two level halls has its floor at -24, its bottom at -32, and water up to a Z.
+    let route_with = |water: f64| {
+        let spec = changed(&slab(), |def| {
+            def.strata.push(def.strata[0].clone());
+            def.strata[1].name = "dry".to_owned();
+            let keys = &mut def.strata[0].water;
+            (keys.enabled, keys.level) = (Some(true), Some((water + 32.0) / 32.0));
+        });
+        snapshot(&spec).route()
+    };
+    // The walker is 1.76 m tall, so in the shallow water its head goes under 0.4 m below the floor.
+    let (deep, shallow) = (route_with(-22.0), route_with(-22.64));
+    let steps = deep.points.windows(2).map(|ends| [ends[0], ends[1]].map(DVec3::from));
+    let in_the_hall: f64 =
+        steps.filter(|[from, _]| from.z > -24.4).map(|[from, to]| from.distance(to)).sum();
+    assert!(in_the_hall > 13.0, "{in_the_hall}");
+    assert!((deep.submerged - shallow.submerged - in_the_hall).abs() < 0.5, "{}", deep.submerged);
+    // Its head then sinks 9.36 m at 1 in 4, with at most one level turn, into the dry stratum.
+    assert!((38.5..60.0).contains(&shallow.submerged), "{}", shallow.submerged);
+}

@@ -1,8 +1,8 @@
 //! `speleo check`
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
-use speleo::{Snapshot, Verdict};
+use speleo::{Route, Snapshot, Verdict};
 
 use crate::Status;
 use crate::console::{Format, point};
@@ -10,6 +10,8 @@ use crate::flags::WorldFlags;
 
 /// Enough for the longest route that the keys allow at the finest voxels.
 pub const DEFAULT_BUDGET: usize = 100_000_000;
+/// A walker that is stopped has its next goal within this many metres.
+const LOOK_AHEAD: f64 = 6.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,9 +31,22 @@ pub struct Finding {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let finding = walk_route(&args.world.snapshot()?, args.max_spots)?;
+    let finding = report(&args.world.snapshot()?, args.max_spots)?;
     args.format.print(&finding.json, &finding.text)?;
     Ok(if finding.passed { Status::Done } else { Status::CheckFailed })
+}
+
+/// The walk, and the spec's warnings.
+pub fn report(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding> {
+    let (mut finding, warnings) =
+        (walk_route(snapshot, budget)?, snapshot.plan().spec().warnings());
+    finding.text.insert_str(0, &warning_lines(&warnings));
+    finding.json["warnings"] = warnings.into();
+    Ok(finding)
+}
+
+pub fn warning_lines(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("warning: {warning}\n")).collect()
 }
 
 /// The plan supplies only the guide. The walk and its last stratum are read from the field.
@@ -51,7 +66,7 @@ pub fn walk_route(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding>
         + &stratum.map_or(String::new(), |stratum| format!(" in stratum {:?}", stratum.def.name));
     let is_last = stratum.is_some_and(|stratum| stratum.slot + 1 == snapshot.plan().strata().len());
 
-    let (result, text) = match verdict {
+    let (result, mut text) = match verdict {
         Verdict::Connected(_) if is_last => {
             ("connected", format!("the route is walkable for all its {length:.0} m, to {place}"))
         }
@@ -63,6 +78,47 @@ pub fn walk_route(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding>
         }
         _ => ("unknown", format!("the search ran out of spots at {place}")),
     };
-    let json = json!({"result": result, "at": at, "stratum": stratum.map(|stratum| &stratum.def.name), "route_length": length});
+    let is_edge = result == "blocked" && is_blocked_by_edge(snapshot, &route, at, budget)?;
+    if is_edge {
+        let edge = &snapshot.plan().spec().def().edge;
+        let reach = route.points.iter().map(|&point| from_axis(point)).fold(0.0, f64::max);
+        let enough = (reach + edge.thickness.metres() + LOOK_AHEAD).ceil();
+        text += &format!(
+            " by `edge`: the route goes {reach:.0} m from the Z axis, so raise `edge.radius` from {} \
+             to {enough}",
+            edge.radius.metres()
+        );
+    }
+    if route.submerged > 0.0 {
+        text += &format!("\nthe walker's head is under water for {:.1} m of it", route.submerged);
+    }
+    let json = json!({
+        "result": result, "at": at, "stratum": stratum.map(|stratum| &stratum.def.name),
+        "route_length": length, "submerged": route.submerged, "cause": is_edge.then_some("edge"),
+    });
     Ok(Finding { json, text, passed: result == "connected" })
+}
+
+/// Whether the walker was stopped in the rim of a bounded world, and not by an edit there.
+fn is_blocked_by_edge(
+    snapshot: &Snapshot,
+    route: &Route,
+    at: [f64; 3],
+    budget: usize,
+) -> anyhow::Result<bool> {
+    let spec = snapshot.plan().spec();
+    let (radius, thickness) = (spec.def().edge.radius.metres(), spec.def().edge.thickness.metres());
+    if radius == 0.0 || from_axis(at) + LOOK_AHEAD < radius - thickness {
+        return Ok(false);
+    }
+    let unedited = Snapshot::new(spec.clone(), snapshot.instruction_set());
+    if unedited.hash() == snapshot.hash() {
+        return Ok(true);
+    }
+    let is_here = |stop: [f64; 3]| DVec3::from(stop).distance(at.into()) < LOOK_AHEAD;
+    Ok(matches!(unedited.walk(&route.points, budget)?, Verdict::Blocked(stop) if is_here(stop)))
+}
+
+fn from_axis([x, y, _]: [f64; 3]) -> f64 {
+    DVec2::new(x, y).length()
 }

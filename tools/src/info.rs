@@ -8,6 +8,7 @@ use speleo::{Passage, Plan, Stratum};
 use speleo_formats::legacy::parity;
 
 use crate::Status;
+use crate::check::warning_lines;
 use crate::console::{Format, hex, point};
 use crate::flags::WorldFlags;
 
@@ -25,8 +26,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let (seed, voxel_size, hash) =
         (plan.spec().def().seed, snapshot.scale().voxel_size(), hex(snapshot.hash()));
 
-    let mut text =
-        format!("seed {seed}, voxel {voxel_size} m, hash {hash}\nspawn {}\n\n", point(spawn));
+    let warnings = plan.spec().warnings();
+    let mut text = warning_lines(&warnings);
+    writeln!(text, "seed {seed}, voxel {voxel_size} m, hash {hash}\nspawn {}\n", point(spawn))?;
     writeln!(text, "slot  {:20} {:17} {:>8} {:>8}", "stratum", "archetype", "top", "bottom")?;
     for Stratum { slot, def, top, bottom, .. } in plan.strata() {
         let name = def.name.escape_debug().to_string();
@@ -44,6 +46,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         "strata": plan.strata().map(stratum_json).collect::<Value>(),
         "passages": plan.passages().map(passage_json).collect::<Value>(),
         "parity": parity_json(plan),
+        "warnings": warnings,
     });
     args.format.print(&json, &text)?;
     Ok(Status::Done)

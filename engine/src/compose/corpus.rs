@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::generate::op::{Op, OpEntry};
-use crate::generate::spec::{Archetype, PassageDef, PassageStyle, StratumDef, WorldDef};
+use crate::generate::spec::{Archetype, PassageDef, PassageStyle, StratumDef, WorldDef, idle_keys};
 use crate::lattice::dice::Dice;
 use crate::schema::m;
 use crate::schema::reflect::{Choice, Limits, Slot, walk};
@@ -21,6 +21,7 @@ pub(super) struct Corpus {
     pub examples: Vec<StratumDef>,
     /// The world's ops or, if it has none, one of each kind.
     pub ops: BTreeMap<String, Op>,
+    world: WorldDef,
     dice: Dice,
 }
 
@@ -37,7 +38,7 @@ impl Corpus {
             Op::NAMES.iter().for_each(|&kind| ops.entry(kind.to_owned()).or_default().choose(kind));
         }
         let examples = world.strata.iter().cloned().chain(defaults).collect();
-        Self { examples, ops, dice: Dice::new(world.seed).of("composer") }
+        Self { examples, ops, world: world.clone(), dice: Dice::new(world.seed).of("composer") }
     }
 
     /// What a trial's slots mix into the world's seed. It has 32 bits, which any JSON reader keeps.
@@ -61,6 +62,15 @@ impl Corpus {
             let blend = own + (values[partner] - own) * weight;
             let jitter = deviation(&values).max(MIN_SPREAD * blend) * dice.of(path).signed();
             (((blend + jitter) * 1e3).round() / 1e3).clamp(limits.min, limits.max)
+        });
+        // Moving a key that has no effect would only earn the season a warning.
+        let idle = idle_keys(&self.world, &stratum);
+        visit_numbers(&mut stratum, &mut |path, rolled, _| {
+            let is_under = |key: &String| {
+                path.strip_prefix(key)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            };
+            if idle.iter().any(is_under) { numbers[lead][path] } else { rolled }
         });
         order_ranges(&mut stratum);
         stratum.name = format!("{}_{index}", stratum.name);
@@ -89,11 +99,13 @@ impl Corpus {
         let entry = |name: &String| {
             let dice = dice.of("entry").of(name);
             let draw = |key, low, high| (dice.of(key).between(low, high) * 100.0).round() / 100.0;
+            let everywhere = dice.of("everywhere").chance(EVERYWHERE);
+            let unused = OpEntry::default().probability;
             OpEntry {
                 op: name.clone(),
                 weight: draw("weight", 0.6, 1.4),
-                probability: draw("probability", 0.2, 0.6),
-                everywhere: dice.of("everywhere").chance(EVERYWHERE),
+                probability: if everywhere { unused } else { draw("probability", 0.2, 0.6) },
+                everywhere,
             }
         };
         names.into_iter().map(entry).collect()
@@ -175,6 +187,7 @@ mod tests {
         assert!(heights.first() < Some(&m(89.6)) && heights.last() > Some(&m(128)));
         assert!(strata.iter().all(|def| def.passages == [PassageDef::default()]));
         assert!(strata.iter().any(|def| def.ops.len() == 3));
-        Spec::new(WorldDef { strata, ops: corpus.ops, ..world }).unwrap();
+        let spec = Spec::new(WorldDef { strata, ops: corpus.ops, ..world }).unwrap();
+        assert_eq!(spec.warnings(), [""; 0]);
     }
 }

@@ -65,7 +65,7 @@ impl Driver {
                 json!({"points": route.points, "complete": route.is_complete, "last_slot": route.last_slot})
             }
             Request::Check {} => {
-                crate::check::walk_route(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
+                crate::check::report(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
             }
             Request::Carve(ref stroke) => self.edit(stroke.to_edit(Edit::carve)?, stroke.wait)?,
             Request::Fill(ref stroke) => self.edit(stroke.to_edit(Edit::fill)?, stroke.wait)?,

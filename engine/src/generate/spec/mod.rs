@@ -10,6 +10,7 @@ mod layout;
 mod passage;
 mod rock;
 mod validate;
+mod warnings;
 mod world;
 
 use std::sync::Arc;
@@ -34,6 +35,7 @@ pub(crate) use validate::MAX_FEATURES;
 pub use validate::{MAX_ENTRIES, SpecError};
 #[doc(hidden)]
 pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES};
+pub(crate) use warnings::idle_keys;
 pub use world::{
     ComposerDef, DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker,
     WorldDef,

@@ -33,6 +33,8 @@ pub struct Route {
     pub last_slot: usize,
     /// False if it ends early, at a stratum that has no switchback.
     pub is_complete: bool,
+    /// The metres of it on which the top of the walker's head is under water.
+    pub submerged: f64,
 }
 
 /// What a walk found.
@@ -56,8 +58,26 @@ impl Snapshot {
         feet.extend(subdivide(&line, 0.8 * SPACING).into_iter().skip(1).map(|floor| {
             cursor.cast(floor + DVec3::Z * 0.6, floor - DVec3::Z).map_or(floor, |hit| hit.at.into())
         }));
-        let points = subdivide(&feet, 0.999 * SPACING).into_iter().map(Into::into).collect();
-        Route { points, last_slot, is_complete: last_slot + 1 == self.plan.strata().len() }
+        let feet = subdivide(&feet, 0.999 * SPACING);
+        Route {
+            submerged: self.submerged_length(&feet),
+            points: feet.into_iter().map(Into::into).collect(),
+            last_slot,
+            is_complete: last_slot + 1 == self.plan.strata().len(),
+        }
+    }
+
+    /// Each step is judged at its middle.
+    fn submerged_length(&self, feet: &[DVec3]) -> f64 {
+        let height = self.plan.spec().def().walker.height.metres();
+        let is_submerged = |ends: &&[DVec3]| {
+            let head = ends[0].z.midpoint(ends[1].z) + height;
+            let stratum = self.plan.strata_between(head, head).last();
+            stratum.and_then(|stratum| stratum.water_height()).is_some_and(|water| head < water)
+        };
+        let steps = feet.windows(2).filter(is_submerged);
+        // An empty `sum` is minus zero.
+        steps.fold(0.0, |length, ends| length + ends[0].distance(ends[1]))
     }
 
     /// Walks the world's `walker` over the edited field, voxel by voxel, from the first point of a

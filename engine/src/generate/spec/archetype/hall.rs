@@ -25,7 +25,7 @@ table! {
 }
 
 impl Hall {
-    pub(super) fn with_spikes() -> Self {
+    pub(crate) fn with_spikes() -> Self {
         Self { ceiling_roughness: noise(4, 4), ..Self::default() }
     }
 }
