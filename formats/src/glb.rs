@@ -35,8 +35,9 @@ pub struct WaterSheet {
 struct StoredVertex {
     position: [f32; 3],
     normal: [f32; 3],
-    material: [u8; 4],
-    rock: [u8; 4],
+    /// Two bytes for each of three sets of texture coordinates, padded as glTF demands. Importers
+    /// drop or clamp custom attributes, and a vertex colour would tint the mesh.
+    surface: [[u8; 4]; 3],
 }
 
 impl From<&Vertex> for StoredVertex {
@@ -44,13 +45,11 @@ impl From<&Vertex> for StoredVertex {
         Self {
             position: vertex.position,
             normal: vertex.unit_normal(),
-            material: [
-                vertex.palette,
-                vertex.slope,
-                vertex.neighbor_weight,
-                vertex.neighbor_palette,
+            surface: [
+                [vertex.rock, vertex.stratum, 0, 0],
+                [vertex.palette, vertex.slope, 0, 0],
+                [vertex.neighbor_weight, vertex.neighbor_palette, 0, 0],
             ],
-            rock: [vertex.rock, vertex.stratum, 0, 0],
         }
     }
 }
@@ -184,26 +183,38 @@ impl Document {
             format_args!(r#""target":{ARRAY_BUFFER},"byteStride":{stride}"#),
         );
         let [min, max] = bounds.map(|corner| corner.map(f64::from));
-        let [position, normal, material, rock] = [
-    (offset_of!(StoredVertex, position), FLOAT, "VEC3", &*format!(r#","min":{min:?},"max":{max:?}"#)),
-    (offset_of!(StoredVertex, normal), FLOAT, "VEC3", ""),
-    (offset_of!(StoredVertex, material), UNSIGNED_BYTE, "VEC4", ""),
-    (offset_of!(StoredVertex, rock), UNSIGNED_BYTE, "VEC2", ""),
-].map(|(offset, component, kind, more)| {
-    self.accessors.push(format_args!(
-        r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":{component},"count":{count},"type":"{kind}"{more}}}"#
-    ))
-});
+        let mut add_attribute = |offset: usize, format: std::fmt::Arguments<'_>| {
+            self.accessors.push(format_args!(
+                r#"{{"bufferView":{view},"byteOffset":{offset},"count":{count},{format}}}"#
+            ))
+        };
+        let position = add_attribute(
+            offset_of!(StoredVertex, position),
+            format_args!(r#""componentType":{FLOAT},"type":"VEC3","min":{min:?},"max":{max:?}"#),
+        );
+        let normal = add_attribute(
+            offset_of!(StoredVertex, normal),
+            format_args!(r#""componentType":{FLOAT},"type":"VEC3""#),
+        );
+        let [rock, palette, neighbor] = [0, 1, 2].map(|set| {
+            add_attribute(
+                offset_of!(StoredVertex, surface) + set * size_of::<[u8; 4]>(),
+                format_args!(r#""componentType":{UNSIGNED_BYTE},"normalized":true,"type":"VEC2""#),
+            )
+        });
         let view = self.add_view(
             indices * size_of::<u32>(),
             format_args!(r#""target":{ELEMENT_ARRAY_BUFFER}"#),
         );
         let indices = self.accessors.push(format_args!(
-    r#"{{"bufferView":{view},"componentType":{UNSIGNED_INT},"count":{indices},"type":"SCALAR"}}"#
-));
+            r#"{{"bufferView":{view},"componentType":{UNSIGNED_INT},"count":{indices},"type":"SCALAR"}}"#
+        ));
+        let shape = format!(r#""POSITION":{position},"NORMAL":{normal}"#);
+        let surface =
+            format!(r#""TEXCOORD_0":{rock},"TEXCOORD_1":{palette},"TEXCOORD_2":{neighbor}"#);
         self.meshes.push(format_args!(
-    r#"{{"primitives":[{{"attributes":{{"POSITION":{position},"NORMAL":{normal},"_MATERIAL":{material},"_ROCK":{rock}}},"indices":{indices}}}]}}"#
-))
+            r#"{{"primitives":[{{"attributes":{{{shape},{surface}}},"indices":{indices}}}]}}"#
+        ))
     }
 
     fn add_view(&mut self, length: usize, fields: impl Display) -> usize {

@@ -1,4 +1,4 @@
-//! `migrate`, `season` and `sweep`, as a user runs them.
+//! `migrate`, `export`, `season` and `sweep`, as a user runs them.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -79,6 +79,35 @@ fn the_documented_export_and_table_migrate_from_utf_16() {
     folder.write("mazes.csv", example("csv"));
     folder.run(0, "migrate mazes.csv --struct FMazeGenerationParams -o mazes.toml");
     assert!(folder.read("mazes.toml").contains("[Wide]\nparams.cell_size = 16 "));
+}
+
+#[test]
+fn an_export_has_each_vertexs_rock_and_biome_in_its_texture_coordinates() {
+    let world = "rocks.chalk.hardness = 1\nbiomes.fen.palette = 250
+        [[strata]]\nname = 'a'\narchetype = 'maze'\nheight = 16
+        [[strata]]\nname = 'b'\narchetype = 'flat_plain'\nheight = 32\nrock = 'chalk'\nbiomes = ['fen']
+        params = { floor_roughness.amplitude = 0, column_density = 0 }\npassages = []";
+    let folder = Folder::with("w.toml", world);
+    folder.run(0, "export w.toml --box 801,801,-47,807,807,-33 --level 1 -o a.glb");
+    let plan = speleo_engine::Plan::new(speleo::parse_world("w", world).unwrap());
+    let chalk = plan.rocks().iter().position(|rock| &**rock == "chalk").unwrap() as u8;
+
+    let file = fs::read(folder.0.path().join("a.glb")).unwrap();
+    let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+    let document: Value = serde_json::from_slice(&file[20..][..length]).unwrap();
+    let number = |value: &Value| value.as_u64().unwrap() as usize;
+    let attributes = &document["meshes"][0]["primitives"][0]["attributes"];
+    // The floor is level, and has no other biome near it.
+    for (set, expected) in [[chalk, 1], [250, 0], [0, 250]].into_iter().enumerate() {
+        let accessor = &document["accessors"][number(&attributes[format!("TEXCOORD_{set}")])];
+        let view = &document["bufferViews"][number(&accessor["bufferView"])];
+        let bytes =
+            &file[28 + length + number(&view["byteOffset"]) + number(&accessor["byteOffset"])..];
+        let mut vertices =
+            bytes.chunks(number(&view["byteStride"])).take(number(&accessor["count"]));
+        assert_eq!(vertices.clone().next().unwrap()[..2], expected, "set {set}");
+        assert!(vertices.all(|vertex| vertex[..2] == expected), "set {set}");
+    }
 }
 
 #[test]
