@@ -1,18 +1,17 @@
 """The `speleo-cluster` command."""
 
 import argparse
-import logging
 import math
 import re
+import signal
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from distributed import Client, LocalCluster
-
+from .cluster import joined, local, scheduler_in
 from .export import Export, export
 from .job import Job, JobError
 from .sweep import sweep
@@ -24,6 +23,8 @@ MAX_COORDINATE = 1e7
 def main() -> int:
     """The exit status is that of `speleo`, and 2 also if the cluster fails."""
     args = _parser().parse_args(_with_attached_values(sys.argv[1:]))
+    # A batch system stops a job with SIGTERM, after which the same must be cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         return _run(args)
     except (JobError, OSError) as error:
@@ -38,7 +39,11 @@ def _run(args: argparse.Namespace) -> int:
     is_relative = Path(args.speleo).name != args.speleo and Path(args.speleo).exists()
     binary = str(Path(args.speleo).absolute()) if is_relative else args.speleo
     program = Program(binary, World.read(args.world), args.threads, args.timeout)
-    with _output(args.output) as out, _connect(args) as client:
+    if args.local:
+        cluster = local(args.local)
+    else:
+        cluster = joined(args.scheduler or scheduler_in(args.scheduler_file, args.wait), args.wait)
+    with _output(args.output) as out, cluster as client:
         job = Job(client, program, args.retries)
         if args.command == "sweep":
             return 0 if sweep(job, args.seeds, args.frames, args.shards, out) else CHECK_FAILED
@@ -46,27 +51,6 @@ def _run(args: argparse.Namespace) -> int:
         summary = export(job, wanted, out)
     print(f"{args.output}: {summary}")
     return 0
-
-
-@contextmanager
-def _connect(args: argparse.Namespace) -> Iterator[Client]:
-    with ExitStack() as stack:
-        address = args.scheduler
-        if args.local:
-            address = stack.enter_context(
-                LocalCluster(
-                    n_workers=args.local,
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    silence_logs=logging.CRITICAL,
-                )
-            )
-        try:
-            client = Client(address, scheduler_file=args.scheduler_file)
-        except ValueError as error:
-            raise JobError(f"cannot use that scheduler: {error}") from error
-        yield stack.enter_context(client)
 
 
 @contextmanager
@@ -95,10 +79,13 @@ def _parser() -> argparse.ArgumentParser:
     shared = argparse.ArgumentParser(add_help=False)
     shared.add_argument("world", nargs="?", default="default", help="as for `speleo`")
     where = shared.add_mutually_exclusive_group(required=True).add_argument
-    where("--scheduler", metavar="ADDRESS", help="a running Dask scheduler")
-    where("--scheduler-file", metavar="FILE", help="the file in which one gave its address")
+    where("--scheduler", metavar="ADDRESS", type=_address, help="a running Dask scheduler")
+    where(
+        "--scheduler-file", metavar="FILE", type=Path, help="the file in which one gave its address"
+    )
     where("--local", metavar="N", type=_whole(1, 256), help="start N workers on this machine")
     flag = shared.add_argument
+    flag("--wait", metavar="S", type=_whole(1, 10**6), default=20, help="for the scheduler (20)")
     flag("--speleo", metavar="PATH", default="speleo", help="the binary, on the workers")
     flag("--threads", metavar="N", type=_whole(1, 256), default=1, help="in each task (1)")
     flag("--retries", metavar="N", type=_whole(0, 100), default=2, help="of a failed task (2)")
@@ -124,13 +111,13 @@ def _parser() -> argparse.ArgumentParser:
 
 def _with_attached_values(words: list[str]) -> list[str]:
     """Joins `--box -8,…` into one word, since argparse would take the value for a flag."""
-    joined: list[str] = []
+    merged: list[str] = []
     for word in words:
-        if joined and joined[-1] in ("--box", "--seeds"):
-            joined[-1] += f"={word}"
+        if merged and merged[-1] in ("--box", "--seeds"):
+            merged[-1] += f"={word}"
         else:
-            joined.append(word)
-    return joined
+            merged.append(word)
+    return merged
 
 
 def _whole(least: int, most: int) -> Callable[[str], int]:
@@ -140,6 +127,12 @@ def _whole(least: int, most: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _address(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("must be an address, such as tcp://head:8786")
+    return text
 
 
 def _seeds(text: str) -> range:

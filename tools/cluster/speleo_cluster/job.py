@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from copy import copy
 
 from distributed import Client, as_completed
+from distributed.comm.core import CommClosedError
 
 from .task import BAD_INPUT, Outcome, Program, run
 
@@ -25,6 +27,8 @@ class Job:
 
     def run(self, tasks: list[list[str]]) -> Iterator[tuple[int, Outcome]]:
         """Yields each task's index and outcome as it ends, and then lets the cluster forget it."""
+        if self._program.cancelled():
+            raise CancelledError
         futures = self._client.map(
             run, tasks, program=self._program, retries=self._retries, pure=False
         )
@@ -33,6 +37,8 @@ class Job:
             for count, future in enumerate(as_completed(futures), start=1):
                 try:
                     outcome: Outcome = future.result()
+                except (CancelledError, CommClosedError):
+                    raise
                 except Exception as error:
                     raise JobError(f"a task failed on every try: {error}") from error
                 future.release()

@@ -3,14 +3,21 @@
 import json
 import subprocess
 import tempfile
+import time
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
+from distributed import Status, get_worker
 
 CHECK_FAILED = 1
 BAD_INPUT = 2
 # A task's arguments name this file to have it sent back.
 OUTPUT = "speleo-task-output"
+# How often a task looks whether its result is still wanted.
+POLL_S = 0.1
 
 
 class TaskError(Exception):
@@ -75,15 +82,8 @@ def run(arguments: list[str], program: Program) -> Outcome:
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(content)
         command = [program.binary, *arguments, f"--threads={program.threads}"]
-        done = subprocess.run(
-            [*command, "--", program.world.argument],
-            cwd=scratch,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=program.timeout_s,
-            check=False,
+        done = _run_while_wanted(
+            [*command, "--", program.world.argument], scratch, program.timeout_s
         )
         # A full disk is this worker's trouble, though `speleo` counts it as bad input.
         is_disk = done.stderr.startswith("cannot write")
@@ -96,6 +96,50 @@ def run(arguments: list[str], program: Program) -> Outcome:
         output = Path(scratch, OUTPUT)
         content = output.read_bytes() if output.exists() else b""
         return Outcome(done.returncode, done.stdout, done.stderr, content)
+
+
+def _run_while_wanted(
+    command: list[str], folder: str, timeout_s: float | None
+) -> subprocess.CompletedProcess[str]:
+    """Dask cannot stop a task that has begun, so the task must stop its own process."""
+    start = time.monotonic()
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            while _is_wanted():
+                with suppress(subprocess.TimeoutExpired):
+                    stdout, stderr = process.communicate(timeout=POLL_S)
+                    return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+                if timeout_s is not None and time.monotonic() - start > timeout_s:
+                    raise TaskError(f"`{' '.join(command)}` timed out after {timeout_s} seconds")
+            raise TaskError("the task was cancelled")
+        finally:
+            if process.returncode is None:
+                _kill_family(process.pid)
+
+
+def _is_wanted() -> bool:
+    """False once the driver has gone, or the worker is going."""
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    is_closing = worker.status in (Status.closing, Status.closed, Status.failed)
+    return task is not None and task.state != "cancelled" and not is_closing
+
+
+def _kill_family(pid: int) -> None:
+    """`--speleo` may name a wrapper, whose children do the work."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def _season_of(content: bytes) -> str | None:
