@@ -2,10 +2,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 /// The largest world file, and the longest line of a script.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// Reads a file of at most `limit` bytes as UTF-8 or UTF-16, with or without a byte order mark.
+/// Reads a file of at most `limit` bytes as UTF-8, or as UTF-16 if its byte order mark says so.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     let (file, mut bytes) = (File::open(path)?, Vec::new());
     // A pipe has no length, so it must be read to find that.
@@ -14,36 +16,20 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     {
         return Err(invalid(format!("is larger than the limit of {} MiB", limit >> 20)));
     }
-    let text = match utf16_order(&bytes) {
-        Some(unit) => utf16(&bytes, unit)?,
-        None => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-            invalid(format!("is not UTF-8 or UTF-16 text: line {line} has a byte that is neither"))
-        })?,
-    };
-    Ok(text.strip_prefix('\u{FEFF}').map(str::to_owned).unwrap_or(text))
+    let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
+    // A zero byte is valid UTF-8, but no text has one.
+    let is_stray = |letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER;
+    let Some(offset) = text.find(is_stray) else { return Ok(text.into_owned()) };
+    Err(invalid(format!(
+        "is not {} text, from line {} on; save it as UTF-8 (from a spreadsheet, as \"CSV UTF-8\")",
+        encoding.name(),
+        1 + text[..offset].matches('\n').count()
+    )))
 }
 
-/// Whether text that starts with these bytes is UTF-16.
+/// Whether these bytes start with a byte order mark of UTF-16.
 pub fn is_utf16(start: &[u8]) -> bool {
-    utf16_order(start).is_some()
-}
-
-fn utf16_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match start {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> io::Result<String> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>();
-    text.ok()
-        .filter(|_| rest.is_empty())
-        .ok_or_else(|| invalid("is damaged UTF-16 text".to_owned()))
+    Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 fn invalid(message: String) -> io::Error {

@@ -83,6 +83,76 @@ fn bad_values_are_refused_by_name() {
 }
 
 #[test]
+fn a_slip_in_a_value_is_answered_with_what_to_write() {
+    for (line, expected) in [
+        (
+            "height = 12m",
+            "`12m` has a unit; drop the unit, as lengths are in metres and angles in degrees: write 12",
+        ),
+        (
+            "height = 12.5 m # tall",
+            "drop the unit, as lengths are in metres and angles in degrees: write 12.5",
+        ),
+        ("height = 1250cm", "give it in metres: write 12.5"),
+        ("params.room_radius = [4, 9m]", "`9m` has a unit"),
+        ("params.gentle_slope = 40°", "write 40"),
+        ("water = { level = 30%, enabled = true }", "give a share of 1: write 0.3"),
+        ("height = '12 m'", "write 12, with no quotes"),
+        ("height = '12'", "not a string; drop the quotes"),
+        ("water = { enabled = true, level = 0,3 }", "`0,3` has a comma; use a point: 0.3"),
+        ("water = { level = 0,3, enabled = true }", "use a point: 0.3"),
+        ("height = 12,5", "use a point: 12.5"),
+        ("height = '12,5'", "use a point: 12.5, with no quotes"),
+        ("height = 1,024", "write 1024, or use a point: 1.024"),
+        ("params.room_radius = [4,5, 9]", "not of 3; for a fraction, use a point"),
+        ("params.room_radius = 4-9", "write [4, 9]"),
+        ("water.level = .3", "write 0.3"),
+        ("water.enabled = True", "write true"),
+        ("title = “Halls”", "curly quotes; use straight ones"),
+        ("height: 12", "write `=` in place of `:`"),
+        ("// tall", "a comment starts with `#`"),
+        ("```", "remove the code fence"),
+        ("archetype = maze", "must be quoted"),
+    ] {
+        let errors = errors(&format!("[[strata]]\nname = 'a'\n{line}\n"));
+        let is_right = errors[0].starts_with("caves.toml:3:") && errors[0].contains(expected);
+        assert!(errors.len() == 1 && is_right, "{errors:?} lacks {expected}");
+    }
+}
+
+#[test]
+fn a_key_in_the_wrong_table_is_told_where_it_belongs() {
+    let networks = "to the archetype `tunnel_network` or `underwater`, not `maze`";
+    for (lines, expected) in [
+        ("room_spacing = 20", "it belongs in `params`"),
+        ("archetype = 'maze'\nparams.room_spacing = 20", &format!("it belongs {networks}")),
+        (
+            "archetype = 'maze'\nroom_spacing = 20",
+            &format!("it belongs in `params`, and {networks}"),
+        ),
+        ("params.cell_size = 8", "it belongs to the archetype `maze`, not `tunnel_network`"),
+        ("[strata.params]\nheight = 20", "it belongs directly in `strata`"),
+        ("seed = 3", "it belongs at the top of the file"),
+        ("level = 0.3", "it belongs in `water`"),
+        ("decorations = [{ profile.asset = 'a', surface = 'floor' }]", "it belongs in `profile`"),
+        ("[ops.x]\nkind = 'pit'\nstep = 1", "it belongs to the kind `terrace`, not `pit`"),
+        ("Height = 20", "did you mean `height`?"),
+    ] {
+        let errors = errors(&format!("[[strata]]\nname = 'a'\n{lines}"));
+        assert!(errors.len() == 1 && errors[0].contains(expected), "{errors:?} lacks {expected}");
+    }
+}
+
+#[test]
+fn resolved_text_reads_back_whatever_its_names_hold() {
+    let name = r#""a.b \"c\" 'd'\n[e] # \\ \u0001 é""#;
+    let spec = parse(&format!(
+        "seed = -5\nbiomes.{name}.title = {name}\n[[strata]]\nname = {name}\nbiomes = [{name}]"
+    ));
+    assert_eq!(parse(&speleo::resolved_text(&spec)).def(), spec.def());
+}
+
+#[test]
 fn spellings_of_one_world_have_one_hash() {
     let plain = parse(
         "seed = -1\n[[strata]]\nname = 'a'\narchetype = 'flat_plain'\nheight = 64\npassages = { count = 2 }",

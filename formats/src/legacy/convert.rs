@@ -20,8 +20,6 @@ pub(super) struct Converter<'a> {
     pub sizes: Sizes,
     /// The root's maps by their names, for references.
     pub maps: BTreeMap<&'static str, Object<'a>>,
-    /// Whether numbers and flags are spelled as text, as in CSV.
-    pub is_text: bool,
     /// For the strates that have none of their own.
     pub material: Value,
     pub report: Report,
@@ -79,15 +77,33 @@ impl Converter<'_> {
             }
             let default = merged(field.default.clone().unwrap_or(json!(0)), &defaults[field.name]);
             let absent = Located { path: key_path(&old.path, field.name), value: &default };
-            let outcome = match field.route {
-                Route::Nested(..) => self.nested(field, given, &absent, &mut target),
-                _ => self
-                    .field(field, given, &absent, &mut target)
-                    .map(|new| _ = seen.insert(field.name, new)),
-            };
-            self.problems.extend(outcome.err());
+            match self.member(field, given, &absent, &mut target) {
+                Ok(new) => seen.extend(new.map(|new| (field.name, new))),
+                Err(problem) => self.problems.push(problem),
+            }
         }
         rules::finish(self, layout, old, &seen, target.keys);
+    }
+
+    /// Returns the new value of a field that holds no struct.
+    fn member(
+        &mut self,
+        field: &Field,
+        given: Option<&Located<'_>>,
+        absent: &Located<'_>,
+        target: &mut Target<'_>,
+    ) -> Result<Option<Value>, Problem> {
+        let is_compound = absent.value.is_object() || absent.value.is_array();
+        let spelled =
+            given.filter(|_| is_compound).map(Located::spelled_out).transpose()?.flatten();
+        let given = match &spelled {
+            None => given.cloned(),
+            Some(value) => given.filter(|_| !value.is_null()).map(|given| given.holding(value)),
+        };
+        match field.route {
+            Route::Nested(..) => self.nested(field, given.as_ref(), absent, target).map(|()| None),
+            _ => self.field(field, given.as_ref(), absent, target).map(Some),
+        }
     }
 
     /// Converts a field that holds no struct. `absent` is its default.
@@ -168,10 +184,16 @@ impl Converter<'_> {
     }
 
     pub fn definition(&mut self, layout: &Struct, old: &Located<'_>, target: Target<'_>) {
-        match old.object() {
-            Ok(object) => self.convert(layout, &object, &Value::Null, target),
-            Err(problem) => self.problems.push(problem),
-        }
+        let outcome = old.spelled_out().and_then(|spelled| {
+            let object = match &spelled {
+                None => old.object()?,
+                Some(Value::Null) => Object::empty(old.path.clone()),
+                Some(value) => old.holding(value).object()?,
+            };
+            self.convert(layout, &object, &Value::Null, target);
+            Ok(())
+        });
+        self.problems.extend(outcome.err());
     }
 
     /// `None` if it is skipped.

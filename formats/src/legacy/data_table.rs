@@ -13,13 +13,9 @@ use crate::world_file::read_json;
 pub(super) fn of_csv(text: &str, options: &Options) -> Result<Migration, Vec<String>> {
     let (layout, mut converter) = prepare(options)?;
     let table = csv_rows::read(text, layout).map_err(|problem| vec![problem])?;
-    converter.is_text = true;
-    if table.skipped > 0 {
-        converter
-            .warn("header", format!("has {} lines above it, which are skipped", table.skipped));
-    }
-    let rows = table
-        .rows
+    converter.report.warnings = table.warnings;
+    let rows: Vec<_> = table.rows.into_iter().map(|row| (row.name, row.cells.into())).collect();
+    let rows = rows
         .iter()
         .map(|(name, value)| Ok((&**name, Located { path: name.clone(), value }.object()?)));
     convert(converter, layout, rows.collect::<Result<_, Problem>>()?)
@@ -29,7 +25,7 @@ pub(super) fn of_json(rows: &[Value], options: &Options) -> Result<Migration, Ve
     let (layout, converter) = prepare(options)?;
     let rows = rows.iter().enumerate().map(|(index, value)| {
         let mut row = Located { path: format!("[{index}]"), value }.object()?;
-        let name = row.require("Name")?.text()?;
+        let name = row.require("Name")?.text()?.trim();
         row.take("Name");
         Ok((name, row))
     });

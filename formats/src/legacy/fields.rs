@@ -46,6 +46,8 @@ pub(super) enum Route {
     /// From cycles a voxel to a wavelength.
     Frequency(Unit),
     Slope,
+    /// From pitch, yaw and roll to angles about right-handed axes.
+    Rotator,
     Copy,
     Enum,
     /// A name in this map of the root.
@@ -86,6 +88,16 @@ impl Struct {
         self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name))
     }
 
+    /// The field that a column is for. The editor shows `bCastShadow` as "Cast Shadow".
+    pub fn headed(&self, heading: &str) -> Option<&Field> {
+        let letters = letters_of(heading);
+        let is_named = |field: &&Field| {
+            let shown = field.name.strip_prefix('b').unwrap_or(field.name);
+            [field.name, shown].iter().any(|name| name.eq_ignore_ascii_case(&letters))
+        };
+        self.fields.iter().find(is_named)
+    }
+
     /// Whether any route in it, or in a struct that it holds, counts in a unit.
     pub fn needs(&self, unit: Unit) -> bool {
         self.fields.iter().any(|field| match field.route {
@@ -111,6 +123,7 @@ impl Field {
             "owner_freq" => Route::Frequency(Unit::Owner),
             "core_freq" => Route::Frequency(Unit::Core),
             "slope" => Route::Slope,
+            "rotator" => Route::Rotator,
             "unconverted" | "rule" => Route::Copy,
             "enum" => Route::Enum,
             "ref" => Route::Reference(target),
@@ -137,6 +150,10 @@ impl Field {
         Self { key, ..Self::new("| unconverted") }
     }
 
+    pub fn is_numeric(&self) -> bool {
+        self.default.as_ref().is_some_and(Value::is_number)
+    }
+
     /// Whether a choice of `archetype` or of an op's `kind` is among those that it is for.
     pub fn is_for(&self, choice: &str) -> bool {
         self.conditions.iter().any(|condition| condition.values.contains(&choice))
@@ -155,6 +172,11 @@ impl Condition {
     pub fn holds(&self, value: &Value) -> bool {
         *value == true || self.values.iter().any(|wanted| value == wanted)
     }
+}
+
+/// A name's letters and digits, in lower case: all that its spellings share.
+pub(super) fn letters_of(name: &str) -> String {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The value under a key of the table, such as `params.room_radius[0]`. It is made if need be.

@@ -14,20 +14,22 @@
 //! # Ok::<(), speleo_formats::WorldFileError>(())
 //! ```
 
-mod cell;
 mod convert;
 mod csv_rows;
 mod data_table;
 mod fields;
 mod object;
 mod parity;
+mod remarks;
 mod report;
 mod rules;
 mod scalar;
 mod season;
 mod season_slot;
+mod spreadsheet;
 mod toml_text;
 mod units;
+mod unreal_text;
 mod world;
 
 use serde_json::Value;
@@ -86,10 +88,14 @@ fn dispatch(text: &str, options: &Options) -> Result<Migration, Vec<String>> {
     if text.trim().is_empty() {
         return refuse("is empty");
     }
-    if text.parse::<toml::Table>().is_ok() && text.contains('=') {
+    if toml::de::DeTable::parse(text).is_ok() && text.contains('=') {
         return refuse("is already migrated: it is TOML, in metres, and is not converted twice");
     }
     if !text.trim_start().starts_with(['{', '[']) {
+        let is_wrapped = ["//", "/*", "```"].iter().any(|mark| text.trim_start().starts_with(mark));
+        if is_wrapped && text.lines().any(|line| line.starts_with(['{', '['])) {
+            return refuse("has a comment or a code fence around its JSON; remove that");
+        }
         return data_table::of_csv(text, options);
     }
     let document = json::parse(text).map_err(|problem| vec![problem])?;

@@ -7,6 +7,7 @@ use serde_json::Value;
 use speleo_engine::spec::reflect::key_path;
 
 use super::report::plain;
+use super::unreal_text;
 
 /// Something is wrong at a JSON path.
 pub(super) struct Problem {
@@ -50,7 +51,19 @@ impl<'a> Located<'a> {
     /// A reference or an asset's path. `None` if it is unset.
     pub fn name(&self) -> Result<Option<&'a str>, Problem> {
         let name = if self.value.is_null() { "" } else { self.text()? };
-        Ok(Some(name).filter(|name| !["", "None"].contains(name)))
+        let path = unreal_text::object_path(name);
+        Ok(Some(path).filter(|path| !path.is_empty() && !path.eq_ignore_ascii_case("None")))
+    }
+
+    /// The struct or the list that it spells, if it is text. Empty brackets give null.
+    pub fn spelled_out(&self) -> Result<Option<Value>, Problem> {
+        let unmatched = || self.problem("has brackets or quotes that do not match");
+        self.value.as_str().map(|text| unreal_text::nested(text).ok_or_else(unmatched)).transpose()
+    }
+
+    /// Another value in its place.
+    pub fn holding<'b>(&self, value: &'b Value) -> Located<'b> {
+        Located { path: self.path.clone(), value }
     }
 
     pub fn items(&self) -> Result<Vec<Self>, Problem> {

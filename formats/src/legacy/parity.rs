@@ -37,6 +37,13 @@ impl Walk {
 
     fn value(&mut self, route: Route, value: &Value, path: String) {
         match (route, value) {
+            // A vector, whose Y was mirrored.
+            (Route::Length(_), Value::Array(items)) if items.len() == 3 => {
+                for (index, (item, sign)) in items.iter().zip([1.0, -1.0, 1.0]).enumerate() {
+                    let old = item.as_f64().map(|metres| sign * metres);
+                    self.value(route, &old.into(), format!("{path}[{index}]"));
+                }
+            }
             (_, Value::Array(items)) => {
                 for (index, item) in items.iter().enumerate() {
                     self.value(route, item, format!("{path}[{index}]"));

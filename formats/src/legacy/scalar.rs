@@ -1,21 +1,23 @@
 //! The routes of single values.
 
-use heck::ToSnakeCase;
 use serde_json::{Map, Value};
-use speleo_engine::spec::{Length, suggestion};
+use speleo_engine::spec::reflect::Choice;
+use speleo_engine::spec::{Anchor, Archetype, ConditionField, Length, Op, suggestion};
 
-use super::cell;
 use super::convert::Converter;
-use super::fields::{Field, Route};
+use super::fields::{Field, Route, letters_of};
 use super::object::{Located, Problem};
 use super::units::Unit;
+use super::unreal_text;
 use crate::json;
 
 /// The members of Unreal's small structs, in the order that Speleo lists them.
 const COMPONENTS: [&[&str]; 3] =
     [&["R", "G", "B", "A"], &["X", "Y", "Z"], &["Roll", "Pitch", "Yaw"]];
 const RENAMED: [(&str, &str); 3] =
-    [("straight", "switchback"), ("cascading", "cascade"), ("hash_lattice", "lattice")];
+    [("straight", "switchback"), ("cascading", "cascade"), ("hashlattice", "lattice")];
+/// A 32-bit float is taken for a typed decimal of up to this many digits.
+const TYPED_DIGITS: usize = 7;
 
 impl Converter<'_> {
     /// A field's new value, which is null for a name that is unset. `default` tells its type.
@@ -50,7 +52,7 @@ impl Converter<'_> {
             (Route::Enum, _) => Ok(enum_name(old)?.into()),
             (_, Value::Bool(_)) => Ok(self.flag(old)?.into()),
             (_, Value::Number(_)) => self.exact_number(old),
-            (_, Value::String(_)) => Ok(old.text()?.into()),
+            (_, Value::String(_)) => Ok(self.display_text(old)?.into()),
             (_, Value::Array(_)) => tags(old),
             (_, Value::Null) => Ok(old.name()?.into()),
         }
@@ -63,18 +65,30 @@ impl Converter<'_> {
 
     /// Keeps all the bits of a seed.
     pub fn exact_number(&self, old: &Located<'_>) -> Result<Value, Problem> {
-        match old.value {
-            Value::Number(number) if !number.is_f64() => Ok(old.value.clone()),
-            Value::String(text) if self.is_text => {
-                cell::number(text).map_err(|wanted| old.mismatch(wanted))
-            }
-            value => value.as_f64().map(json::number).ok_or_else(|| old.mismatch("a number")),
-        }
+        let (whole, float) = match old.value {
+            Value::Number(number) => (number.as_i128(), number.as_f64()),
+            Value::String(text) => (text.trim().parse().ok(), text.trim().parse().ok()),
+            _ => (None, None),
+        };
+        let float = float.filter(|float| float.is_finite()).map(as_typed).map(json::number);
+        let whole = whole.and_then(serde_json::Number::from_i128).map(Value::Number);
+        whole.or(float).ok_or_else(|| old.mismatch("a plain number"))
     }
 
     pub fn flag(&self, old: &Located<'_>) -> Result<bool, Problem> {
-        let spelled = || old.value.as_str().filter(|_| self.is_text).and_then(cell::flag);
+        let spelled = || old.value.as_str().and_then(unreal_text::flag);
         old.value.as_bool().or_else(spelled).ok_or_else(|| old.mismatch("true or false"))
+    }
+
+    fn display_text(&mut self, old: &Located<'_>) -> Result<String, Problem> {
+        let text = old.text()?;
+        Ok(unreal_text::display_text(text).unwrap_or_else(|| {
+            self.warn(
+                &old.path,
+                "is a macro whose text the export lacks, so it is copied as it is",
+            );
+            text.to_owned()
+        }))
     }
 
     fn length(&mut self, old: &Located<'_>, unit: Unit, exact: f64) -> Value {
@@ -101,7 +115,12 @@ impl Converter<'_> {
         self.warn_of_unknown(&given, names);
         let component = |name: &&str| {
             let default = Located { path: old.path.clone(), value: &defaults[*name] };
-            self.scalar(field, given.get(name).unwrap_or(&default), default.value)
+            let old = given.get(name).unwrap_or(&default);
+            let new = self.scalar(field, old, default.value)?;
+            Ok(match new.as_f64().filter(|_| is_mirrored(field.route, name)) {
+                Some(number) => json::number(-number),
+                None => new,
+            })
         };
         names.iter().map(component).collect()
     }
@@ -135,11 +154,11 @@ impl Converter<'_> {
 
     /// The key in one of the root's maps that a reference stands for. `None` if it is unset.
     pub fn resolve(&self, old: &Located<'_>, map: &str) -> Result<Option<String>, Problem> {
-        let Some(reference) = old.name()? else { return Ok(None) };
-        let name = reference.trim_end_matches('\'').rsplit('.').next().unwrap_or(reference);
+        let Some(path) = old.name()? else { return Ok(None) };
+        let name = unreal_text::object_name(path);
         // A data table has no maps to look in.
         let Some(known) = self.maps.get(map) else { return Ok(Some(name.to_owned())) };
-        match known.entry(reference).or(known.entry(name)) {
+        match [old.text()?, path, name].into_iter().find_map(|key| known.entry(key)) {
             Some((key, _)) => Ok(Some(key.to_owned())),
             None => {
                 let hint = suggestion(name, known.members().map(|(key, _)| key));
@@ -149,13 +168,30 @@ impl Converter<'_> {
     }
 }
 
+/// Unreal's Y is Speleo's -Y. That mirror reverses yaw and roll; and Unreal counts pitch and roll
+/// the other way round to begin with. So roll alone keeps its sign.
+fn is_mirrored(route: Route, component: &str) -> bool {
+    component == "Y" || route == Route::Rotator && component != "Roll"
+}
+
+/// The decimal that a designer typed, which Unreal kept in 32 bits and may have written in 64.
+pub(super) fn as_typed(number: f64) -> f64 {
+    let shortest = format!("{:e}", number as f32);
+    let digits = shortest.bytes().take_while(|&it| it != b'e').filter(u8::is_ascii_digit).count();
+    let is_typed = number.fract() != 0.0 && (number as f32).is_normal() && digits <= TYPED_DIGITS;
+    if is_typed { shortest.parse().unwrap_or(number) } else { number }
+}
+
+/// Speleo's name for a value, in whatever letter case and with whatever marks between its words.
 pub(super) fn enum_name(old: &Located<'_>) -> Result<String, Problem> {
     let name = old.value.as_str().ok_or_else(|| old.mismatch("the name of an enum's value"))?;
-    let name = name.rsplit("::").next().unwrap_or(name).to_snake_case();
-    Ok(RENAMED
-        .iter()
-        .find(|(old, _)| *old == name)
-        .map_or(name.clone(), |(_, new)| (*new).to_owned()))
+    let letters = letters_of(name.rsplit([':', '.']).next().unwrap_or(name));
+    // The other enums have only names of one word.
+    let known =
+        [Archetype::NAMES, Op::NAMES, Anchor::Lattice.names(), ConditionField::Relief.names()];
+    let same = known.into_iter().flatten().copied().find(|known| letters_of(known) == letters);
+    let renamed = RENAMED.iter().find(|(old, _)| *old == letters).map(|&(_, new)| new);
+    Ok(same.or(renamed).map_or(letters, str::to_owned))
 }
 
 /// A list of names, or a tag container.
@@ -166,9 +202,16 @@ fn tags(old: &Located<'_>) -> Result<Value, Problem> {
         }
         _ => old.items()?,
     };
-    let name = |tag: &Located<'_>| match tag.value {
+    items.iter().map(tag_name).collect()
+}
+
+fn tag_name(tag: &Located<'_>) -> Result<Value, Problem> {
+    match tag.value {
         Value::Object(_) => tag.object()?.require("TagName")?.text().map(Value::from),
+        Value::String(text) if text.starts_with('(') => tag
+            .holding(&tag.spelled_out()?.unwrap_or_default())
+            .object()
+            .and_then(|members| members.require("TagName")?.text().map(Value::from)),
         _ => tag.text().map(Value::from),
-    };
-    items.iter().map(name).collect()
+    }
 }

@@ -3,6 +3,8 @@
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
+use super::slips;
+
 pub(crate) struct Given<'a> {
     /// The byte at which it or its key starts. JSON keeps none, and has 0.
     pub offset: usize,
@@ -79,6 +81,11 @@ impl<'a> Kind<'a> {
         format!("must be {wanted}, not {found}")
     }
 
+    fn not_numeric(&self, wanted: &str) -> String {
+        let hint = if let Self::Text(text) = self { slips::quoted_number(text) } else { None };
+        self.mismatch(wanted) + &hint.map_or(String::new(), |hint| format!("; {hint}"))
+    }
+
     pub fn flag(&self) -> Result<bool, String> {
         if let Self::Flag(flag) = self { Ok(*flag) } else { Err(self.mismatch("true or false")) }
     }
@@ -95,7 +102,7 @@ impl<'a> Kind<'a> {
         let number = match *self {
             Self::Integer(integer) => integer.map(|integer| integer as f64),
             Self::Float(float) => Some(float),
-            _ => return Err(self.mismatch("a number")),
+            _ => return Err(self.not_numeric("a number")),
         };
         // Lengths are kept in micrometres, which a larger number would overflow.
         number
@@ -107,7 +114,7 @@ impl<'a> Kind<'a> {
         let whole = match *self {
             Self::Integer(integer) => integer,
             Self::Float(_) => self.number().ok().filter(|n| n.fract() == 0.0).map(|n| n as i128),
-            _ => return Err(self.mismatch("a whole number")),
+            _ => return Err(self.not_numeric("a whole number")),
         };
         whole
             .filter(|whole| (min..=max).contains(whole))

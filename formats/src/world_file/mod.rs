@@ -1,14 +1,15 @@
 //! World files and season manifests: text in, and a valid spec or every fault out.
 
 mod given;
+mod homes;
 mod manifest;
 mod reader;
+mod slips;
 mod writer;
 
 use std::io::ErrorKind;
 use std::path::Path;
 
-use speleo_engine::spec::reflect::Node;
 use speleo_engine::spec::{Fault, MAX_VALUES, Spec, WorldDef, suggestion};
 use toml::de::DeTable;
 use toml_parser::Source;
@@ -16,9 +17,12 @@ use toml_parser::lexer::TokenKind;
 
 use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
 use given::Given;
+#[cfg(feature = "legacy")]
 pub(crate) use manifest::in_slots;
 pub use manifest::{Manifest, parse_season};
 use reader::Reader;
+#[cfg(feature = "legacy")]
+pub(crate) use writer::inline_toml;
 pub(crate) use writer::json_of;
 pub use writer::resolved_text;
 
@@ -108,7 +112,11 @@ pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileE
 }
 
 /// Reads a definition's keys from JSON, and lists the values that are of the wrong kind.
-pub(crate) fn read_json(keys: &serde_json::Value, node: &mut dyn Node) -> Vec<Fault> {
+#[cfg(feature = "legacy")]
+pub(crate) fn read_json(
+    keys: &serde_json::Value,
+    node: &mut dyn speleo_engine::spec::reflect::Node,
+) -> Vec<Fault> {
     let mut reader = Reader::default();
     reader.read(&Given::of_json(keys), node, String::new());
     reader.findings.into_iter().map(|finding| finding.fault).collect()
@@ -138,18 +146,7 @@ fn read_toml(name: &str, text: &str) -> Result<(WorldDef, Reader), WorldFileErro
     }
     let document = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
-        let start =
-            text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
-        let odd = text[start..]
-            .lines()
-            .next()
-            .unwrap_or("")
-            .chars()
-            .find(|c| c.is_whitespace() && !c.is_ascii());
-        let hint = odd.map_or(String::new(), |space| {
-            format!("; the line has U+{:04X}, which is not a plain space", u32::from(space))
-        });
-        report(name, text, vec![(offset, format!("{}{hint}", error.message()))])
+        report(name, text, vec![(offset, slips::explain(text, offset, error.message()))])
     })?;
     let mut def = WorldDef::default();
     let mut reader = Reader::default();

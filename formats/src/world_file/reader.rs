@@ -6,6 +6,7 @@ use speleo_engine::spec::reflect::{Collection, FIRST_VERSION, Node, Slot, Table,
 use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, MAX_NAME_BYTES, MAX_VALUES, suggestion};
 
 use super::given::{Given, Kind};
+use super::homes::{Homes, Place, SELECTORS};
 
 /// No more unknown keys are looked for past this many faults.
 const MAX_FINDINGS: usize = 10_000;
@@ -30,10 +31,20 @@ pub(crate) struct Reader {
     strata: HashMap<String, String>,
     /// The keys of the tables so far, less those that need not be stored. A world has more values than that.
     keys: usize,
+    /// The table that is being read.
+    place: Place,
+    /// Worked out at the first unknown key.
+    homes: Option<Homes>,
 }
 
 impl Reader {
     fn read_table(&mut self, source: &[(&str, Given<'_>)], table: &mut dyn Table, path: &str) {
+        let outer = self.place.selected;
+        self.read_keys(source, table, path);
+        self.place.selected = outer;
+    }
+
+    fn read_keys(&mut self, source: &[(&str, Given<'_>)], table: &mut dyn Table, path: &str) {
         let mut known = Vec::new();
         table.visit(&mut |key| {
             known.push(key.name);
@@ -43,7 +54,14 @@ impl Reader {
                 key.name == "params" && self.unread.contains(&key_path(path, "archetype"));
             if let Some((_, value)) = source.iter().find(|(name, _)| *name == key.name && !is_moot)
             {
+                self.place.keys.push(key.name);
                 self.read(value, key.value, key_path(path, key.name));
+                self.place.keys.pop();
+            }
+            if SELECTORS.contains(&key.name)
+                && let Slot::Choice(choice) = key.value.slot()
+            {
+                self.place.selected = Some((key.name, choice.name()));
             }
         });
         // Nor has an op of an unknown or missing kind.
@@ -52,7 +70,8 @@ impl Reader {
         }
         let unknown = source.iter().filter(|(name, _)| !known.contains(name));
         for (name, value) in unknown.take(MAX_FINDINGS.saturating_sub(self.findings.len())) {
-            let hint = suggestion(name, known.iter().copied());
+            let homes = self.homes.get_or_insert_with(Homes::of_world);
+            let hint = homes.hint(name, &self.place, suggestion(name, known.iter().copied()));
             let place = self
                 .stratum_of(path)
                 .or_else(|| (!path.is_empty()).then(|| format!(" in `{path}`")));
@@ -118,7 +137,10 @@ impl Reader {
                 let wanted = format!("a list of {} numbers", items.len());
                 let Kind::List(given) = value else { return Err(value.mismatch(&wanted)) };
                 if given.len() != items.len() {
-                    return Err(format!("must be {wanted}, not of {}", given.len()));
+                    let are_whole = given.iter().all(|it| matches!(it.kind, Kind::Integer(_)));
+                    let may_be_split = are_whole && given.len() > items.len();
+                    let hint = if may_be_split { "; for a fraction, use a point" } else { "" };
+                    return Err(format!("must be {wanted}, not of {}{hint}", given.len()));
                 }
                 for (index, (source, item)) in given.iter().zip(items).enumerate() {
                     self.read(source, item, format!("{path}[{index}]"));

@@ -2,6 +2,7 @@
 
 mod rules;
 mod season;
+mod spellings;
 mod tables;
 mod world;
 

@@ -64,7 +64,7 @@ fn props_take_nested_defaults_member_by_member() {
         json!({
             "/0/profile/asset": "/Game/SM_Tree.SM_Tree", "/0/profile/water": "above",
             "/0/profile/biome": "DA_Hills", "/0/profile/offset": [0, 0, 1.5],
-            "/0/profile/rotation": [3, 1, 2], "/0/profile/random_rotation": [0, 10, 360],
+            "/0/profile/rotation": [3, -1, -2], "/0/profile/random_rotation": [0, 10, 360],
             "/0/profile/scale": [0.8, 1.2], "/1": null,
             "/0/profile/conditions": [{"field": "biome_border", "min": 0, "max": 0.25, "invert": false}],
             "/0/companions/0/profile/asset": "stone", "/0/companions/0/profile/water": "any",

@@ -159,7 +159,7 @@ fn an_error_gives_its_json_path() {
     let cases = [
         ("/CoreVoxelSizeCm", json!(50), "CoreVoxelSizeCm: must be from 12.5 to 25, not 50"),
         ("/Settings", json!({}), "Settings.StrateLayoutChunkSizeMeters: is required"),
-        ("/Settings/Seed", json!("1"), "Settings.Seed: must be a number, not \"1\""),
+        ("/Settings/Seed", json!("one"), "Settings.Seed: must be a plain number, not \"one\""),
         ("/Settings/seed", json!(1), "Settings.seed: differs only in letter case from \"Seed\""),
         ("/Settings/TotalStrates", json!(2.5), "Settings.TotalStrates: becomes `layout.count`"),
         (

@@ -1,32 +1,46 @@
-//! The text of one CSV cell, as Unreal or a spreadsheet writes it.
+//! Values as Unreal spells them in text, be that a cell of CSV or a string of JSON.
 
 use serde_json::{Map, Value};
-
-use crate::json;
 
 /// Deeper than any struct of the table nests.
 const MAX_DEPTH: usize = 16;
 
-/// The error says what would do.
-pub(super) fn number(text: &str) -> Result<Value, &'static str> {
-    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    if let Some((whole, fraction)) = text.trim_start_matches(['-', '+']).split_once(',')
-        && (1..=3).contains(&whole.len())
-        && !whole.starts_with('0')
-        && fraction.len() == 3
-        && digits(whole)
-        && digits(fraction)
-    {
-        return Err("a number whose comma cannot be read in two ways (write 1234 or 1.234)");
+/// The macros that wrap a text for translation. The last argument of each is the text.
+const TEXT_MACROS: [&str; 4] = ["NSLOCTEXT", "LOCTEXT", "INVTEXT", "TEXT"];
+
+/// The text that a player reads. `None` if it is kept elsewhere, as in a string table.
+pub(super) fn display_text(text: &str) -> Option<String> {
+    let Some(open) = text.find('(') else { return Some(text.to_owned()) };
+    let (name, arguments) = (text[..open].trim(), &text[open..]);
+    if TEXT_MACROS.contains(&name) {
+        Some(nested(arguments)?.as_array()?.last()?.as_str()?.to_owned())
+    } else if name == "LOCTABLE" || name.starts_with("LOCGEN_") {
+        None
+    } else {
+        Some(text.to_owned())
     }
-    let number = text.replacen(',', ".", 1).replacen('\u{2212}', "-", 1).parse::<f64>().ok();
-    number.filter(|number| number.is_finite()).map(json::number).ok_or("a plain number")
+}
+
+/// A reference without its class and its quotes: `Class'"/Game/A.A"'` is `/Game/A.A`.
+pub(super) fn object_path(reference: &str) -> &str {
+    fn unquoted(text: &str) -> &str {
+        text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text)
+    }
+    let reference = unquoted(reference.trim());
+    let classed = reference.strip_suffix('\'').and_then(|rest| rest.split_once('\''));
+    classed.map_or(reference, |(_class, path)| unquoted(path))
+}
+
+/// The last name of a path, with or without its object's: `/Game/A.A` and `/Game/A` are `A`.
+pub(super) fn object_name(path: &str) -> &str {
+    let marks: &[char] = if path.starts_with('/') { &['.', '/'] } else { &['.'] };
+    path.rsplit(marks).next().unwrap_or(path)
 }
 
 pub(super) fn flag(text: &str) -> Option<bool> {
-    match text.to_ascii_lowercase().as_str() {
-        "true" | "yes" | "1" => Some(true),
-        "false" | "no" | "0" => Some(false),
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "y" | "on" | "1" => Some(true),
+        "false" | "no" | "n" | "off" | "0" => Some(false),
         _ => None,
     }
 }
@@ -46,7 +60,7 @@ fn value(rest: &mut &str, depth: usize) -> Option<Value> {
         return quoted(rest).map(Value::from);
     }
     if !skip(rest, '(') {
-        let (word, after) = rest.split_at(rest.find([',', ')', '=']).unwrap_or(rest.len()));
+        let (word, after) = rest.split_at(word_length(rest)?);
         *rest = after;
         return Some(if word.trim().is_empty() { Value::Null } else { word.trim().into() });
     }
@@ -72,6 +86,25 @@ fn value(rest: &mut &str, depth: usize) -> Option<Value> {
         (false, true) => Some(items.into()),
         (false, false) => None,
     }
+}
+
+/// A bare value can hold quotes and brackets of its own, as a reference or a macro does.
+fn word_length(text: &str) -> Option<usize> {
+    let (mut rest, mut depth) = (text, 0);
+    while let Some(mark) = rest.find([',', ')', '=', '(', '"']) {
+        let letter = rest.as_bytes()[mark];
+        if depth == 0 && b",)=".contains(&letter) {
+            return Some(text.len() - rest.len() + mark);
+        }
+        rest = &rest[mark + 1..];
+        match letter {
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b'"' => _ = quoted(&mut rest)?,
+            _ => {}
+        }
+    }
+    Some(text.len())
 }
 
 /// Passes over white space, and over `mark` if that is next.
