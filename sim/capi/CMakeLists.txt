@@ -45,6 +45,15 @@ endif()
 
 include(cmake/SpeleoTargets.cmake)
 speleo_add_targets("${PROJECT_SOURCE_DIR}/include" "${output}" "${output}" "${system_libraries}" GLOBAL)
+get_target_property(from_cargo Speleo::static IMPORTED_LOCATION)
+set(rename_symbols "")
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_NM AND CMAKE_OBJCOPY)
+  set(private_copy "${PROJECT_BINARY_DIR}/libspeleo.a")
+  set_target_properties(Speleo::static PROPERTIES IMPORTED_LOCATION "${private_copy}")
+  set(rename_symbols COMMAND "${CMAKE_COMMAND}"
+    "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DINPUT=${from_cargo}" "-DOUTPUT=${private_copy}"
+    -P "${PROJECT_SOURCE_DIR}/cmake/RenameRustSymbols.cmake")
+endif()
 get_target_property(static Speleo::static IMPORTED_LOCATION)
 get_target_property(shared Speleo::shared IMPORTED_LOCATION)
 set(linked "${static}")
@@ -56,6 +65,7 @@ endif()
 # It runs on every build, and cargo decides what is stale.
 add_custom_target(speleo_cargo ALL
   COMMAND "${SPELEO_CARGO}" ${arguments}
+  ${rename_symbols}
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   BYPRODUCTS ${linked} "${shared}"
   USES_TERMINAL VERBATIM)
