@@ -26,9 +26,9 @@ else()
   set(system_libraries pthread dl m)
 endif()
 
-# Always optimised: the kernels are unusably slow otherwise. With `--workspace`, dependencies get
-# the same features as in a plain `cargo build --release`, so the two share their work.
-set(arguments build --release --locked --workspace --lib --target-dir "${SPELEO_CARGO_TARGET_DIR}")
+# Always optimised: the kernels are unusably slow otherwise. The package is built alone, since with
+# the command beside it, it would get the features that only the command needs.
+set(arguments build --release --locked --package speleo-capi --target-dir "${SPELEO_CARGO_TARGET_DIR}")
 set(output "${SPELEO_CARGO_TARGET_DIR}/release")
 if(SPELEO_RUST_TARGET)
   list(APPEND arguments --target ${SPELEO_RUST_TARGET})

@@ -13,6 +13,7 @@ const MAX_FINDINGS: usize = 10_000;
 
 /// A fault in a file.
 pub(crate) struct Finding {
+    #[cfg_attr(not(feature = "legacy"), expect(dead_code, reason = "only the importer reads it"))]
     pub fault: Fault,
     /// In bytes from the file's start.
     pub offset: usize,
