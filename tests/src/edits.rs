@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use speleo::spec::Length;
 use speleo::{Applied, Brush, Budget, Edit, InstructionSet, Spent, Stage, Subject, Viewer};
 use speleo_engine::{Editor, Ledger, Record};
-use speleo_formats::save::{Body, Message, encode_record};
+use speleo_formats::save::{Allowance, Body, Message, encode_record};
 
 use crate::host::{Host, capsule, small, sphere};
 use crate::worlds::{IN_CAVES, SLAB, caves, changed, slab};
@@ -286,7 +286,8 @@ fn a_stored_record_from_before_that_limit_is_still_taken() {
     let sheet = Edit::carve(Brush::upright_box([0.0, 0.0, -900.0], [345.0, 345.0, 0.01]));
     let ledger = Ledger::new(slab(), InstructionSet::best());
     assert!(sheet.check_new(ledger.snapshot().scale()).is_err());
-    let message = Message::decode(&encode_record(&ledger, &Record::Edit(sheet))).unwrap();
+    let bytes = encode_record(&ledger, None, &Record::Edit(sheet));
+    let message = Message::decode(bytes.into(), &mut Allowance::for_delivery()).unwrap();
     let Body::Record(record) = &message.body else { panic!("it is no state") };
     assert_eq!(Editor::new(ledger).begin(record), Ok(()));
 }
