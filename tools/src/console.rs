@@ -1,12 +1,10 @@
 //! What commands print.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use speleo_formats::OutputFile;
 
 #[derive(clap::Args)]
 pub struct Format {
@@ -39,20 +37,6 @@ pub fn progress(length: u64, unit: &'static str) -> ProgressBar {
 
 pub fn hex(hash: u64) -> String {
     format!("{hash:016x}")
-}
-
-pub fn cannot_write(path: &Path) -> impl FnOnce() -> String {
-    move || format!("cannot write {}", path.display())
-}
-
-/// Writes a whole file, or leaves the path as it was.
-pub fn write_file(
-    path: &Path,
-    write: impl FnOnce(&mut OutputFile) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let written =
-        OutputFile::create(path).and_then(|mut file| write(&mut file).and_then(|()| file.finish()));
-    written.with_context(cannot_write(path))
 }
 
 pub fn point([x, y, z]: [f64; 3]) -> String {

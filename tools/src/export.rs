@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use serde_json::json;
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
 use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
-use speleo_formats::{GlbWriter, OutputFile, WaterSheet};
+use speleo_formats::{GlbWriter, WaterSheet};
 
 use crate::Status;
-use crate::console::{Format, cannot_write, progress};
+use crate::console::{Format, progress};
 use crate::flags::{WorldFlags, parse_numbers};
+use crate::outputs::cannot_write;
 
 /// The most tiles, and the most cells of props, in one export.
 const MAX_ITEMS: u64 = 1 << 20;
@@ -64,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         tiles.count()
     );
     let cells = if args.props { cells_over(&snapshot, args.corners)? } else { Vec::new() };
-    let mut file = OutputFile::create(&args.output).with_context(cannot_write(&args.output))?;
+    let mut file = args.world.outputs().create(&args.output)?;
 
     let pool = args.world.batch_pool()?;
     let mut glb = GlbWriter::new(file.spool().with_context(cannot_write(&args.output))?);

@@ -10,6 +10,9 @@ use speleo::{Config, InstructionSet, MAX_THREADS, Recovery, Snapshot, Source};
 use speleo_formats::preset_text;
 use speleo_formats::save::SaveFolder;
 
+use crate::difference::differing_keys;
+use crate::outputs::{Outputs, check_outside_saves};
+
 #[derive(clap::Args)]
 pub struct WorldFlags {
     /// A preset's name, a world file, a season manifest or a save folder [default: default].
@@ -47,9 +50,22 @@ impl WorldFlags {
             .unwrap_or(source))
     }
 
+    /// For a command that reads this world. Call it once the world has loaded.
+    pub fn outputs(&self) -> Outputs {
+        let mut outputs = Outputs::default();
+        self.world.iter().for_each(|world| outputs.spare_world(world));
+        outputs
+    }
+
+    /// `WORLD`, if it is a save folder.
+    pub fn save_folder(&self) -> Option<&Path> {
+        self.world.as_deref().filter(|world| is_folder(world))
+    }
+
     /// Makes a save from the world, or opens one that the flags do not contradict.
     pub fn saved_in(&self, folder: &Path, recovery: Recovery) -> anyhow::Result<Source> {
         if SaveFolder::is_vacant(folder) {
+            check_outside_saves(folder)?;
             return Ok(self.source()?.saved_to(folder)?);
         }
         let is_other = |world: &&PathBuf| {
@@ -64,10 +80,13 @@ impl WorldFlags {
         let source = self.check_seed(folder, Source::open(folder, recovery)?)?;
         if let Some((world, spec)) = given {
             let (world, name) = (world.display(), folder.display());
-            let is_same = spec.hash() == source.snapshot().plan().spec().hash();
+            let own = source.snapshot().plan().spec();
             ensure!(
-                is_same,
-                "{world} contradicts the save {name}, which has another spec or seed; leave it out to go on with the save"
+                spec.hash() == own.hash(),
+                "{world} contradicts the save {name}, which has another spec or seed: they differ in {}. \
+                 Leave {world} out to go on with the save, and send a `reconfigure` request to change \
+                 its spec and keep its edits",
+                differing_keys(&spec, own)
             );
         }
         Ok(with_notice(source))
@@ -78,7 +97,8 @@ impl WorldFlags {
         let given = self.seed.unwrap_or(own);
         ensure!(
             given == own,
-            "--seed {given} contradicts the save {}, whose seed is {own}",
+            "--seed {given} contradicts the save {}, whose seed is {own}; leave it out, \
+             and change a save's `seed` with the `reconfigure` request of `run --save`",
             folder.display()
         );
         Ok(save)

@@ -9,7 +9,8 @@ use speleo::spec::suggestion;
 use speleo_formats::{preset_names, starter_file, world_schema};
 
 use crate::Status;
-use crate::console::{Format, write_file};
+use crate::console::Format;
+use crate::outputs::{Force, Outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,6 +20,8 @@ pub struct Args {
     /// The TOML file to write.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     format: Format,
 }
@@ -41,6 +44,8 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
             suggestion(&args.preset, preset_names())
         )
     })?;
+    Outputs::default().check(&args.output)?;
+    args.force.check(&args.output)?;
     write_text(&args.output, &text, &args.format)
 }
 
@@ -49,7 +54,7 @@ pub fn write_schema(args: &SchemaArgs) -> anyhow::Result<Status> {
 }
 
 fn write_text(path: &Path, text: &str, format: &Format) -> anyhow::Result<Status> {
-    write_file(path, |file| file.write_all(text.as_bytes()))?;
+    Outputs::default().write(path, |file| file.write_all(text.as_bytes()))?;
     format.print(&json!({"file": path.to_string_lossy()}), &format!("wrote {}", path.display()))?;
     Ok(Status::Done)
 }

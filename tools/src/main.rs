@@ -2,11 +2,14 @@
 
 mod check;
 mod console;
+mod difference;
 mod export;
 mod flags;
 mod info;
 mod init;
+mod interrupt;
 mod migrate;
+mod outputs;
 mod profile;
 mod render;
 mod run;
@@ -17,6 +20,7 @@ mod sweep;
 use std::io::Write;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 
 /// Deep, diggable, smooth-voxel cave worlds.
@@ -61,7 +65,19 @@ enum Status {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let result = run(Command::parse());
+    interrupt::halt_if_come();
+    let status = result.unwrap_or_else(|error| {
+        // If even this cannot be written, the status is all that is left to say.
+        let _ = writeln!(std::io::stderr(), "{error:#}");
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> anyhow::Result<Status> {
+    interrupt::watch().context("cannot handle signals")?;
+    match command {
         Command::Soak(args) => soak::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Export(args) => export::run(&args),
@@ -74,11 +90,5 @@ fn main() -> ExitCode {
         Command::Migrate(args) => migrate::run(&args),
         Command::Season(args) => season::run(&args),
         Command::Sweep(args) => sweep::run(&args),
-    };
-    let status = result.unwrap_or_else(|error| {
-        // If even this cannot be written, the status is all that is left to say.
-        let _ = writeln!(std::io::stderr(), "{error:#}");
-        Status::BadInput
-    });
-    ExitCode::from(status as u8)
+    }
 }

@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use same_file::is_same_file;
 use serde_json::json;
 use speleo_formats::legacy::{Options, migrate};
-use speleo_formats::{MAX_TEXT_BYTES, OutputFile, read_text};
+use speleo_formats::{MAX_TEXT_BYTES, read_text};
 
 use crate::Status;
-use crate::console::{Format, cannot_write};
+use crate::console::Format;
+use crate::outputs::{Force, Outputs, cannot_write};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,6 +19,8 @@ pub struct Args {
     /// The TOML file to write. A season's manifest goes beside it, as NAME.season.json.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// For a data table: the struct that each row holds, such as FMazeGenerationParams.
     #[arg(long = "struct", value_name = "NAME")]
     row_struct: Option<String>,
@@ -49,7 +51,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let manifest_file = manifest.map(|manifest| (&*manifest_path, &*manifest.text));
     let files: Vec<_> =
         manifest_file.into_iter().chain([(&*args.output, &*migration.toml)]).collect();
-    write_all(&files, &args.file)?;
+    write_all(&files, args)?;
 
     let mut json = serde_json::to_value(&migration.report)?;
     json["file"] = json!(args.output.to_string_lossy());
@@ -61,14 +63,14 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 }
 
 /// No file takes its place until all are complete.
-fn write_all(files: &[(&Path, &str)], input: &Path) -> anyhow::Result<()> {
+fn write_all(files: &[(&Path, &str)], args: &Args) -> anyhow::Result<()> {
+    let outputs = Outputs::sparing(&args.file);
+    files.iter().try_for_each(|(path, _)| outputs.check(path))?;
     let draft = |&(path, text): &(&Path, &str)| {
-        let is_input = path.is_file() && is_same_file(path, input).unwrap_or(false);
-        ensure!(!is_input, "{} is the input; choose another output", path.display());
-        let written = OutputFile::create(path).and_then(|mut file| {
-            file.write_all(text.as_bytes()).and_then(|()| file.flush()).map(|()| file)
-        });
-        written.with_context(cannot_write(path))
+        args.force.check(path)?;
+        let mut file = outputs.create(path)?;
+        let written = file.write_all(text.as_bytes()).and_then(|()| file.flush());
+        written.map(|()| file).with_context(cannot_write(path))
     };
     let drafts = files.iter().map(draft).collect::<anyhow::Result<Vec<_>>>()?;
     let mut drafts = drafts.into_iter().zip(files);

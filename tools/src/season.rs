@@ -10,11 +10,12 @@ use serde_json::{Value, json};
 use speleo::Snapshot;
 use speleo::spec::MAX_ENTRIES;
 use speleo_engine::compose::{Composer, GridTooLarge, Metrics, Rejection, Season, Survey, survey};
-use speleo_formats::{Manifest, OutputFile};
+use speleo_formats::Manifest;
 
 use crate::Status;
-use crate::console::{Format, cannot_write, hex, progress};
+use crate::console::{Format, hex, progress};
 use crate::flags::WorldFlags;
+use crate::outputs::{Force, cannot_write, resolved};
 use crate::render::contact_sheet;
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ pub struct Args {
     /// The JSON manifest to write.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     /// The season's number, for the game.
     #[arg(long, value_name = "N", default_value_t = 1)]
     number: u32,
@@ -38,15 +41,20 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    ensure!(args.sheet.as_ref() != Some(&args.output), "--sheet and --output name the same file");
+    let is_apart = args.sheet.as_deref().map(resolved) != Some(resolved(&args.output));
+    ensure!(is_apart, "--sheet and --output name the same file");
     let world = Snapshot::new(args.world.spec()?, args.world.simd);
-    let create = |path: &Path| OutputFile::create(path).with_context(cannot_write(path));
+    let outputs = args.world.outputs();
+    let create =
+        |path: &Path| outputs.create(path).and_then(|file| args.force.check(path).map(|()| file));
     let mut file = create(&args.output)?;
     let sheet =
         args.sheet.as_deref().map(|path| create(path).map(|file| (path, file))).transpose()?;
 
     let pool = args.world.batch_pool()?;
     let (season, rejected) = pool.install(|| compose(&world, args))?;
+    // Composing takes long enough for a file to appear.
+    args.sheet.iter().chain([&args.output]).try_for_each(|path| args.force.check(path))?;
     let manifest = Manifest::new(&args.output.to_string_lossy(), &season)?;
     let written = file.write_all(manifest.text.as_bytes()).and_then(|()| file.flush());
     written.with_context(cannot_write(&args.output))?;

@@ -101,6 +101,13 @@ fn a_refused_line_changes_nothing_and_the_run_goes_on() {
             r#"{"do": "viewer", "id": 1, "at": [0, 0, 0], "distance": -1}"#,
             "`distance` must be from 0 to 2048",
         ),
+        (r#"{"at": [0, 0, 0, 0], "do": "place"}"#, "place.at: invalid length"),
+        (r#"{"do": "hash", "do": "undo"}"#, "one `do`"),
+        (r#"{"do": "drop_viewer", "id": 1, "id": 2}"#, "duplicate field `id`"),
+        (r#"["hash"]"#, "must be a JSON object"),
+        (r#"{"do": "hash"} x"#, "not JSON"),
+        (r#"{"do": "start_over", "state": "AAAA"}"#, "the state is damaged"),
+        (r#"{"do": "dump", "to": "script"}"#, "script is the input"),
         (r#"{"do": "settle", "fast": true}"#, "unknown field `fast`"),
         (r#"{"do": "carve", "sphere": {"center": [0, 0, 0], "radius": 99}}"#, "50000"),
         (r#"{"do": "reconfigure", "world": "missing.toml"}"#, "no such file"),
@@ -247,4 +254,25 @@ fn check_fails_with_the_place_where_the_route_stops() {
             (Some(1), &json!(expected), &json!("a"))
         );
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_longest_lines_fit_in_a_few_hundred_mebibytes() {
+    let (folder, limit) = (tempdir().unwrap(), 16 << 20);
+    let fill = |head: &str, item: &str| {
+        format!("{head}{}{item}]}}\n", format!("{item},").repeat((limit - 99) / (item.len() + 1)))
+    };
+    let lines = [
+        fill(r#"{"do": "hash", "junk": ["#, "0"),
+        fill(r#"{"do": "apply", "records": ["#, "[]"),
+        fill(r#"{"do": "sample", "points": ["#, "[0,0,9]"),
+    ];
+    fs::write(folder.path().join("script"), lines.concat()).unwrap();
+    let limited = "ulimit -d 400000; exec \"$0\" run flat_plain --threads 1 --script script";
+    let mut shell = Command::new("sh");
+    let output = shell.current_dir(&folder).args(["-c", limited, env!("CARGO_BIN_EXE_speleo")]);
+    let replies = String::from_utf8(output.output().unwrap().stdout).unwrap();
+    let answers = Vec::from_iter(replies.lines().map(|reply| reply.starts_with(r#"{"ok":true"#)));
+    assert_eq!(answers, [false, false, true]);
 }

@@ -125,7 +125,7 @@ fn a_failed_migration_writes_nothing_and_a_season_writes_two_files() {
     assert!(folder.run(2, "migrate export.json -o ./export.json").contains("is the input"));
     assert_eq!((folder.file_count(), folder.read("caves.toml")), (2, "kept".to_owned()));
 
-    folder.run(0, "migrate export.json -o caves.toml");
+    folder.run(0, "migrate export.json -o caves.toml --force");
     let info = folder.json("info caves.toml --json");
     assert_eq!((&info["seed"], &info["strata"][0]["archetype"]), (&json!(5), &json!("maze")));
     assert_eq!(info, folder.json("info caves.season.json --json"));
@@ -172,13 +172,17 @@ fn a_season_that_cannot_be_filled_says_why_and_keeps_the_old_file() {
     let folder =
         Folder::with("small.toml", SMALL.replace("sample_radius = 40", "sample_radius = 6"));
     folder.write("s.json", "kept");
-    let error = folder.run(2, "season small.toml -o s.json --sheet s.png");
+    let error = folder.run(2, "season small.toml -o s.json --force --sheet s.png");
     assert!(error.starts_with("0 of 8 candidates survived, and 3 slots are free"), "{error}");
     assert!(error.contains("rejected: a landing is outside `composer.sample_radius`"), "{error}");
 
     // 41 × 41 columns, of 11 points between the seals.
     folder.write("small.toml", SMALL.replace("candidates = 8", "max_cells = 18490"));
-    assert!(folder.run(2, "season small.toml -o s.json").contains("\"hall_1\" takes 18491 cells"));
+    assert!(
+        folder
+            .run(2, "season small.toml -o s.json --force")
+            .contains("\"hall_1\" takes 18491 cells")
+    );
     assert_eq!((folder.file_count(), folder.read("s.json")), (2, "kept".to_owned()));
 }
 

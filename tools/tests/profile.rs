@@ -87,7 +87,7 @@ fn a_bad_capture_is_refused_with_its_cause() {
         (good.replace(r#""after":2"#, r#""after":9"#), "", "frame 2 lacks its zone 9"),
         (good.replace(r#""zone":4"#, r#""zone":0"#), "", "frame 2 has it twice"),
         (good.clone(), "--frame 3", "has no frame 3; it has 1 to 2"),
-        (good.clone(), "-o t.json", "is the capture itself"),
+        (good.clone(), "-o t.json", "is the input"),
     ] {
         let (status, text) = profile(&folder, &capture, flags);
         assert!(status == 2 && text.contains(words), "{text}");

@@ -127,12 +127,19 @@ fn a_save_is_a_world_and_refuses_flags_that_contradict_it_or_a_second_process() 
         let (status, replies, errors) =
             run(folder.path(), flags, &[json!({"do": "sample", "points": [[0, 0, -90]]})]);
         assert!(status == 0 && replies[0]["density"] == json!([1.0]), "{flags}: {errors}");
+        assert_eq!(errors.contains("edits will not be kept"), flags == "save", "{errors}");
     }
     let refusal = |flags: &str, expected: &str| {
         let (status, _, errors) = run(folder.path(), flags, &[]);
         assert!(status == 2 && errors.contains(expected), "{flags}: {errors}");
     };
     refusal("flat_plain --seed 7 --save save", "flat_plain contradicts the save");
+    refusal("maze --save save", "they differ in `seed`. ");
+    let text = speleo::resolved_text(&speleo::load_world("maze").unwrap().with_seed(7));
+    fs::write(folder.path().join("edited.toml"), text.replace("undo_depth = 64", "undo_depth = 9"))
+        .unwrap();
+    refusal("edited.toml --save save", "they differ in `edits.undo_depth`. ");
+    refusal("edited.toml --save save", "`reconfigure`");
     refusal("--seed 8 --save save", "whose seed is 7");
     refusal("save --seed 8", "whose seed is 7");
     refusal("--save .", "is not a save folder");
@@ -163,4 +170,84 @@ fn the_documented_digging_session_works_and_a_peer_follows_it() {
             && peer[1]["error"].as_str().unwrap().contains("damaged")
     );
     assert_eq!((status, &peer[3]), (2, replies.last().unwrap()));
+}
+
+fn queued_dig(step: u64) -> Value {
+    json!({"do": "carve", "sphere": {"center": [step, 0, -90], "radius": 0.5}, "wait": false})
+}
+
+/// A run that has accepted 50 edits and published none.
+fn with_queued_edits(folder: &Path) -> Child {
+    let mut child = start(folder, SPELEO, &["run", "maze", "--save", "save", "--trace", "trace"]);
+    let input = child.stdin.as_mut().unwrap();
+    (0..50).for_each(|step| writeln!(input, "{}", queued_dig(step)).unwrap());
+    let replies = BufReader::new(child.stdout.as_mut().unwrap()).lines().take(50);
+    assert_eq!(replies.filter(|reply| reply.as_ref().unwrap() == r#"{"ok":true}"#).count(), 50);
+    child
+}
+
+fn saved_sequence(folder: &Path) -> Value {
+    run(folder, "save", &[hash()]).1[0]["sequence"].clone()
+}
+
+#[test]
+fn a_run_whose_output_is_closed_keeps_its_queued_edits() {
+    let folder = tempdir().unwrap();
+    let mut child = with_queued_edits(folder.path());
+    drop(child.stdout.take());
+    writeln!(child.stdin.as_mut().unwrap(), "{}", hash()).unwrap();
+    child.wait().unwrap();
+    assert_eq!(saved_sequence(folder.path()), 50);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_keeps_the_queued_edits_of_an_idle_or_a_busy_run() {
+    use std::os::unix::process::ExitStatusExt;
+    for (signal, is_busy) in [(2, false), (15, false), (2, true), (15, true)] {
+        let folder = tempdir().unwrap();
+        let mut child = with_queued_edits(folder.path());
+        // It stays open, so that only the signal can end the run.
+        let mut input = child.stdin.take().unwrap();
+        if is_busy {
+            writeln!(input, "{}", json!({"do": "frames", "count": 10_000_000})).unwrap();
+        }
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert_eq!(saved_sequence(folder.path()), 50);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1, "a temporary file is left");
+    }
+}
+
+#[test]
+fn a_queued_request_that_is_refused_at_the_end_is_reported() {
+    let (folder, undo) = (tempdir().unwrap(), json!({"do": "undo", "wait": false}));
+    for ending in [vec![], vec![json!({"do": "flush"})]] {
+        let script = [vec![queued_dig(0), undo.clone(), undo.clone()], ending].concat();
+        let (status, replies, errors) = run(folder.path(), "maze --save save", &script);
+        assert!(replies.iter().all(|reply| reply["ok"] == true));
+        assert!(
+            status == 2 && errors.contains("was refused: there is no edit to undo"),
+            "{errors}"
+        );
+    }
+    assert_eq!(saved_sequence(folder.path()), 4);
+}
+
+#[test]
+fn a_save_with_its_own_edit_follows_a_host_only_once_it_has_started_over() {
+    let folder = tempdir().unwrap();
+    let (state, to_file) = (json!({"do": "state"}), json!({"do": "state", "to": "host.state"}));
+    let script = [edit(1), state, to_file, edit(2), json!({"do": "records", "since": 1}), hash()];
+    let (_, host, _) = run(folder.path(), "maze", &script);
+    let apply = json!({"do": "apply", "records": host[4]["records"]});
+    for (field, value) in [("state", &host[1]["state"]), ("from", &json!("host.state"))] {
+        assert_eq!(run(folder.path(), "maze --save save", &[edit(4)]).0, 0);
+        let script = [apply.clone(), json!({"do": "start_over", field: value}), apply.clone()];
+        let (_, peer, _) = run(folder.path(), "--save save --peer", &script);
+        let answers = Vec::from_iter(peer.iter().map(|reply| reply["ok"] == true));
+        assert_eq!(answers, [false, true, true], "{peer:?}");
+        assert_eq!(run(folder.path(), "save", &[hash()]).1[0], host[5]);
+    }
 }

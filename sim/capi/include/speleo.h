@@ -39,7 +39,7 @@
 #endif
 
 // Rises when a release adds to this header. A library serves its own version and all before.
-#define SPELEO_ABI_VERSION 1
+#define SPELEO_ABI_VERSION 2
 
 // As an edit's `power`: it carves rock of any hardness.
 #define SPELEO_ANY_HARDNESS -1.0
@@ -300,7 +300,8 @@ typedef struct SpeleoPoolDef {
 } SpeleoPoolDef;
 
 // Called inside `speleo_world_create` and frame-thread calls, on the caller's thread. `message`
-// ends in a zero, and lives for the call.
+// ends in a zero, and lives for the call. Without it, `speleo_world_destroy` writes to standard
+// error if the save fails.
 typedef void (*SpeleoLogCallback)(void *user, SpeleoLogLevel level, const char *message);
 
 // What a zone does.
@@ -959,13 +960,16 @@ SpeleoStatus speleo_world_create(const struct SpeleoWorldDef *def,
                                  struct SpeleoWorld **out,
                                  struct SpeleoError *error);
 
-// Abandons its queued jobs and commands, waits for its running jobs, and flushes what was
-// published. It frees every mesh, retained or not. Frame thread, during a frame too.
-SPELEO_API SpeleoStatus speleo_world_destroy(struct SpeleoWorld *world, struct SpeleoError *error);
+// With a save folder it is `speleo_world_close`, so no accepted edit is lost. With none, it abandons
+// its queued jobs and commands, and waits for its running jobs. It frees every mesh, retained or
+// not. Frame thread, during a frame too.
+SPELEO_API
+SpeleoStatus speleo_world_destroy(struct SpeleoWorld *world,
+                                  struct SpeleoError *error);
 
-// The same, but it first applies the queued records, and it reports a save that failed. The world
-// is gone whatever the status. `out`, which may be NULL, gets the last sequence number.
-// Frame thread.
+// Applies the queued records, flushes the save if there is one, and destroys the world, whatever
+// the status. A failed write is logged too, and so is a queued command that is refused. `out`,
+// which may be NULL, gets the last sequence number. Frame thread, during a frame too.
 SPELEO_API
 SpeleoStatus speleo_world_close(struct SpeleoWorld *world,
                                 uint64_t *out,
@@ -1030,13 +1034,23 @@ SpeleoStatus speleo_harvest_unseen(const struct SpeleoWorld *world,
                                    struct SpeleoError *error);
 
 // Applies the next of a host's `speleo_view_records`, in order: all of them or none. Repeats are
-// ignored. They are decoded on the calling thread. Any thread.
+// ignored. They are decoded on the calling thread. A world with records of its own is REFUSED,
+// unless these show that the host has them too; see `speleo_start_over`. Any thread.
 SPELEO_API
 SpeleoStatus speleo_apply_records(const struct SpeleoWorld *world,
                                   const struct SpeleoBytes *records,
                                   size_t count,
                                   SpeleoTicket *ticket,
                                   struct SpeleoError *error);
+
+// Replaces the world, and its save, with a host's `speleo_view_state`. The world's own records are
+// dropped for good, and it can then apply the host's. The state is decoded on the calling thread.
+// Any thread.
+SPELEO_API
+SpeleoStatus speleo_start_over(const struct SpeleoWorld *world,
+                               struct SpeleoBytes state,
+                               SpeleoTicket *ticket,
+                               struct SpeleoError *error);
 
 // Waits until every published record is on the disk, and gives the sequence number of the last.
 // Without it, that happens about a second after each. Any thread.
@@ -1198,8 +1212,8 @@ SpeleoStatus speleo_view_records(const struct SpeleoView *view,
                                  struct SpeleoRecords *out,
                                  struct SpeleoError *error);
 
-// All that a save would hold, for a SpeleoWorldDef's `state`. It is compressed on the calling
-// thread. Any thread.
+// All that a save would hold, for a SpeleoWorldDef's `state` or for `speleo_start_over`. It is
+// compressed on the calling thread. Any thread.
 SPELEO_API
 SpeleoStatus speleo_view_state(const struct SpeleoView *view,
                                struct SpeleoBuffer *out,

@@ -12,10 +12,11 @@ pub struct Peer(World);
 impl Peer {
     /// Starts from a copy of the host's state.
     pub fn new(host: &View) -> io::Result<Self> {
-        let source = Source::from_bytes(&host.to_bytes()).map_err(io::Error::other)?;
-        World::new(source, Config { threads: 1, ..Config::default() })
-            .map(Self)
-            .map_err(io::Error::other)
+        let (spec, config) =
+            (host.snapshot().plan().spec().clone(), Config { threads: 1, ..Config::default() });
+        let mut peer = Self(World::new(spec, config).map_err(io::Error::other)?);
+        peer.start_over(host).map_err(io::Error::other)?;
+        Ok(peer)
     }
 
     /// Applies the host's new records. Fails if it then has another hash.
@@ -53,8 +54,7 @@ impl Peer {
         self.follow(host)
     }
 
-    /// Takes the host's state, after the host itself has started over.
-    pub fn start_over(&mut self, host: &View) -> Result<(), Violation> {
+    fn start_over(&mut self, host: &View) -> Result<(), Violation> {
         self.0.handle().start_over(&host.to_bytes()).map_err(refused)?;
         self.finish_commands()
     }

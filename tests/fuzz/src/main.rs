@@ -7,12 +7,15 @@
 mod command {
     pub mod check;
     pub mod console;
+    pub mod difference;
     pub mod flags;
+    pub mod interrupt;
+    pub mod outputs;
     pub mod run;
 }
 mod stored;
 
-use command::{check, console, flags, run};
+use command::{check, console, difference, flags, interrupt, outputs, run};
 use run::{Driver, FrameFlags, Request};
 use speleo::{Budget, Config};
 use speleo_formats::legacy::{Options, migrate};
@@ -56,11 +59,12 @@ fn protocol(script: &[u8]) {
     let mut config = Config::default();
     config.threads = 1;
     let source = stored::fresh().snapshot().plan().spec().clone().into();
-    let mut driver = Driver::new(source, config, &FrameFlags::default(), Budget::Lockstep).unwrap();
+    let mut driver = Driver::new(source, config, &FrameFlags::default(), Default::default(), Budget::Lockstep).unwrap();
     for request in script.split(|&byte| byte == b'\n').take(6).flat_map(Request::parse) {
         let is_left_out = match &request {
             // These name files.
             Request::Dump { .. } | Request::Reconfigure { world: Some(_), .. } => true,
+            Request::State { to: Some(_) } | Request::StartOver { from: Some(_), .. } => true,
             // These are slow by right.
             Request::Settle {} | Request::Frames { count: 3.. } | Request::Check {} => true,
             Request::Carve(stroke) | Request::Fill(stroke) => {

@@ -11,7 +11,8 @@ use anyhow::{Context, ensure};
 use speleo_formats::read_trace;
 
 use crate::Status;
-use crate::console::{Format, write_file};
+use crate::console::Format;
+use crate::outputs::Outputs;
 use summary::Summary;
 
 #[derive(clap::Args)]
@@ -45,10 +46,8 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let summary = Summary::new(&trace, paths.collect());
 
     if let Some(output) = &args.output {
-        let is_input = same_file::is_same_file(output, &args.trace).unwrap_or(false);
-        ensure!(!is_input, "{} is the capture itself; draw to another file", output.display());
         let picture = timeline::Timeline { path: &summary.worst[0], lanes: trace.lanes };
-        write_file(output, |file| write!(file, "{picture}"))?;
+        Outputs::sparing(&args.trace).write(output, |file| write!(file, "{picture}"))?;
     }
     args.format.print(&summary.to_json(), &summary.to_string())?;
     Ok(Status::Done)

@@ -15,11 +15,11 @@ use anyhow::{Context, ensure};
 use glam::DVec3;
 use serde_json::json;
 use speleo_engine::check_position;
-use speleo_formats::OutputFile;
 
 use crate::Status;
-use crate::console::{Format, cannot_write, point};
+use crate::console::{Format, point};
 use crate::flags::{WorldFlags, parse_numbers};
+use crate::outputs::cannot_write;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,7 +61,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         (args.stratum.unwrap_or(0), snapshot.plan().strata().len() - 1, usize::from(args.width));
     ensure!(slot <= last, "--stratum must be from 0 to {last} in this world, not {slot}");
     ensure!(args.from.is_none() || args.from != args.toward, "--toward must differ from --from");
-    let mut file = OutputFile::create(&args.output).with_context(cannot_write(&args.output))?;
+    let mut file = args.world.outputs().create(&args.output)?;
 
     let stratum = snapshot.plan().stratum(slot);
     let legend = "the route is yellow, other passages are pink, and the bar is 10 m";

@@ -1,8 +1,10 @@
 //! The requests that change a world's state, or carry it elsewhere.
 
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use serde_json::{Number, Value, json};
@@ -12,6 +14,9 @@ use super::Driver;
 use super::stroke::{effect_json, piece_json};
 use crate::console::hex;
 use crate::flags::{load_source, parse_seed};
+
+/// The longest file that `start_over` reads.
+const MAX_STATE_BYTES: u64 = 256 << 20;
 
 impl Driver {
     /// Unless `wait` is false, runs frames until a command ends, and words what it did.
@@ -63,7 +68,11 @@ impl Driver {
     ) -> anyhow::Result<Value> {
         ensure!(world.is_some() || seed.is_some(), "`reconfigure` needs `world`, `seed` or both");
         let mut spec = match (world, &self.queued_spec) {
-            (Some(world), _) => load_source(world)?.snapshot().plan().spec().clone(),
+            (Some(world), _) => {
+                let source = load_source(world)?;
+                self.outputs.spare_world(world);
+                source.snapshot().plan().spec().clone()
+            }
             (None, Some((ticket, spec))) if self.unawaited.contains(ticket) => spec.clone(),
             (None, _) => self.handle.view().snapshot().plan().spec().clone(),
         };
@@ -85,15 +94,52 @@ impl Driver {
         Ok(json!({"records": records, "sequence": view.sequence()}))
     }
 
-    pub(super) fn apply(&mut self, records: &[String]) -> anyhow::Result<Value> {
-        let decode = |(index, text)| {
+    pub(super) fn apply(&mut self, records: &[impl AsRef<str>]) -> anyhow::Result<Value> {
+        let decode = |(index, text): (_, &str)| {
             BASE64.decode(text).with_context(|| format!("`records[{index}]` is damaged"))
         };
-        let records = records.iter().enumerate().map(decode).collect::<anyhow::Result<Vec<_>>>()?;
+        let records = records
+            .iter()
+            .map(AsRef::as_ref)
+            .enumerate()
+            .map(decode)
+            .collect::<anyhow::Result<Vec<_>>>()?;
         self.conclude(self.handle.apply(&records)?, None, |driver, applied| {
             let pieces = applied.effects().iter().flat_map(|effect| &effect.pieces);
             json!({"sequence": driver.handle.view().sequence(), "pieces": pieces.map(|piece| piece_json(piece)).collect::<Value>()})
         })
+    }
+
+    pub(super) fn state(&self, to: Option<&Path>) -> anyhow::Result<Value> {
+        let view = self.handle.view();
+        let (state, mut reply) = (view.to_bytes(), json!({"sequence": view.sequence()}));
+        match to {
+            Some(path) => self.outputs.write(path, |file| file.write_all(&state))?,
+            None => reply["state"] = BASE64.encode(state).into(),
+        }
+        Ok(reply)
+    }
+
+    pub(super) fn start_over(
+        &mut self,
+        state: Option<&str>,
+        from: Option<&Path>,
+    ) -> anyhow::Result<Value> {
+        let state = match (state, from) {
+            (Some(text), None) => BASE64.decode(text).context("`state` is damaged")?,
+            (None, Some(path)) => {
+                read_state(path).with_context(|| format!("cannot read {}", path.display()))?
+            }
+            _ => bail!("`start_over` needs either `state` or `from`"),
+        };
+        let ticket = self.handle.start_over(&state)?;
+        // The mirroring peer cannot follow this through records.
+        let had_peer = self.peer.take().is_some();
+        let applied = self.wait_for(ticket)?;
+        if had_peer {
+            self.add_peer()?;
+        }
+        Ok(self.sequence(&applied))
     }
 
     pub(super) fn flush(&mut self) -> anyhow::Result<Value> {
@@ -103,4 +149,15 @@ impl Driver {
         }
         Ok(json!({"sequence": self.handle.flush()?}))
     }
+}
+
+fn read_state(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let length = File::open(path)?.take(MAX_STATE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        length as u64 <= MAX_STATE_BYTES,
+        "it is larger than the limit of {} MiB",
+        MAX_STATE_BYTES >> 20
+    );
+    Ok(bytes)
 }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 use speleo::audit::{Mirror, Peer};
 use speleo::spec::Spec;
 use speleo::{Applied, Budget, CaptureWriter, Config, Events, Handle, Source, Ticket, World};
 use speleo_formats::OutputFile;
 
-use crate::console::{cannot_write, hex};
+use crate::console::hex;
 use crate::flags::warn;
+use crate::interrupt;
+use crate::outputs::{Outputs, cannot_write};
 
 #[derive(Default, clap::Args)]
 pub struct FrameFlags {
@@ -43,6 +45,7 @@ pub struct Driver {
     pub(super) queued_spec: Option<(Ticket, Spec)>,
     pub(super) peer: Option<Peer>,
     pub(super) mirror: Mirror,
+    pub(super) outputs: Outputs,
     budget: Budget,
     tally: Tally,
     trace: Option<(PathBuf, CaptureWriter<OutputFile>)>,
@@ -65,6 +68,7 @@ impl Driver {
         source: Source,
         mut config: Config,
         flags: &FrameFlags,
+        outputs: Outputs,
         budget: Budget,
     ) -> anyhow::Result<Self> {
         config.max_mesh_changes =
@@ -74,8 +78,7 @@ impl Driver {
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
         let world = World::new(source, config).context("cannot start the world")?;
         let trace = flags.trace.as_ref().map(|path| {
-            let writer =
-                OutputFile::create(path).and_then(|file| CaptureWriter::new(file, world.threads()));
+            let writer = CaptureWriter::new(outputs.create(path)?, world.threads());
             writer.map(|writer| (path.clone(), writer)).with_context(cannot_write(path))
         });
         let (trace, handle) = (trace.transpose()?, world.handle());
@@ -86,6 +89,7 @@ impl Driver {
             queued_spec: None,
             peer: None,
             mirror: Mirror::default(),
+            outputs,
             budget,
             tally: Tally::default(),
             trace,
@@ -98,14 +102,30 @@ impl Driver {
         Ok(())
     }
 
-    pub fn finish(self) -> anyhow::Result<()> {
-        self.world.close()?;
-        let Some((path, writer)) = self.trace else { return Ok(()) };
-        writer.finish().and_then(OutputFile::finish).with_context(cannot_write(&path))
+    /// Closes the world and completes the trace. Returns the refusals that no reply has reported.
+    pub fn finish(mut self) -> anyhow::Result<Vec<String>> {
+        let (trace, outputs) = (self.trace.take(), std::mem::take(&mut self.outputs));
+        let refused = self.close()?;
+        if let Some((path, writer)) = trace {
+            // A `reconfigure` may have made it an input since.
+            outputs.check(&path)?;
+            writer.finish().and_then(OutputFile::finish).with_context(cannot_write(&path))?;
+        }
+        Ok(refused)
+    }
+
+    /// The same for a run that has failed. It drops the trace.
+    pub fn close(self) -> anyhow::Result<Vec<String>> {
+        let mut refused = self.tally.refused;
+        self.world.close_reporting(|outcome| {
+            refused.extend(outcome.result.as_ref().err().map(ToString::to_string));
+        })?;
+        Ok(refused)
     }
 
     /// Runs one frame, and returns what became of `awaited` if it ended.
     pub(super) fn frame(&mut self, awaited: Option<Ticket>) -> anyhow::Result<Option<Applied>> {
+        ensure!(!interrupt::has_come(), "the run was interrupted");
         let events = self.world.step(self.budget)?;
         self.tally.add(events);
         self.mirror.apply(events)?;

@@ -1,14 +1,16 @@
 //! Carries out each request and words its reply.
 
 use anyhow::ensure;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use speleo::{DensityCube, Edit, Place, Prop, Viewer};
+use speleo::{DensityCube, Edit, Place, Prop, Sample, Viewer};
 use speleo_engine::check_box;
 use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Driver, Request};
-use crate::console::{hex, write_file};
+use crate::console::hex;
 
 /// An audit compares one row of the density volume in this many times its stride. It shares no
 /// factor with a cube's edge.
@@ -16,11 +18,48 @@ const VOLUME_STRIDE: usize = 263;
 /// The most frames that one request runs.
 const MAX_FRAMES: u64 = 10_000_000;
 
+/// The answer to a request that was carried out.
+pub enum Reply {
+    /// An object with the fields besides `ok`, or null for none.
+    Fields(Value),
+    /// There can be millions, and each would take ten times the memory as JSON values.
+    Samples(Vec<Sample>),
+}
+
+impl Reply {
+    pub fn into_fields(self) -> Value {
+        match self {
+            Self::Fields(fields) => fields,
+            samples => json!(samples),
+        }
+    }
+}
+
+impl Serialize for Reply {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("ok", &true)?;
+        match self {
+            Self::Fields(fields) => {
+                let mut fields = fields.as_object().into_iter().flatten();
+                fields.try_for_each(|(name, value)| map.serialize_entry(name, value))?;
+            }
+            Self::Samples(all) => {
+                map.serialize_entry("density", &Vec::from_iter(all.iter().map(|one| one.density)))?;
+                map.serialize_entry(
+                    "material",
+                    &Vec::from_iter(all.iter().map(|one| &*one.material)),
+                )?;
+            }
+        }
+        map.end()
+    }
+}
+
 impl Driver {
-    /// The reply's fields, besides `ok`.
-    pub fn answer(&mut self, request: &Request) -> anyhow::Result<Value> {
+    pub fn answer(&mut self, request: &Request) -> anyhow::Result<Reply> {
         let view = self.handle.view();
-        Ok(match *request {
+        Ok(Reply::Fields(match *request {
             Request::Viewer {
                 id,
                 at,
@@ -46,11 +85,7 @@ impl Driver {
             Request::Ready { min, max } => json!({"ready": view.ready(min, max)?}),
             Request::Covered { min, max } => json!({"covered": view.covered(min, max)?}),
             Request::Sample { ref points } => {
-                let samples = view.snapshot().sample(points)?;
-                json!({
-                    "density": samples.iter().map(|sample| sample.density).collect::<Value>(),
-                    "material": samples.iter().map(|sample| &*sample.material).collect::<Value>(),
-                })
+                return Ok(Reply::Samples(view.snapshot().sample(points)?));
             }
             Request::Raycast { from, to } => {
                 json!({"hit": view.snapshot().raycast(from, to)?.map(|hit| {
@@ -73,6 +108,10 @@ impl Driver {
             Request::Harvest { ref id, unseen, wait } => self.harvest(id, unseen, wait)?,
             Request::Records { since } => self.records(since)?,
             Request::Apply { ref records } => self.apply(records)?,
+            Request::State { ref to } => self.state(to.as_deref())?,
+            Request::StartOver { ref state, ref from } => {
+                self.start_over(state.as_deref(), from.as_deref())?
+            }
             Request::Flush {} => self.flush()?,
             Request::Volume {} => {
                 json!({"cubes": self.world.density_volume().map(cube_json).collect::<Value>()})
@@ -90,7 +129,7 @@ impl Driver {
             }),
             Request::Dump { ref to } => {
                 let meshes = self.world.meshes();
-                write_file(to, |file| {
+                self.outputs.write(to, |file| {
                     let mut glb = GlbWriter::new(file.spool()?);
                     meshes.iter().try_for_each(|mesh| glb.add_mesh(mesh))?;
                     glb.finish(file)
@@ -100,13 +139,16 @@ impl Driver {
             Request::Audit { stride, phase } => {
                 self.audit(stride.unwrap_or(1), phase.unwrap_or(0))?
             }
-        })
+        }))
     }
 
     fn audit(&mut self, stride: usize, phase: usize) -> anyhow::Result<Value> {
         self.mirror.check_surface(&self.handle.view())?;
         self.mirror.check_volume(&self.world, stride.max(1).saturating_mul(VOLUME_STRIDE))?;
-        self.peer.iter().try_for_each(|peer| peer.check_content(&self.world, stride, phase))?;
+        if let Some(peer) = &mut self.peer {
+            peer.check_content(&self.world, stride, phase)?;
+            peer.stray_and_start_over(&self.handle.view(), [0.0; 3])?;
+        }
         Ok(json!({"rebuilt": self.mirror.check_content(&self.world, stride, phase)?}))
     }
 

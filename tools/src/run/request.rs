@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value, json};
 
@@ -62,7 +61,14 @@ pub enum Request {
         since: u64,
     },
     Apply {
-        records: Vec<String>,
+        records: Vec<Box<str>>,
+    },
+    State {
+        to: Option<PathBuf>,
+    },
+    StartOver {
+        state: Option<String>,
+        from: Option<PathBuf>,
     },
     Flush {},
     Volume {},
@@ -86,25 +92,6 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn parse(line: &[u8]) -> anyhow::Result<Self> {
-        let Value::Object(mut fields) =
-            serde_json::from_slice(line).context("the line is not JSON")?
-        else {
-            bail!("a request must be a JSON object");
-        };
-        let Some(Value::String(name)) = fields.remove("do") else {
-            bail!("a request needs `do`, with its name as text");
-        };
-        // With the name as a key, unlike with a tag, an error keeps the path to its field.
-        let named = Value::Object(Map::from_iter([(name, Value::Object(fields))]));
-        serde_path_to_error::deserialize(named).map_err(|error| match error.path().to_string() {
-            root if root == "." => {
-                anyhow!("{}", error.inner().to_string().replace("variant", "request"))
-            }
-            path => anyhow!("{path}: {}", error.inner()),
-        })
-    }
-
     pub fn to_line(&self) -> String {
         let Value::Object(named) = json!(self) else { unreachable!("every variant has fields") };
         let mut line = Map::new();

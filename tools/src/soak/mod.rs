@@ -13,10 +13,11 @@ use speleo::spec::Spec;
 use speleo::{Budget, Config, InstructionSet, MAX_VIEWERS, RecordError, Refusal, Source, View};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Status;
-use crate::console::{Format, hex, progress, write_file};
+use crate::console::{Format, hex, progress};
 use crate::flags::{WorldFlags, parse_budget};
-use crate::run::{Driver, FrameFlags, Request, is_violation};
+use crate::outputs::{Outputs, check_outside_saves};
+use crate::run::{Driver, FrameFlags, Reply, Request, is_violation};
+use crate::{Status, interrupt};
 use bots::Bots;
 use stats::{Stats, milliseconds, peak_rss_mib};
 
@@ -56,7 +57,10 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let (source, config) = (args.world.source()?, args.world.config());
     let bots = Bots::new(source.snapshot().plan().spec().clone(), args.viewers, args.world.simd);
     let script = || bots.script(args.frames);
-    let temporary = tempfile::Builder::new().prefix("speleo-soak-").tempdir();
+    let temporary = interrupt::make_temporary(
+        || tempfile::Builder::new().prefix("speleo-soak-").tempdir(),
+        |folder| Some(folder.path().to_owned()),
+    );
     let folder = args
         .save
         .clone()
@@ -64,10 +68,12 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let folder = folder.map_err(|error| {
         anyhow::anyhow!("cannot make a temporary save folder; try --save: {error}")
     })?;
+    check_outside_saves(&folder)?;
     let mut driver = Driver::new(
         source.saved_to(&folder)?,
         config,
         &args.frame_flags,
+        args.world.outputs(),
         budget.map_or(Budget::Lockstep, Budget::Time),
     )?;
     driver.add_peer()?;
@@ -98,7 +104,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         args.format.print(&json, &(text + "no violations"))?;
         return Ok(Status::Done);
     };
-    let written = write_file(&args.repro, |file| {
+    let written = args.world.outputs().write(&args.repro, |file| {
         script().take(requests).try_for_each(|r| writeln!(file, "{}", r.to_line()))
     });
     let repeat =
@@ -113,7 +119,13 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 pub fn trial(spec: Spec, simd: InstructionSet, frames: u64) -> anyhow::Result<Value> {
     let (mut config, bots) = (Config::default(), Bots::new(spec.clone(), 2, simd));
     (config.threads, config.simd) = (1, simd);
-    let mut driver = Driver::new(spec.into(), config, &FrameFlags::default(), Budget::Lockstep)?;
+    let mut driver = Driver::new(
+        spec.into(),
+        config,
+        &FrameFlags::default(),
+        Outputs::default(),
+        Budget::Lockstep,
+    )?;
     driver.add_peer()?;
     let mut stats = Stats::default();
     let violation =
@@ -133,7 +145,7 @@ fn play(
     bar: &ProgressBar,
 ) -> anyhow::Result<Option<(usize, String)>> {
     for (played, request) in (1..).zip(script) {
-        let reply = match driver.answer(&request) {
+        let reply = match driver.answer(&request).map(Reply::into_fields) {
             Err(error) if is_violation(&error) => return Ok(Some((played, format!("{error:#}")))),
             Err(error) if is_rule_of_the_world(&error) => {
                 stats.refused += 1;

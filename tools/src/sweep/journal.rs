@@ -10,7 +10,7 @@ use same_file::Handle;
 use serde::Deserialize;
 use speleo_formats::{MAX_TEXT_BYTES, is_utf16};
 
-use crate::console::cannot_write;
+use crate::outputs::cannot_write;
 
 /// How every line starts. A last line that starts so and is not JSON was cut short.
 const OPENING: &[u8] = b"{\"seed\":";

@@ -54,7 +54,10 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     ensure!(args.world.seed.is_none(), "a sweep takes --seeds A..B, not --seed");
     let spec = args.world.spec()?;
     let hash_of = |seed: u64| hex(Snapshot::new(spec.with_seed(seed), args.world.simd).hash());
-    let open = |path: &PathBuf| Journal::open(path, args.frames, hash_of);
+    let open = |path: &PathBuf| {
+        args.world.outputs().check(path)?;
+        Journal::open(path, args.frames, hash_of)
+    };
     let (journal, earlier) = args.resume.as_ref().map(open).transpose()?.unzip();
     let mut earlier = earlier.unwrap_or_default();
     earlier.retain(|&seed, _| args.seeds.contains(seed) && args.shard.contains(seed));
