@@ -1,13 +1,15 @@
-//! Generator version 1 and format version 1, for good.
+//! Generator version 1 and format versions 1 and 2, for good.
 //!
 //! The files in `pinned/1` were written by the first release. Never write them again, and never
-//! change a hash of a field: users' saves lie on that terrain. A new version gets a new folder.
+//! change a hash of a field: users' saves lie on that terrain. A new version gets a new folder:
+//! `pinned/2` has format version 2, for the same world file.
 
 use std::fs;
 use std::path::PathBuf;
 
-use speleo::{CellCoord, Recovery, Snapshot, Source};
+use speleo::{CellCoord, Misfit, Recovery, Snapshot, Source};
 use speleo_engine::{CellBuilder, Seams, TileBuilder};
+use tempfile::TempDir;
 
 use crate::host::{Host, threads};
 use crate::worlds::snapshot;
@@ -16,8 +18,35 @@ use crate::worlds::snapshot;
 /// the hash of its field.
 const DUG: (u64, u64, u32) = (16, 0xa0685e4ae802235f, 0x59eea77b);
 
+/// The sequence number and the hash of the world that the files of format version 2 hold.
+const DUG_IN_2: (u64, u64) = (7, 0x2f3e491e378c3b95);
+
 fn pinned(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "pinned", "1", name].iter().collect()
+    pinned_in("1", name)
+}
+
+fn pinned_in(version: &str, name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "pinned", version, name].iter().collect()
+}
+
+fn copy_of_save(version: &str) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["snapshot", "journal"] {
+        fs::copy(pinned_in(version, "save").join(name), folder.path().join(name)).unwrap();
+    }
+    folder
+}
+
+/// The file is a stream of records, each after its length as four bytes.
+fn records_in(version: &str, name: &str) -> Vec<Vec<u8>> {
+    let (bytes, mut records) = (fs::read(pinned_in(version, name)).unwrap(), Vec::new());
+    let mut rest = &bytes[..];
+    while let Some((&length, after)) = rest.split_first_chunk() {
+        let record;
+        (record, rest) = after.split_at(u32::from_le_bytes(length) as usize);
+        records.push(record.to_vec());
+    }
+    records
 }
 
 /// Near the spine and far from it in every stratum, and a level for each.
@@ -97,29 +126,53 @@ fn the_pinned_world_file_has_every_feature_and_its_pinned_field() {
 
 #[test]
 fn the_pinned_save_opens_whole_and_goes_on() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["snapshot", "journal"] {
-        fs::copy(pinned("save").join(name), folder.path().join(name)).unwrap();
-    }
+    let folder = copy_of_save("1");
     let source = Source::open(&folder, Recovery::Strict).unwrap();
     assert_eq!(source.notice(), None);
     let mut host = Host::open(source, threads(1));
     assert_eq!(state_of(&host), DUG);
     host.undo();
     assert_ne!(host.handle.view().snapshot().hash(), DUG.1);
+    let undone = state_of(&host);
+    drop(host);
+    assert_eq!(state_of(&Host::open(Source::read(&folder).unwrap(), threads(1))), undone);
 }
 
-/// Each is a stream of records, each after its length as four bytes.
+#[test]
+fn a_save_of_version_1_is_not_erased_by_a_hosts_state() {
+    let mut host = Host::new(&speleo::load_world(pinned("world.toml")).unwrap());
+    (0..20).for_each(|id| _ = host.handle.harvest_unseen(speleo::PropId(id)).unwrap());
+    host.drain();
+    let host = Host::open(Source::from_bytes(&host.handle.view().to_bytes()).unwrap(), threads(1));
+    let (folder, state) = (copy_of_save("1"), host.handle.view().records(DUG.0).unwrap());
+    // The first opening makes it version 2.
+    for _ in 0..2 {
+        let peer = Host::open(Source::open(&folder, Recovery::Strict).unwrap(), threads(1));
+        assert_eq!(peer.handle.apply(&state), Err(Misfit::Diverged(20).into()));
+    }
+}
+
+#[test]
+fn the_save_the_records_and_the_state_of_version_2_give_their_world() {
+    let reached = |host: &Host| (host.handle.view().sequence(), host.hashes().0);
+    let folder = copy_of_save("2");
+    let saved = Host::open(Source::open(&folder, Recovery::Strict).unwrap(), threads(1));
+    assert_eq!(reached(&saved), DUG_IN_2);
+    assert_eq!(
+        saved.handle.apply(&records_in("2", "records")[..1]),
+        Err(Misfit::OwnRecords.into())
+    );
+    for name in ["records", "state"] {
+        let mut peer = Host::new(&speleo::load_world(pinned("world.toml")).unwrap());
+        peer.wait_for(peer.handle.apply(&records_in("2", name)).unwrap()).unwrap();
+        assert_eq!(reached(&peer), DUG_IN_2, "{name}");
+    }
+}
+
 #[test]
 fn the_pinned_records_and_the_pinned_state_give_that_world() {
     for name in ["records", "state"] {
-        let (bytes, mut records) = (fs::read(pinned(name)).unwrap(), Vec::new());
-        let mut rest = &bytes[..];
-        while let Some((&length, after)) = rest.split_first_chunk() {
-            let record;
-            (record, rest) = after.split_at(u32::from_le_bytes(length) as usize);
-            records.push(record);
-        }
+        let records = records_in("1", name);
         let mut peer = Host::new(&speleo::load_world(pinned("world.toml")).unwrap());
         peer.wait_for(peer.handle.apply(&records).unwrap()).unwrap();
         assert_eq!(state_of(&peer), DUG, "{name}");
