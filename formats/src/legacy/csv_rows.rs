@@ -13,6 +13,8 @@ use crate::json;
 
 /// Unreal writes commas. A spreadsheet may save the table again with another.
 const DELIMITERS: [u8; 4] = *b",;\t|";
+/// More rows than this would pass the limit on fields, so they are not even held in memory.
+const MAX_LINES: usize = 1 << 19;
 
 pub(super) struct Table {
     pub rows: Vec<Row>,
@@ -45,6 +47,9 @@ struct Header<'a> {
 pub(super) fn read(text: &str, layout: &'static Struct) -> Result<Table, String> {
     let (delimiter, start, lines) = find_header(text, layout)
         .ok_or_else(|| format!("has no header line that names a field of {}", layout.name))?;
+    if lines.len() > MAX_LINES {
+        return Err(format!("has more than the limit of {MAX_LINES} rows"));
+    }
     let header = Header::of(&lines[start..], layout)?;
     let mut table = Table { rows: Vec::new(), warnings: Vec::new() };
     if start > 0 {
@@ -88,7 +93,8 @@ fn lines(text: &str, delimiter: u8) -> Vec<Line> {
     // A flexible reader of text that is valid UTF-8 has no errors.
     let records = builder.from_reader(text.as_bytes()).into_records().flatten();
     let (mut lines, mut counted, mut number) = (Vec::new(), 0, 1);
-    for cells in records.filter(|record| record.iter().any(|cell| !cell.is_empty())) {
+    let filled = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
+    for cells in filled.take(MAX_LINES + 1) {
         // A record's position is before the blank lines that the reader skipped.
         let position = cells.position().map_or(0, |position| position.byte() as usize);
         let start = text.len() - text[position..].trim_start_matches(['\r', '\n']).len();

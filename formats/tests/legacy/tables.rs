@@ -60,7 +60,9 @@ fn a_size_is_required_only_where_a_route_needs_it() {
 #[test]
 fn a_doubtful_table_is_refused_with_its_place() {
     let deep = format!("---,Conditions\nA,{}", "(".repeat(100_000));
+    let long = format!("---,CellSize\n{}", "a\n".repeat(1 << 19));
     for (row_struct, text, expected) in [
+        (MAZE, &*long, "has more than the limit of 524288 rows"),
         (MAZE, "---,CellSize\nA,wide", "A.CellSize: must be a plain number, not \"wide\""),
         (MAZE, "---;CellSize\nA;1,024", "A.CellSize: \"1,024\" could be 1024 or 1.024"),
         (
