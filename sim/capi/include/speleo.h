@@ -284,6 +284,22 @@ typedef struct SpeleoBuffer {
     struct SpeleoMemory *memory;
 } SpeleoBuffer;
 
+// UTF-8 text with no zero at its end. It lives as long as the struct that it came in. A name that
+// is absent has a size of 0. `data` is never NULL.
+typedef struct SpeleoString {
+    const char *data;
+    // In bytes.
+    size_t size;
+} SpeleoString;
+
+// Texts about a spec, which are the caller's.
+typedef struct SpeleoWarnings {
+    const struct SpeleoString *warnings;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoWarnings;
+
 // Who runs jobs. The thread that ends a frame always does, so both counts can be 0.
 typedef struct SpeleoPoolDef {
     // Set by `speleo_pool_def_defaults`.
@@ -381,7 +397,8 @@ typedef struct SpeleoViewerDef {
 // parameter may be NULL.
 typedef uint64_t SpeleoTicket;
 
-// One change to the terrain, of at most 50,000 cubic metres.
+// One change to the terrain, of at most 50,000 cubic metres. A wide, thin one is refused too if it
+// has more than 2^25 lattice points in or within 7 voxels of it.
 typedef struct SpeleoEditDef {
     // Set by `speleo_edit_def_defaults`.
     size_t size;
@@ -463,14 +480,6 @@ typedef struct SpeleoMesh {
     uint32_t flags;
     uint32_t reserved[7];
 } SpeleoMesh;
-
-// UTF-8 text with no zero at its end. It lives as long as the struct that it came in. A name that
-// is absent has a size of 0. `data` is never NULL.
-typedef struct SpeleoString {
-    const char *data;
-    // In bytes.
-    size_t size;
-} SpeleoString;
 
 // The light of a landmark.
 typedef struct SpeleoOrb {
@@ -839,7 +848,9 @@ typedef struct SpeleoRoute {
     size_t last_slot;
     // False if it ends early, at a stratum that has no switchback.
     bool is_complete;
-    uint8_t reserved[23];
+    uint8_t reserved[15];
+    // The metres of it on which the top of the walker's head is under water.
+    double submerged;
 } SpeleoRoute;
 
 // A way down from one stratum to the next.
@@ -912,6 +923,13 @@ SPELEO_API
 SpeleoStatus speleo_spec_text(const struct SpeleoSpec *spec,
                               struct SpeleoBuffer *out,
                               struct SpeleoError *error);
+
+// A text for each setting that can have no effect as written, which names it and says why.
+// Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_spec_warnings(const struct SpeleoSpec *spec,
+                                  struct SpeleoWarnings *out,
+                                  struct SpeleoError *error);
 
 // A hash of every key, the same on every platform. Any thread.
 SPELEO_API
@@ -1276,7 +1294,7 @@ SpeleoStatus speleo_view_place(const struct SpeleoView *view,
                                struct SpeleoPlace *out,
                                struct SpeleoError *error);
 
-// Where a player's feet start. Any thread.
+// Where a player's feet start, with the walker's capsule 1 mm clear of the rock. Any thread.
 SPELEO_API
 SpeleoStatus speleo_view_spawn(const struct SpeleoView *view,
                                struct SpeleoVec3 *out,

@@ -100,9 +100,11 @@ struct Route : Array<SpeleoVec3> {
     explicit Route(const SpeleoRoute& route)
         : Array(route.path.points, route.path.point_count, route.path.memory),
           last_slot(route.last_slot),
-          is_complete(route.is_complete) {}
+          is_complete(route.is_complete),
+          submerged(route.submerged) {}
     size_t last_slot;
     bool is_complete;
+    double submerged;
 };
 
 inline std::string_view text(SpeleoString string) { return {string.data, string.size}; }
@@ -155,6 +157,10 @@ struct Spec : Owned<SpeleoSpec> {
         return Spec(ask<SpeleoSpec*>(speleo_spec_parse, name, file.data(), file.size()));
     }
     Spec with_seed(uint64_t seed) const { return Spec(ask<SpeleoSpec*>(speleo_spec_with_seed, get(), seed)); }
+    Array<SpeleoString> warnings() const {
+        const auto all = ask<SpeleoWarnings>(speleo_spec_warnings, get());
+        return {all.warnings, all.count, all.memory};
+    }
 };
 
 struct Pool : Owned<SpeleoPool> {

@@ -35,7 +35,8 @@ pub enum SpeleoShape {
     Capsule = 2,
 }
 
-/// One change to the terrain, of at most 50,000 cubic metres.
+/// One change to the terrain, of at most 50,000 cubic metres. A wide, thin one is refused too if it
+/// has more than 2^25 lattice points in or within 7 voxels of it.
 #[repr(C)]
 pub struct SpeleoEditDef {
     /// Set by `speleo_edit_def_defaults`.

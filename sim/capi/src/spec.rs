@@ -4,11 +4,21 @@ use std::mem::MaybeUninit;
 use sim::spec::Spec;
 
 use crate::boundary::{self, answer, array, call, given, owned};
-use crate::memory::SpeleoBuffer;
+use crate::memory::{SpeleoBuffer, SpeleoMemory};
 use crate::status::{SpeleoError, SpeleoStatus};
+use crate::values::{SpeleoString, first};
 
 /// A valid description of a world. It never changes, and any threads can use it at once.
 pub struct SpeleoSpec(pub(crate) Spec);
+
+/// Texts about a spec, which are the caller's.
+#[repr(C)]
+pub struct SpeleoWarnings {
+    pub warnings: *const SpeleoString,
+    pub count: usize,
+    /// Destroy it to free them.
+    pub memory: *mut SpeleoMemory,
+}
 
 /// Loads a preset by its name, such as "default", or else a world file or a season manifest by its
 /// path. The message lists a file's faults with their lines. Destroy `out`. Any thread.
@@ -67,6 +77,25 @@ pub extern "C" fn speleo_spec_text(
 ) -> SpeleoStatus {
     answer(error, out, || {
         Ok(SpeleoBuffer::new(speleo_formats::resolved_text(&given(spec, "spec")?.0).into_bytes()))
+    })
+}
+
+/// A text for each setting that can have no effect as written, which names it and says why.
+/// Destroy `out->memory`. Any thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn speleo_spec_warnings(
+    spec: Option<&SpeleoSpec>,
+    out: Option<&mut MaybeUninit<SpeleoWarnings>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    answer(error, out, || {
+        let texts = given(spec, "spec")?.0.warnings();
+        let warnings: Vec<_> = texts.iter().map(|text| SpeleoString::of(text)).collect();
+        Ok(SpeleoWarnings {
+            warnings: first(&warnings),
+            count: warnings.len(),
+            memory: SpeleoMemory::keeping((warnings, texts)),
+        })
     })
 }
 

@@ -77,3 +77,17 @@ TEST(a_spec_s_text_reads_back_as_the_same_spec) {
     const auto hash = [](const Spec& of) { return ask<uint64_t>(speleo_spec_hash, of.get()); };
     CHECK(hash(again) == hash(hall()) && hash(again) != hash(again.with_seed(1)));
 }
+
+TEST(a_spec_s_warnings_outlive_it_and_name_the_missing_key) {
+    const auto warnings = Spec::parse("dry", "strata = [{ name = 'a', water.level = 0.4 }]").warnings();
+    CHECK(warnings.size() == 1 && text(warnings[0]).find("`water.enabled = true`") != std::string_view::npos);
+    CHECK(Spec::load("default").warnings().size() == 0);
+}
+
+TEST(a_route_tells_how_much_of_it_is_under_water) {
+    const auto submerged = [](const std::string& lower) {
+        const std::string file = "strata = [{ name = 'a' }, { name = 'b', archetype = '" + lower + "' }]";
+        return World(Spec::parse("two", file)).view().route().submerged;
+    };
+    CHECK(submerged("tunnel_network") == 0 && submerged("underwater") > 20);
+}

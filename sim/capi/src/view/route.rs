@@ -19,7 +19,9 @@ pub struct SpeleoRoute {
     pub last_slot: usize,
     /// False if it ends early, at a stratum that has no switchback.
     pub is_complete: bool,
-    pub reserved: [u8; 23],
+    pub reserved: [u8; 15],
+    /// The metres of it on which the top of the walker's head is under water.
+    pub submerged: f64,
 }
 
 /// A way down from one stratum to the next.
@@ -66,7 +68,7 @@ pub struct SpeleoWalk {
     pub reserved: [u32; 5],
 }
 
-/// Where a player's feet start. Any thread.
+/// Where a player's feet start, with the walker's capsule 1 mm clear of the rock. Any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_view_spawn(
     view: Option<&SpeleoView>,
@@ -85,8 +87,9 @@ pub extern "C" fn speleo_view_route(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     answer(error, out, || {
-        let sim::Route { points, last_slot, is_complete, .. } = snapshot(view)?.route();
-        Ok(SpeleoRoute { path: SpeleoPath::new(points), last_slot, is_complete, reserved: [0; 23] })
+        let sim::Route { points, last_slot, is_complete, submerged, .. } = snapshot(view)?.route();
+        let path = SpeleoPath::new(points);
+        Ok(SpeleoRoute { path, last_slot, is_complete, reserved: [0; 15], submerged })
     })
 }
 
