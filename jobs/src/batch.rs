@@ -41,8 +41,8 @@ pub struct Panic {
 pub struct Report {
     /// One span for each call that did work, lane by lane.
     pub spans: Vec<Span>,
-    /// The first panic. It ended the run early.
-    pub panic: Option<Panic>,
+    /// The jobs that panicked. Those that wait for them did not run.
+    pub panics: Vec<Panic>,
 }
 
 /// Only its own thread locks a lane while jobs run; the others use its stealer.
@@ -69,7 +69,7 @@ pub(crate) struct Batch {
     late: AtomicBool,
     /// Like `late`, but with no exception for the first job.
     cancelled: AtomicBool,
-    panic: Mutex<Option<Panic>>,
+    panics: Mutex<Vec<Panic>>,
 }
 
 /// Jobs run under `catch_unwind`, so a poisoned lock guards nothing half-written.
@@ -97,7 +97,7 @@ impl Batch {
             outstanding: AtomicUsize::new(sorted_roots.len()),
             late: AtomicBool::new(false),
             cancelled: AtomicBool::new(false),
-            panic: Mutex::new(None),
+            panics: Mutex::new(Vec::new()),
             graph,
         }
     }
@@ -131,7 +131,7 @@ impl Batch {
     /// Call once the batch is over.
     pub fn take_report(&self) -> Report {
         let spans = self.lanes.iter().flat_map(|lane| std::mem::take(&mut lock(lane).spans));
-        Report { spans: spans.collect(), panic: lock(&self.panic).take() }
+        Report { spans: spans.collect(), panics: std::mem::take(&mut lock(&self.panics)) }
     }
 
     /// Released jobs come before roots: they continue work that was more urgent.
@@ -160,8 +160,7 @@ impl Batch {
                 Ok(Progress::More) => {}
                 Ok(Progress::Done | Progress::Skipped) => return true,
                 Err(payload) => {
-                    self.cancel();
-                    lock(&self.panic).get_or_insert(Panic { job, message: text_of(&*payload) });
+                    lock(&self.panics).push(Panic { job, message: text_of(&*payload) });
                     return false;
                 }
             }

@@ -109,15 +109,19 @@ fn a_sliced_job_has_a_span_for_each_slice_and_a_skipped_one_has_none() {
 }
 
 #[test]
-fn a_panic_is_reported_and_leaves_the_pool_working() {
+fn a_panic_is_reported_and_stops_only_the_jobs_that_wait_for_it() {
     let pool = Pool::new(2).unwrap();
     let mut graph = Graph::default();
     let doomed = graph.add(0, Duration::ZERO, &[]);
     graph.add(0, Duration::ZERO, &[doomed]);
-    let report = pool.start(graph, Arc::new(|_| panic!("rock {}", "fall")), None).finish();
-    assert_eq!(order(&report), [0]);
-    let panic = report.panic.unwrap();
-    assert_eq!((panic.job, panic.message.as_str()), (doomed, "rock fall"));
+    graph.add(1, Duration::ZERO, &[]);
+    let work = move |job| if job == doomed { panic!("rock {}", "fall") } else { Progress::Done };
+    let report = pool.start(graph, Arc::new(work), None).finish();
+    let mut ran = order(&report);
+    ran.sort_unstable();
+    assert_eq!(ran, [0, 2]);
+    let panics: Vec<_> = report.panics.iter().map(|panic| (panic.job, &*panic.message)).collect();
+    assert_eq!(panics, [(doomed, "rock fall")]);
 
     let report = pool.start(independent(&[0; 50]), Arc::new(|_| Progress::Done), None).finish();
     assert_eq!(report.spans.len(), 50);

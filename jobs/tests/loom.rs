@@ -102,7 +102,7 @@ fn a_diamond_runs_each_job_once_and_after_its_prerequisites() {
         let (graph, work) = counted(&[&[], &[0], &[0], &[1, 2]]);
         let pool = Pool::new(1).unwrap();
         let report = pool.start(graph, work.clone(), None).finish();
-        assert!(report.panic.is_none());
+        assert!(report.panics.is_empty());
         assert_eq!(report.spans.len(), 4);
         assert_eq!(work.calls(), [1, 1, 1, 1]);
     });

@@ -4,6 +4,9 @@ use speleo_formats::save::{FormatError, Misfit, SaveError};
 use crate::records::Request;
 use crate::{MAX_VIEWERS, Viewer};
 
+/// The most edits, undos, harvests, reconfigures and calls of `apply` that can wait for their frames.
+pub const MAX_QUEUED_RECORDS: usize = 1 << 16;
+
 /// Names a queued command. Its [`Outcome`] comes with a later frame's events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(crate) u64);
@@ -40,8 +43,8 @@ pub struct Outcome {
 pub enum Applied {
     /// The viewers changed.
     Viewers,
-    /// Queries now see an edit, an undo, a harvest or a new spec. Its meshes and props follow, all
-    /// in one frame.
+    /// Queries now see an edit, an undo, a harvest or a new spec. A small edit's meshes and props
+    /// come in the same frame, and others' in a later one.
     Record(Effect),
     /// The same for a host's records, or for starting over from its state.
     #[non_exhaustive]
@@ -98,6 +101,14 @@ pub enum Refusal {
     /// The save could not be written. The world goes on in memory, and a later flush tries again.
     #[error(transparent)]
     Save(#[from] SaveError),
+    /// [`MAX_QUEUED_RECORDS`] are waiting already.
+    #[error(
+        "{MAX_QUEUED_RECORDS} edits and other records are waiting already; send fewer, or raise the frames' budget"
+    )]
+    TooManyQueued,
+    /// Its job panicked each time that it was tried.
+    #[error("its job panicked: {0}")]
+    JobPanicked(String),
     /// The handle outlived its world.
     #[error("the world has been dropped")]
     WorldDropped,

@@ -14,7 +14,7 @@ pub const MAX_THREADS: usize = 256;
 #[doc(hidden)]
 pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 
-/// How a world runs. Only the two caps can change what it hands out.
+/// How a world runs. Only the three caps can change what it hands out.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Config {
@@ -29,6 +29,8 @@ pub struct Config {
     pub max_mesh_changes: usize,
     /// The most bytes of meshes handed out at a time. The furthest tiles give way.
     pub max_mesh_bytes: usize,
+    /// The most props handed out at a time. The furthest cells give way.
+    pub max_props: usize,
     /// For tests that hold up or break jobs.
     #[doc(hidden)]
     pub job_hook: Option<JobHook>,
@@ -47,6 +49,7 @@ impl Default for Config {
             simd: InstructionSet::best(),
             max_mesh_changes: 256,
             max_mesh_bytes: 1 << 30,
+            max_props: 1_000_000,
             job_hook: None,
             profiler: None,
             recorded_frames: 0,

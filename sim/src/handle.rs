@@ -9,7 +9,7 @@ use speleo_formats::save::{Allowance, Assembler, decode_state};
 use crate::command::Command;
 use crate::records::Request;
 use crate::saver::SaveQueue;
-use crate::{MAX_VIEWERS, Refusal, Ticket, View, Viewer};
+use crate::{MAX_QUEUED_RECORDS, MAX_VIEWERS, Refusal, Ticket, View, Viewer};
 
 /// Commands and queries for one world, from any thread, during a frame too. Cheap to clone.
 ///
@@ -140,8 +140,9 @@ impl Handle {
         if is_view_current {
             view.log.admit(&delivery)?;
         }
+        let ticket = queue.request(Request::Peer(delivery), None, promised)?;
         *committed = assembler;
-        queue.request(Request::Peer(delivery), None, promised)
+        Ok(ticket)
     }
 
     /// Replaces the world, and its save, with a host's [state](View::to_bytes). The world's own
@@ -216,6 +217,9 @@ impl Queue {
         held: Option<PropId>,
         promised: u64,
     ) -> Result<Ticket, Refusal> {
+        if self.in_flight >= MAX_QUEUED_RECORDS {
+            return Err(Refusal::TooManyQueued);
+        }
         let ticket = self.push(Command::Request(request, held))?;
         (self.in_flight, self.promised) = (self.in_flight + 1, promised);
         Ok(ticket)

@@ -41,7 +41,6 @@ mod handle;
 mod profile;
 mod records;
 mod report;
-mod resident;
 mod saver;
 mod source;
 mod stream;
@@ -52,7 +51,7 @@ mod volume;
 mod work;
 mod world;
 
-pub use command::{Applied, Outcome, Refusal, Ticket};
+pub use command::{Applied, MAX_QUEUED_RECORDS, Outcome, Refusal, Ticket};
 #[doc(hidden)]
 pub use config::JobHook;
 pub use config::{Budget, Config, MAX_THREADS};
@@ -75,6 +74,7 @@ pub use speleo_formats::{
     WorldFileError, load_world, parse_season, parse_world, preset_names, resolved_text,
 };
 pub use speleo_jobs::{Pool, PoolConfig};
+pub use stream::MAX_TILES;
 pub use view::View;
 pub use viewer::{MAX_VIEWERS, Viewer};
 pub use volume::{DensityCube, DirtyBox};

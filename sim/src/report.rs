@@ -11,6 +11,8 @@ use crate::Budget;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Stage {
+    /// Lays out a stratum's passages and route, once for each spec.
+    Plan,
     /// Applies records: edits, undos, harvests and new specs.
     Edit,
     /// Proves which blocks of a tile have no surface.
@@ -19,6 +21,8 @@ pub enum Stage {
     Density,
     /// Makes triangles.
     Mesh,
+    /// Joins a tile's triangles to those of finer tiles beside it.
+    Seam,
     /// Places a cell's props.
     Deco,
     /// Fills a box of the density volume.
@@ -30,10 +34,12 @@ pub enum Stage {
 impl Stage {
     /// Every stage, in the order of a frame's jobs.
     pub const ALL: &[Self] = &[
+        Self::Plan,
         Self::Edit,
         Self::Classify,
         Self::Density,
         Self::Mesh,
+        Self::Seam,
         Self::Deco,
         Self::Volume,
         Self::Barrier,
@@ -41,7 +47,8 @@ impl Stage {
 
     /// Its name in traces and reports.
     pub fn name(self) -> &'static str {
-        ["edit", "classify", "density", "mesh", "deco", "volume", "barrier"][self as usize]
+        ["plan", "edit", "classify", "density", "mesh", "seam", "deco", "volume", "barrier"]
+            [self as usize]
     }
 }
 
@@ -87,7 +94,7 @@ pub struct Zone {
     pub start: Duration,
     /// Its length.
     pub duration: Duration,
-    /// The zone that ended the job that it had to wait for, by its place in the frame's.
+    /// The zone that ended the job that it waited for longest, by its place in the frame's.
     pub after: Option<usize>,
 }
 
@@ -121,6 +128,8 @@ pub struct FrameReport {
     /// The changes to tiles and cells, and the records, that were waiting at its end. A waiting tile
     /// can split into more.
     pub backlog: usize,
+    /// The records among them. At [`MAX_QUEUED_RECORDS`](crate::MAX_QUEUED_RECORDS), more are refused.
+    pub queued_records: usize,
     /// The memory of the meshes handed out, at its end.
     pub mesh_bytes: usize,
     /// The memory of the edits and their history, at its end.

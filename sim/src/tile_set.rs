@@ -5,11 +5,11 @@ use speleo_engine::TileCoord;
 ///
 /// It is cheap to clone. A write copies one path of a tree, so 4³ tiles share each of its entries.
 #[derive(Clone, Default)]
-pub(crate) struct TileSet(RedBlackTreeMapSync<TileCoord, Group>);
+pub(crate) struct TileSet(RedBlackTreeMapSync<TileCoord, Block>);
 
 /// A bit for each tile.
 #[derive(Clone, Copy, Default)]
-struct Group {
+struct Block {
     held: u64,
     current: u64,
 }
@@ -22,37 +22,33 @@ fn locate(tile: TileCoord) -> (TileCoord, u64) {
 impl TileSet {
     pub fn holds(&self, tile: TileCoord) -> bool {
         let (key, bit) = locate(tile);
-        self.0.get(&key).is_some_and(|group| group.held & bit != 0)
+        self.0.get(&key).is_some_and(|block| block.held & bit != 0)
     }
 
     pub fn is_current(&self, tile: TileCoord) -> bool {
         let (key, bit) = locate(tile);
-        self.0.get(&key).is_some_and(|group| group.current & bit != 0)
+        self.0.get(&key).is_some_and(|block| block.current & bit != 0)
     }
 
-    pub fn insert(&mut self, tile: TileCoord, is_current: bool) {
+    /// With `Some`, whether the tile is current; `None` removes it.
+    pub fn set(&mut self, tile: TileCoord, state: Option<bool>) {
         let (key, bit) = locate(tile);
-        let current = if is_current { bit } else { 0 };
-        match self.0.get_mut(&key) {
-            Some(group) => {
-                *group = Group { held: group.held | bit, current: group.current & !bit | current }
-            }
-            None => self.0.insert_mut(key, Group { held: bit, current }),
-        }
-    }
-
-    pub fn remove(&mut self, tile: TileCoord) {
-        let (key, bit) = locate(tile);
-        let Some(group) = self.0.get_mut(&key) else { return };
-        *group = Group { held: group.held & !bit, current: group.current & !bit };
-        if group.held == 0 {
-            self.0.remove_mut(&key);
+        let old = self.0.get(&key).copied().unwrap_or_default();
+        let with = |bits: u64, is_set: bool| if is_set { bits | bit } else { bits & !bit };
+        let new = Block {
+            held: with(old.held, state.is_some()),
+            current: with(old.current, state == Some(true)),
+        };
+        match self.0.get_mut(&key).filter(|_| new.held != 0) {
+            Some(block) => *block = new,
+            None if new.held == 0 => _ = self.0.remove_mut(&key),
+            None => self.0.insert_mut(key, new),
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = TileCoord> {
-        self.0.iter().flat_map(|(key, group)| {
-            let lanes = (0..64).filter(|lane| group.held >> lane & 1 != 0);
+        self.0.iter().flat_map(|(key, block)| {
+            let lanes = (0..64).filter(|lane| block.held >> lane & 1 != 0);
             lanes.map(|lane| TileCoord {
                 index: [0, 1, 2].map(|axis| key.index[axis] << 2 | lane >> (2 * axis) & 3),
                 ..*key

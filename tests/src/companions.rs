@@ -88,8 +88,7 @@ fn a_companion_stands_or_falls_with_its_own_ground() {
     let stone = nearest(tree, of_kind(&props, "stone")).1;
     let mut host = Host::settled(&spec, small(tree.position));
     for prop in [tree, stone] {
-        host.edit(Edit::carve(sphere(prop.position, 1.0)));
-        assert_eq!(host.frame().props_removed, [prop.id]);
+        assert_eq!(host.dig(Edit::carve(sphere(prop.position, 1.0))).props_removed, [prop.id]);
         host.undo();
         host.frame();
     }

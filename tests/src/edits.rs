@@ -184,18 +184,20 @@ fn a_huge_edit_is_cut_into_slices_and_published_whole() {
 }
 
 #[test]
-fn a_dig_shows_in_the_second_frame_before_any_streaming() {
+fn a_dig_shows_before_any_streaming_even_with_no_time() {
     let mut host = Host::settled(&slab(), Viewer::collision([0.0, 0.0, SLAB.0], 8.0));
     host.handle.set_viewer(2, Viewer::new([500.0, 0.0, -20.0])).unwrap();
     host.handle.edit(Edit::carve(sphere([0.0, 0.0, SLAB.0], 2.0))).unwrap();
-    assert_eq!(host.frame().outcomes.len(), 2);
-    // One slice a frame: every job until the dig shows must be for it.
-    while !host.world.is_current() {
+    // One slice a frame. The viewer's tiles get one frame in four.
+    let (mut frames, mut for_others) = (0, 0);
+    while host.handle.view().sequence() == 0 || !host.world.is_current() {
+        frames += 1;
         host.step(Budget::Time(Duration::ZERO));
         for subject in host.world.report().zones.iter().filter_map(|zone| zone.subject) {
-            assert!(matches!(subject, Subject::Tile(tile) if tile.index[0] <= 0), "{subject}");
+            for_others += u32::from(!matches!(subject, Subject::Tile(tile) if tile.index[0] <= 0));
         }
     }
+    assert!(frames > 20 && for_others <= frames / 4 + 1, "{for_others} of {frames}");
     assert!(host.handle.view().ready([-4.0, -4.0, -28.0], [4.0, 4.0, -20.0]).unwrap());
 }
 
@@ -218,10 +220,10 @@ fn an_edit_across_corners_and_seams_changes_its_tiles_in_one_frame() {
     host.strict = true;
     let mut levels = std::collections::BTreeSet::new();
     for x in [0.0, 16.0, 32.0] {
-        host.edit(Edit::carve(sphere([x, 0.0, SLAB.0], 3.0)));
-        let frames = host.drain();
-        assert!(frames.len() == 1 && frames[0].meshes.len() >= 2, "{x}");
-        levels.extend(frames[0].meshes.iter().map(|event| event.tile().level));
+        let events = host.dig(Edit::carve(sphere([x, 0.0, SLAB.0], 3.0)));
+        assert!(events.meshes.len() >= 2, "{x}");
+        assert!(host.drain().iter().all(|later| later.meshes.is_empty()));
+        levels.extend(events.meshes.iter().map(|event| event.tile().level));
         host.audit();
     }
     assert_eq!(levels.len(), 3);
@@ -230,8 +232,7 @@ fn an_edit_across_corners_and_seams_changes_its_tiles_in_one_frame() {
 #[test]
 fn a_small_edit_rebuilds_only_its_own_tile() {
     let mut host = Host::settled(&slab(), Viewer::collision([4.0, 4.0, -20.0], 20.0));
-    host.edit(Edit::carve(sphere([4.0, 4.0, -28.0], 1.5)));
-    assert_eq!(host.frame().meshes.len(), 1);
+    assert_eq!(host.dig(Edit::carve(sphere([4.0, 4.0, -28.0], 1.5))).meshes.len(), 1);
     assert_eq!(
         host.world.report().zones.iter().filter(|zone| zone.stage == Stage::Classify).count(),
         1

@@ -119,6 +119,14 @@ impl Host {
         self.effect(ticket).volume.iter().map(|(_, volume)| volume).sum()
     }
 
+    /// The events of the one frame that makes a small edit and shows it.
+    pub fn dig(&mut self, edit: Edit) -> Events {
+        self.handle.edit(edit).unwrap();
+        let events = self.frame();
+        assert!(events.outcomes.last().unwrap().result.is_ok() && self.world.is_current());
+        events
+    }
+
     pub fn effect(&mut self, ticket: Ticket) -> Effect {
         self.wait_for(ticket).unwrap().effects()[0].clone()
     }

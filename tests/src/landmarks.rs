@@ -26,8 +26,7 @@ fn a_lattice_landmark_hangs_in_each_cell_and_is_listed_near_a_viewer() {
     assert!(sun.is_landmark && sun.orb.as_ref().unwrap().intensity == 9.0);
     assert_eq!((sun.scale, sun.rotation), (1.0, [0.0, 0.0, 0.0, 1.0]));
 
-    host.edit(Edit::carve(sphere(sun.position, 1.0)));
-    assert_eq!(host.frame().props_removed, [sun.id]);
+    assert_eq!(host.dig(Edit::carve(sphere(sun.position, 1.0))).props_removed, [sun.id]);
     host.look(small([1000.0, 0.0, -20.0]));
     host.settle();
     assert!(host.world.props().iter().all(|prop| (prop.position[0] - 1000.0).abs() < 80.0));

@@ -7,6 +7,7 @@ mod determinism;
 mod edits;
 mod falling;
 mod field;
+mod frames;
 mod host;
 mod keys;
 mod landmarks;

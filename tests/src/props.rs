@@ -73,8 +73,7 @@ fn exactly_the_props_that_lose_their_ground_go_and_never_return() {
     let (gone, kept): (Vec<_>, Vec<_>) = before.iter().partition(is_dug);
     assert!(gone.len() > 5);
 
-    host.edit(Edit::carve(sphere(center, 4.0)));
-    let events = host.frame();
+    let events = host.dig(Edit::carve(sphere(center, 4.0)));
     assert!(!events.meshes.is_empty() && events.props_removed.len() == gone.len());
     assert!(host.world.props().iter().eq(kept.iter().copied()));
 
@@ -145,8 +144,9 @@ fn a_capsule_or_a_corner_takes_exactly_its_own_props_and_an_undo_returns_them() 
     for (edit, is_lost) in
         [Edit::carve(trench), Edit::carve(corner), Edit::fill(mound)].into_iter().zip(is_lost)
     {
-        host.edit(edit);
-        let removed = host.frame().props_removed;
+        host.handle.edit(edit).unwrap();
+        let removed: Vec<_> =
+            host.drain().into_iter().flat_map(|events| events.props_removed).collect();
         let kept =
             before.iter().filter(|prop| prop.position[2] != SLAB.0 || !is_lost(prop.position));
         assert!(removed.len() > 5 && host.world.props().iter().eq(kept));
@@ -163,17 +163,14 @@ fn a_harvested_prop_goes_once_and_for_good() {
     let (mut props, hash) = (host.world.props(), host.hashes().0);
     let id = props.remove(7).id;
     let tickets = [(); 2].map(|()| host.handle.harvest(id).unwrap());
-    let results: Vec<_> = host
-        .frame()
-        .outcomes
-        .into_iter()
-        .map(|outcome| (outcome.ticket, outcome.result.err()))
-        .collect();
+    let events = host.frame();
+    let results: Vec<_> =
+        events.outcomes.into_iter().map(|outcome| (outcome.ticket, outcome.result.err())).collect();
     assert_eq!(
         results,
         [(tickets[0], None), (tickets[1], Some(RecordError::AlreadyHarvested(id).into()))]
     );
-    assert_eq!(host.frame().props_removed, [id]);
+    assert_eq!(events.props_removed, [id]);
     assert_ne!(host.hashes().0, hash);
 
     let unknown = speleo::PropId(1);

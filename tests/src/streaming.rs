@@ -122,6 +122,8 @@ fn collision_tiles_come_first_and_ready_tells_when() {
     assert!(host.world.props().iter().all(|prop| prop.position[0] < 200.0));
 
     host.edit(Edit::carve(sphere(body, 3.0)));
+    assert!(is_ready(&host));
+    host.undo();
     assert!(!is_ready(&host));
     host.frame();
     assert!(is_ready(&host));
@@ -249,7 +251,7 @@ fn a_frame_with_nothing_to_do_allocates_nothing_and_starts_no_job() {
 }
 
 #[test]
-fn a_reconfigure_swaps_in_a_coarser_cover_with_ground_and_then_refines_it() {
+fn a_reconfigure_swaps_in_all_that_a_viewer_had_in_one_frame() {
     let mut viewer = small(IN_CAVES);
     viewer.detail_radius = 24.0;
     let mut host = Host::settled(&caves(), viewer);
@@ -258,13 +260,8 @@ fn a_reconfigure_swaps_in_a_coarser_cover_with_ground_and_then_refines_it() {
     while !host.world.is_current() {
         assert_eq!(host.frame().meshes.is_empty(), !host.world.is_current());
     }
-    let is_ready = |host: &Host, half: f64| {
-        let (min, max) = around(IN_CAVES, [half; 3]);
-        host.handle.view().ready(min, max).unwrap()
-    };
-    let (min, max) = around(IN_CAVES, [40.0, 40.0, 12.0]);
-    assert!(host.handle.view().covered(min, max).unwrap());
-    assert!(is_ready(&host, 8.0) && !is_ready(&host, 24.0));
-    host.drain();
-    assert!(is_ready(&host, 24.0));
+    let (near, far) = (around(IN_CAVES, [24.0; 3]), around(IN_CAVES, [40.0, 40.0, 12.0]));
+    let view = host.handle.view();
+    assert!(view.ready(near.0, near.1).unwrap() && view.covered(far.0, far.1).unwrap());
+    assert_eq!(mesh_events(&host.drain()), 0);
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use speleo_engine::{CellBuilder, InstructionSet, Mesh, Prop, PropId, TileBuilder, TileCoord};
 
+use crate::stream::validate;
 use crate::{Events, MeshEvent, View, World};
 pub use border::{Border, check_closed};
 pub use peer::Peer;
@@ -16,14 +17,14 @@ pub use peer::Peer;
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Violation(String);
+pub struct Violation(pub(crate) String);
 
 macro_rules! require {
     ($holds:expr, $($message:tt)*) => {
         if $holds {} else { return Err($crate::audit::Violation(format!($($message)*))) }
     };
 }
-use require;
+pub(crate) use require;
 
 /// A host that knows a world only through its events.
 #[derive(Default)]
@@ -109,8 +110,8 @@ impl Mirror {
         })
     }
 
-    /// Fails if the host and the world disagree, or if an up-to-date tile or cell differs from one
-    /// built from nothing on other instructions. Rebuilds one in `stride`, from the `phase`th.
+    /// Fails if the host, the world and its indexes disagree, or if an up-to-date tile or cell differs
+    /// from one built from nothing on other instructions. Rebuilds one in `stride`, from the `phase`th.
     /// Returns the number rebuilt.
     pub fn check_content(
         &self,
@@ -118,7 +119,8 @@ impl Mirror {
         stride: usize,
         phase: usize,
     ) -> Result<usize, Violation> {
-        let (tiles, view) = (world.resident.tiles(), world.handle().view());
+        validate(&world.stream)?;
+        let (tiles, view) = (world.stream.tiles(), world.handle().view());
         let held = self.meshes.values().map(|(mesh, _)| mesh.hash());
         require!(
             held.eq(world.meshes().iter().map(|mesh| mesh.hash())),
@@ -136,19 +138,19 @@ impl Mirror {
             (view.snapshot().replanned(InstructionSet::baseline()), stride.max(1));
         let current = tiles.iter().filter(|(tile, ..)| view.tiles.is_current(*tile));
         let mut rebuilt = 0;
-        for (tile, seams, mesh) in current.skip(phase % stride).step_by(stride) {
-            let expected = TileBuilder::default().build(&fresh, *tile, *seams);
+        for (tile, built) in current.skip(phase % stride).step_by(stride) {
+            let expected = TileBuilder::default().build(&fresh, *tile, built.seams());
             require!(
-                expected.as_ref() == mesh.as_deref(),
+                expected.as_ref() == built.mesh().map(Arc::as_ref),
                 "{tile} differs from one built from scratch"
             );
             rebuilt += 1;
         }
-        let cells = world.resident.cells().into_iter().filter(|_| world.is_current());
+        let cells = world.stream.cells().into_iter().filter(|_| world.is_current());
         for (cell, props) in cells.skip(phase % stride).step_by(stride) {
             let expected = CellBuilder::new(&fresh, cell).finish();
             let standing = expected.iter().filter(|prop| prop.stands_in(&fresh));
-            require!(standing.eq(&props), "{cell:?} differs from one built from scratch");
+            require!(standing.eq(&*props), "{cell:?} differs from one built from scratch");
             rebuilt += 1;
         }
         Ok(rebuilt)

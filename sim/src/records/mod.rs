@@ -1,17 +1,18 @@
 //! Records on their way to a barrier, which publishes them whole and in order.
 
-mod clerk;
+mod batch;
 mod log;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use speleo_engine::Record;
-use speleo_formats::save::{Delivery, State};
+use speleo_engine::{Edit, Record};
+use speleo_formats::save::{Body, Delivery, State};
 
-use crate::work::{Order, Output, Task};
-use crate::{Budget, Ticket};
-pub(crate) use clerk::{Batch, Clerk, Entries};
+use crate::work::Task;
+use crate::{Budget, Outcome, Refusal, Ticket};
+use batch::Batch;
+pub(crate) use batch::{AppliedBatch, BatchWork};
 pub(crate) use log::RecordLog;
 
 /// The most requests in a batch.
@@ -32,7 +33,9 @@ pub(crate) enum Request {
 pub(crate) struct Records {
     /// Those of the batch in progress come first.
     waiting: VecDeque<(Ticket, Arc<Request>)>,
-    task: Option<Arc<Task>>,
+    task: Option<Arc<Task<BatchWork>>>,
+    /// How many of the next requests get a batch each, to find the one whose job panics.
+    suspects: usize,
 }
 
 impl Records {
@@ -48,31 +51,57 @@ impl Records {
         self.waiting.len()
     }
 
-    pub fn task(&self) -> Option<&Arc<Task>> {
-        self.task.as_ref().filter(|task| !task.is_done())
+    pub fn task(&self) -> Option<&Arc<Task<BatchWork>>> {
+        self.task.as_ref()
     }
 
-    /// Begins the next batch, unless one is in progress.
-    pub fn prepare(&mut self, log: &RecordLog, budget: Budget) {
+    /// The waiting edits, in order.
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> {
+        let records = self.waiting.iter().take(MAX_BATCH).flat_map(|(_, request)| {
+            let (own, messages) = match &**request {
+                Request::Own(record) => (Some(record), &[][..]),
+                Request::Peer(delivery) => (None, &delivery.messages[..]),
+                Request::StartOver(_) => (None, &[][..]),
+            };
+            let bodies = messages.iter().map(|message| &message.body);
+            bodies
+                .filter_map(
+                    |body| if let Body::Record(record) = body { Some(record) } else { None },
+                )
+                .chain(own)
+        });
+        records.filter_map(|record| if let Record::Edit(edit) = record { Some(edit) } else { None })
+    }
+
+    /// Begins the next batch, unless one is in progress. Returns whether it did.
+    pub fn start_batch(&mut self, log: &RecordLog, budget: Budget) -> bool {
         if self.task.is_some() || self.waiting.is_empty() {
-            return;
+            return false;
         }
         // Half of the frame, so that the first of many edits is not held up by the others.
         let quota = match budget {
             Budget::Time(time) => usize::try_from(time.as_micros() / 2).unwrap_or(usize::MAX),
             Budget::Lockstep => LOCKSTEP_QUOTA,
         };
-        let requests = self.waiting.iter().take(MAX_BATCH).cloned().collect();
-        self.task =
-            Some(Task::new(Order::Records(Box::new(Batch { log: log.clone(), requests, quota }))));
+        let count = if self.suspects > 0 { 1 } else { MAX_BATCH };
+        let requests = self.waiting.iter().take(count).cloned().collect();
+        self.task = Some(BatchWork::task(Batch { log: log.clone(), requests, quota }));
+        true
     }
 
-    /// The batch's result, if it has one. Unless `may_edit`, only one with a new plan is given.
-    pub fn take_finished(&mut self, may_edit: bool) -> Option<Box<Entries>> {
-        let is_wanted = |output: &Output| matches!(output, Output::Records(entries) if may_edit || entries.has_new_plan);
-        let task = self.task.take_if(|task| task.inspect(is_wanted) == Some(true))?;
-        let Some(Output::Records(entries)) = task.take() else { return None };
-        self.waiting.drain(..entries.outcomes.len());
-        Some(entries)
+    /// The batch's task, if it has ended. Its requests get their outcomes.
+    pub fn take_finished(&mut self, outcomes: &mut Vec<Outcome>) -> Option<Arc<Task<BatchWork>>> {
+        let (task, first) = (self.task.take_if(|task| task.result().is_some())?, outcomes.len());
+        match task.result()? {
+            Ok(applied) => outcomes.extend_from_slice(&applied.outcomes),
+            Err(_) if self.suspects == 0 => self.suspects = self.waiting.len().min(MAX_BATCH),
+            Err(message) => outcomes.push(Outcome {
+                ticket: self.waiting[0].0,
+                result: Err(Refusal::JobPanicked(message.clone())),
+            }),
+        }
+        self.waiting.drain(..outcomes.len() - first);
+        self.suspects = self.suspects.saturating_sub(outcomes.len() - first);
+        Some(task)
     }
 }

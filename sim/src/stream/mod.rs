@@ -1,167 +1,203 @@
-//! Decides what to build and in what order, as a queue of steps that are published whole.
+//! Tiles and cells as entities, and the systems that stream them. Only barriers call those.
 
-mod demand;
-mod planner;
+mod admit;
+mod build;
+mod components;
+mod edited;
+mod entity;
+mod groups;
+mod outbox;
+mod publish;
+mod queue;
 mod reach;
-mod step;
-mod tree;
+mod reshape;
+mod swap;
+mod validate;
+mod viewers;
+mod want;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
-use speleo_engine::{CellCoord, Plan, Seams, TileCoord};
+use ahash::AHashMap;
+use hecs::Entity;
+use speleo_engine::{BuiltTile, CellCoord, Footprint, Mesh, Prop, PropId, Scale, TileCoord};
 
-use crate::work::Task;
-use planner::Planner;
-pub(crate) use reach::Reach;
-pub(crate) use step::{Cause, Step};
-
-/// The most changes in a step for viewers. More would share more rebuilds but arrive later.
-const STEP_SIZE: usize = 48;
-/// The wishes that one barrier grants, beyond one for each task that the frame has time for.
-const SPARE_EFFORT: usize = 64;
-
-/// The wishes that are granted between two looks at the clock.
-const ROUND: usize = 16;
-
-/// Something that the host can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Item {
-    Tile(TileCoord),
-    Cell(CellCoord),
-}
+pub(crate) use admit::admit_changes;
+pub(crate) use build::{
+    builds, collect_builds, schedule_anticipated, schedule_builds, start_builds,
+};
+use components::{Edited, Item, Props, Shown};
+pub(crate) use edited::{anticipate_edits, forget_anticipated, group_edited, mark_edited};
+use entity::Need;
+pub use publish::MAX_TILES;
+pub(crate) use publish::{keep_within_caps, publish_edits, publish_for_viewers};
+pub(crate) use swap::{begin_swap, end_swap};
+pub(crate) use validate::validate;
+pub(crate) use want::follow_viewers;
 
 pub(crate) struct Stream {
-    planner: Planner,
-    steps: VecDeque<Step>,
-    /// A new spec's first step is still being drafted.
-    is_drafting_swap: bool,
-    /// The viewers have changed since the horizon was last lifted.
-    may_lift_horizon: bool,
-    max_changes: usize,
+    entities: hecs::World,
+    /// Indexes of the components. [`validate`] checks them.
+    index: AHashMap<Item, Entity>,
+    queue: queue::Queue,
+    groups: groups::Groups,
+    pub outbox: outbox::Outbox,
+    pub viewers: viewers::Viewers,
+    /// A viewer's move that is only partly reflected.
+    review: Option<want::Review>,
+    turns: admit::Turns,
+    /// What this barrier has planned to show, and has no task yet.
+    due: Vec<Item>,
+    /// The edits and harvests that the host's props do not show yet.
+    edited_ground: Vec<Footprint>,
+    harvested: Vec<PropId>,
+    horizons: Horizons,
+    limits: Limits,
+    scale: Scale,
+}
+
+/// The caps of a [`Config`](crate::Config).
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub changes: usize,
+    pub mesh_bytes: usize,
+    pub props: usize,
+}
+
+/// Nothing is wanted this many metres from every viewer. The caps lower them.
+struct Horizons {
+    tiles: f32,
+    cells: f32,
+    /// Whether a viewer has moved since they were last lifted.
+    may_lift: bool,
+}
+
+impl Default for Horizons {
+    fn default() -> Self {
+        Self { tiles: f32::INFINITY, cells: f32::INFINITY, may_lift: false }
+    }
+}
+
+/// How much a system may do in one barrier. Its steps take a microsecond or two each.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// In lockstep they are the only limit, so that the clock decides nothing.
+    pub steps: usize,
+    pub until: Option<Instant>,
+    /// The steps that it may take however late it is.
+    pub sure_steps: usize,
+}
+
+impl Allowance {
+    const UNLIMITED: Self = Self { steps: usize::MAX, until: None, sure_steps: 0 };
+
+    /// Returns whether there is any left.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_sub(steps);
+        self.sure_steps = self.sure_steps.saturating_sub(steps);
+        self.steps > 0
+            && (self.sure_steps > 0 || self.until.is_none_or(|until| Instant::now() < until))
+    }
+
+    /// The same for one step, but the clock does not stop it while the frame has no task.
+    fn spend_with_work(&mut self, tasks: usize) -> bool {
+        self.spend(1) || tasks == 0 && self.steps > 0
+    }
 }
 
 impl Stream {
-    pub fn new(plan: Arc<Plan>, max_changes: usize) -> Self {
-        let planner = Planner::new(plan, f64::INFINITY);
+    pub fn new(scale: Scale, limits: Limits) -> Self {
+        let (entities, index, queue, groups, outbox, viewers, review, turns) = Default::default();
+        let (due, edited_ground, harvested, horizons) = Default::default();
         Self {
-            planner,
-            steps: VecDeque::new(),
-            is_drafting_swap: false,
-            may_lift_horizon: false,
-            max_changes: max_changes.max(1),
+            entities,
+            index,
+            queue,
+            groups,
+            outbox,
+            viewers,
+            review,
+            turns,
+            due,
+            edited_ground,
+            harvested,
+            horizons,
+            limits,
+            scale,
         }
     }
 
     pub fn is_idle(&self) -> bool {
-        self.steps.is_empty() && self.planner.is_content() && !self.is_drafting_swap
+        !self.viewers.any_has_moved()
+            && self.is_content()
+            && self.groups.all.is_empty()
+            && self.is_current()
     }
 
-    /// The changes that are planned or wished for.
-    pub fn backlog(&self) -> usize {
-        self.waiting() + self.planner.wish_count()
-    }
-
-    fn waiting(&self) -> usize {
-        self.steps.iter().map(Step::size).sum()
-    }
-
-    /// Whether the host's meshes show every record so far.
+    /// Whether the host's meshes and props show every record so far.
     pub fn is_current(&self) -> bool {
-        !self.is_drafting_swap && self.steps.front().is_none_or(|step| step.cause == Cause::Viewers)
+        !self.outbox.is_swapping() && self.edited_ground.is_empty() && !self.any_has::<Edited>()
     }
 
-    pub fn replace_viewer(&mut self, old: Option<&Arc<Reach>>, new: Option<&Arc<Reach>>) {
-        self.planner.replace(old, new);
-        self.may_lift_horizon = true;
+    /// The changes that are wanted or under way.
+    pub fn backlog(&self) -> usize {
+        self.queue.len() + self.unpublished()
     }
 
-    /// Drops all queued work and starts again with no viewers. The first step replaces everything.
-    pub fn restart(&mut self, plan: Arc<Plan>) {
-        self.planner = Planner::new(plan, self.planner.demand.horizon);
-        self.steps.clear();
-        self.is_drafting_swap = true;
+    /// The tiles that are shown, in order.
+    pub fn tiles(&self) -> Vec<(TileCoord, Arc<BuiltTile>)> {
+        let shown = self.items_with::<Shown>().into_iter().filter_map(Item::tile);
+        shown.filter_map(|tile| Some((tile, self.shown(tile)?))).collect()
     }
 
-    /// Plans steps until about `appetite` changes are waiting, but only while it `has_time` or has
-    /// found no task. It always makes some progress.
-    pub fn plan(&mut self, appetite: usize, has_time: impl Fn() -> bool) {
-        let effort = appetite + SPARE_EFFORT;
-        if self.is_drafting_swap {
-            let mut rounds = 0..(4 * effort).div_ceil(ROUND);
-            while rounds.next().is_some_and(|round| round == 0 || has_time()) {
-                self.planner.draft(usize::MAX, ROUND);
-            }
-            if self.planner.is_content() {
-                self.steps.push_back(Step::new(Cause::Spec, self.planner.tree.take_draft()));
-                self.is_drafting_swap = false;
-            }
-            return;
+    /// The same for cells.
+    pub fn cells(&self) -> Vec<(CellCoord, Arc<[Prop]>)> {
+        let props = |item| match item {
+            Item::Cell(cell) => Some((cell, Arc::clone(&self.get::<Props>(item)?.standing))),
+            Item::Tile(_) => None,
+        };
+        self.items_with::<Props>().into_iter().filter_map(props).collect()
+    }
+
+    /// The meshes that the host holds, in order.
+    pub fn meshes(&self) -> Vec<Arc<Mesh>> {
+        if self.outbox.is_swapping() {
+            return self.outbox.unsent().0.cloned().collect();
         }
-        let (mut waiting, mut rounds) = (self.waiting(), effort.div_ceil(ROUND));
-        let wanted = appetite.min(self.max_changes.saturating_mul(2));
-        while waiting < wanted && rounds > 0 && !self.planner.is_content() {
-            let has_room = self.planner.draft(STEP_SIZE.min(self.max_changes), ROUND);
-            rounds -= usize::from(has_room);
-            let is_late = !has_time();
-            if !has_room || is_late || rounds == 0 || self.planner.is_content() {
-                let step = Step::new(Cause::Viewers, self.planner.tree.take_draft());
-                waiting += step.size();
-                self.steps.extend((step.size() > 0).then_some(step));
-            }
-            if is_late && self.tasks(false).next().is_some() {
-                break;
-            }
+        self.tiles().iter().filter_map(|(_, tile)| tile.mesh().cloned()).collect()
+    }
+
+    /// Visits the props that the host holds, a cell at a time, in no set order.
+    pub fn visit_props(&self, mut visit: impl FnMut(&[Prop])) {
+        if self.outbox.is_swapping() {
+            return self.outbox.unsent().1.for_each(|props| visit(props));
         }
+        self.entities.query::<&Props>().iter().for_each(|props| visit(&props.standing));
     }
 
-    /// The unfinished tasks of the steps for edits, or else of the others, most urgent first.
-    pub fn tasks(&self, for_edits: bool) -> impl Iterator<Item = &Arc<Task>> {
-        self.steps
-            .iter()
-            .filter(move |step| (step.cause == Cause::Edits) == for_edits)
-            .flat_map(Step::tasks)
+    pub fn holds(&self, id: PropId) -> bool {
+        let mut is_held = false;
+        self.visit_props(|props| is_held |= outbox::contains(props, id));
+        is_held
     }
 
-    /// The next step, if it is finished and fits in a frame that has `changed` meshes already.
-    pub fn take_finished(&mut self, changed: usize) -> Option<Step> {
-        let step = self.steps.front_mut()?;
-        let fits = changed == 0 || changed + step.size() <= self.max_changes;
-        if fits && step.is_finished() { self.steps.pop_front() } else { None }
+    /// Whether all that the seated viewers want is shown or under way.
+    fn is_content(&self) -> bool {
+        self.queue.len() == 0 && self.review.is_none() && self.viewers.lacking_cells.is_empty()
     }
 
-    /// Edits changed some tiles. Those with seams are the host's, and go before all else.
-    pub fn refresh(&mut self, touched: &[(TileCoord, Option<Seams>)]) {
-        for step in &mut self.steps {
-            touched.iter().for_each(|&(tile, _)| step.restart(Item::Tile(tile)));
-        }
-        let held = touched.iter().filter(|(_, seams)| seams.is_some());
-        self.steps.push_front(Step::new(
-            Cause::Edits,
-            held.map(|&(tile, seams)| (Item::Tile(tile), seams)),
-        ));
+    fn waiting_tasks(&self) -> usize {
+        builds(self, false).count()
     }
 
-    /// Metres to the nearest viewer that covers a tile.
-    pub fn distance(&self, tile: TileCoord) -> f64 {
-        self.planner.demand.distance(Item::Tile(tile)).unwrap_or(f64::INFINITY)
+    fn unpublished(&self) -> usize {
+        self.entities.query::<&components::Change>().iter().len()
     }
 
-    /// A tile was taken from the host to save memory. None as far away is wanted any more.
-    pub fn evicted(&mut self, tile: TileCoord) {
-        self.planner.demand.horizon = self.planner.demand.horizon.min(self.distance(tile));
-        self.planner.tree.forget(Item::Tile(tile));
-        self.planner.examine(Item::Tile(tile));
-        self.steps.iter_mut().for_each(|step| step.cancel(Item::Tile(tile)));
-    }
-
-    /// There is memory to spare, so tries for the furthest tiles again, once for each move.
-    pub fn offer_memory(&mut self) {
-        if self.planner.demand.horizon.is_finite()
-            && self.is_idle()
-            && std::mem::take(&mut self.may_lift_horizon)
-        {
-            self.planner.lift_horizon();
-        }
+    /// Whether a frame can take so many more mesh changes. It can always take its first.
+    fn has_room_for(&self, changes: usize) -> bool {
+        let changed = self.outbox.changed_meshes();
+        changed == 0 || self.outbox.is_swapping() || changed + changes <= self.limits.changes
     }
 }

@@ -9,12 +9,16 @@ use crate::Viewer;
 /// A box of tiles keeps what lies within this many metres of what the viewer needs.
 const HYSTERESIS: f64 = 4.0;
 
+/// The octree has this many levels above the world's top one, so the widest view meets 27 roots.
+const LEVELS_ABOVE_TOP: u8 = 5;
+
 const TIERS: [Tier; 2] = [Tier::Near, Tier::Far];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Reach {
+pub(super) struct Reach {
     /// Where the viewer was when the boxes last changed.
     center: DVec3,
+    scale: Scale,
     boxes: Boxes,
     /// For each level from 1, the tiles to split. Each box holds the one before with a margin, so
     /// that neighbouring tiles are never more than one level apart.
@@ -29,14 +33,16 @@ struct Boxes {
     detail: Vec<TileBox>,
     /// For each tier, in cubes of [`CELL_EDGE`].
     props: Option<[TileBox; 2]>,
-    /// The cells to list, for each slot and layer: squares, as a box that is flat in Z.
-    lots: Vec<(usize, Layer, TileBox)>,
+    cells: Vec<CellRange>,
 }
 
-impl Boxes {
-    fn squares(&self, slot: usize, layer: Layer) -> Option<TileBox> {
-        self.lots.iter().find(|lot| (lot.0, lot.1) == (slot, layer)).map(|lot| lot.2)
-    }
+/// Cells of one layer of one stratum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct CellRange {
+    slot: usize,
+    layer: Layer,
+    /// A box that is flat in Z.
+    squares: TileBox,
 }
 
 impl Reach {
@@ -75,22 +81,44 @@ impl Reach {
             );
         }
         let props = (!viewer.collision_only).then_some(props);
-        let lots = props.map_or(Vec::new(), |props| lots(plan, center, props, cover, before));
-        Self { center, boxes: Boxes { cover, detail, props, lots }, splits }
+        let cells =
+            props.map_or(Vec::new(), |props| cell_ranges(plan, center, props, cover, before));
+        Self { center, scale, boxes: Boxes { cover, detail, props, cells }, splits }
+    }
+
+    /// Under a new spec, it keeps all the tiles that it had, if their size is the same.
+    pub fn renewed(mut self, viewer: &Viewer, plan: &Plan) -> Self {
+        (self.boxes.props, self.boxes.cells) = (None, Vec::new());
+        Self::new(viewer, plan, Some(&self).filter(|old| old.scale == plan.spec().scale()))
     }
 
     pub fn wants_the_same(&self, other: &Self) -> bool {
         self.boxes == other.boxes
     }
 
-    /// The top-level tiles in which it wants any tile.
+    /// Whether the two cover any of the same space.
+    pub fn meets(&self, other: &Self) -> bool {
+        self.boxes.cover.intersection(other.boxes.cover).is_some()
+    }
+
+    /// The roots of the octree in which it wants any tile.
     pub fn roots(&self) -> TileBox {
-        let top = self.splits[self.splits.len() - 1];
-        top.union(self.boxes.cover.at_level(top.level))
+        let (top, level) = (self.splits[self.splits.len() - 1], root_level(self.scale));
+        top.at_level(level).union(self.boxes.cover.at_level(level))
     }
 
     pub fn splits(&self, tile: TileCoord) -> bool {
-        tile.level > 0 && self.splits[usize::from(tile.level) - 1].overlaps(tile)
+        let Some(finer) = usize::from(tile.level).checked_sub(1) else { return false };
+        let is_above_top = finer >= self.splits.len();
+        self.splits[finer.min(self.splits.len() - 1)].overlaps(tile)
+            || is_above_top && self.covers(tile)
+    }
+
+    /// The tiles around one, and of its level, that it splits.
+    pub fn splits_around(&self, tile: TileCoord) -> impl Iterator<Item = TileCoord> {
+        let splits = usize::from(tile.level).checked_sub(1).map(|finer| self.splits[finer]);
+        let around = splits.and_then(|splits| splits.intersection(tile.to_box().grown(1)));
+        around.into_iter().flat_map(TileBox::tiles)
     }
 
     pub fn covers(&self, tile: TileCoord) -> bool {
@@ -115,51 +143,62 @@ impl Reach {
             && splits.all(|(own, other)| agree(own, other))
     }
 
-    pub fn lists_props(&self) -> bool {
-        !self.boxes.lots.is_empty()
-    }
-
-    pub fn wants_cell(&self, cell: CellCoord) -> bool {
-        let square = TileCoord { level: 0, index: [cell.square[0], cell.square[1], 0] };
-        self.squares(cell.slot, cell.layer).is_some_and(|squares| squares.overlaps(square))
-    }
-
-    /// The cells that it wants and another does not.
-    pub fn cells_beyond(&self, other: Option<&Self>) -> impl Iterator<Item = CellCoord> {
-        self.boxes.lots.iter().flat_map(move |&(slot, layer, squares)| {
-            let shared = other.and_then(|other| other.squares(slot, layer));
-            let own = squares.tiles().take_while(move |_| shared != Some(squares));
-            own.filter(move |&square| !shared.is_some_and(|shared| shared.overlaps(square))).map(
-                move |square| CellCoord { layer, slot, square: [square.index[0], square.index[1]] },
-            )
-        })
-    }
-
-    fn squares(&self, slot: usize, layer: Layer) -> Option<TileBox> {
-        self.boxes.squares(slot, layer)
+    pub fn cells(&self) -> &[CellRange] {
+        &self.boxes.cells
     }
 
     /// In metres, to the nearest point of a box.
-    pub fn distance_to(&self, (min, max): (DVec3, DVec3)) -> f64 {
+    pub fn distance_to(&self, [min, max]: [DVec3; 2]) -> f64 {
         self.center.distance(self.center.clamp(min, max))
     }
 }
 
-/// A tile's lowest and highest corner in metres.
-pub(super) fn tile_bounds(scale: Scale, tile: TileCoord) -> (DVec3, DVec3) {
-    let min = DVec3::from(scale.tile_origin(tile));
-    (min, min + scale.tile_size(tile.level))
+pub(super) fn root_level(scale: Scale) -> u8 {
+    scale.top_level() + LEVELS_ABOVE_TOP
+}
+
+/// The cells of `own` that `other` lacks.
+pub(super) fn cells_beyond(
+    own: &[CellRange],
+    other: &[CellRange],
+) -> impl Iterator<Item = CellCoord> {
+    own.iter().flat_map(move |&CellRange { slot, layer, squares }| {
+        let shared = squares_of(other, slot, layer);
+        let own = squares.tiles().take_while(move |_| shared != Some(squares));
+        let beyond =
+            own.filter(move |&square| !shared.is_some_and(|shared| shared.overlaps(square)));
+        beyond.map(move |square| CellCoord {
+            layer,
+            slot,
+            square: [square.index[0], square.index[1]],
+        })
+    })
+}
+
+pub(super) fn common_cells(own: &[CellRange], other: &[CellRange]) -> Vec<CellRange> {
+    let common = |range: &CellRange| {
+        let squares = squares_of(own, range.slot, range.layer)?.intersection(range.squares)?;
+        Some(CellRange { squares, ..*range })
+    };
+    other.iter().filter_map(common).collect()
+}
+
+fn squares_of(ranges: &[CellRange], slot: usize, layer: Layer) -> Option<TileBox> {
+    ranges
+        .iter()
+        .find(|range| (range.slot, range.layer) == (slot, layer))
+        .map(|range| range.squares)
 }
 
 /// Decorations are listed in the strata that their tier's cubes touch, and landmarks in those that
 /// have tiles.
-fn lots(
+fn cell_ranges(
     plan: &Plan,
     center: DVec3,
     props: [TileBox; 2],
     cover: TileBox,
     before: Option<&Boxes>,
-) -> Vec<(usize, Layer, TileBox)> {
+) -> Vec<CellRange> {
     let heights =
         |cubes: TileBox, edge: f64| [cubes.min[2], cubes.max[2] + 1].map(|z| f64::from(z) * edge);
     let flat = |TileBox { min, max, .. }| TileBox {
@@ -167,13 +206,17 @@ fn lots(
         min: [min[0], min[1], 0],
         max: [max[0], max[1], 0],
     };
-    let mut lots = Vec::new();
+    let mut ranges = Vec::new();
     for (tier, cubes) in TIERS.into_iter().zip(props) {
         let ([low, high], layer) = (heights(cubes, CELL_EDGE), Layer::Decorations(tier));
         let strata = plan
             .strata_between(low, high)
             .filter(|&stratum| Layer::all_in(stratum).any(|own| own == layer));
-        lots.extend(strata.map(|stratum| (stratum.slot, layer, flat(cubes))));
+        ranges.extend(strata.map(|stratum| CellRange {
+            slot: stratum.slot,
+            layer,
+            squares: flat(cubes),
+        }));
     }
     let [low, high] = heights(cover, plan.spec().scale().tile_size(0));
     for stratum in plan.strata_between(low, high) {
@@ -181,18 +224,15 @@ fn lots(
             let slot = stratum.slot;
             let squares =
                 flat(cubes_around(center, layer.radius(plan, slot), layer.edge(plan, slot)));
-            lots.push((
+            let before = before.and_then(|before| squares_of(&before.cells, slot, layer));
+            ranges.push(CellRange {
                 slot,
                 layer,
-                trail(
-                    squares,
-                    squares.grown(1),
-                    before.and_then(|before| before.squares(slot, layer)),
-                ),
-            ));
+                squares: trail(squares, squares.grown(1), before),
+            });
         }
     }
-    lots
+    ranges
 }
 
 fn cubes_around(center: DVec3, radius: f64, edge: f64) -> TileBox {

@@ -1,16 +1,18 @@
 //! Keeps the density volume around one viewer. Each cube moves and changes in one frame.
 
-mod assembly;
 mod cube;
+mod work;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use speleo_engine::{CellBox, ChunkCoord, Footprint, Snapshot, VolumeFiller};
+use speleo_jobs::JobId;
 
-use crate::work::{Order, Output, Task};
-pub(crate) use assembly::Assembly;
+use crate::work::{GraphBuilder, Task};
 pub use cube::{DensityCube, DirtyBox};
+use work::{AssemblyWork, FillWork, Part};
 
 /// The most bytes that a barrier writes into a cube itself.
 const BARRIER_BYTES: usize = 64 << 10;
@@ -20,6 +22,8 @@ pub(crate) struct Volume {
     /// The host's choice of viewer.
     pub viewer: Option<u64>,
     levels: Vec<Level>,
+    /// The memory of the cube that was replaced last, for the next.
+    spare: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -36,7 +40,9 @@ struct Level {
 struct Refill {
     window: CellBox,
     boxes: Vec<CellBox>,
-    tasks: Vec<Arc<Task>>,
+    parts: Vec<Part>,
+    /// Without one, the barrier writes the parts into the cube.
+    assembly: Option<Arc<Task<AssemblyWork>>>,
 }
 
 impl Volume {
@@ -52,7 +58,10 @@ impl Volume {
     /// eighth of their width.
     pub fn follow(&mut self, at: Option<[f64; 3]>, snapshot: &Snapshot, hysteresis: bool) {
         let keys = &snapshot.plan().spec().def().density_volume;
-        let Some(at) = at.filter(|_| keys.enabled) else { return self.levels.clear() };
+        let Some(at) = at.filter(|_| keys.enabled) else {
+            (self.levels, self.spare) = Default::default();
+            return;
+        };
         self.levels.resize_with(keys.levels as usize, Level::default);
         let (edge, stride) = (keys.resolution as i32, keys.resolution as i32 / 32 * 4);
         for (level, state) in (0..).zip(&mut self.levels) {
@@ -90,64 +99,90 @@ impl Volume {
     }
 
     /// Begins the refills that are due.
-    pub fn plan(&mut self) {
+    pub fn start_refills(&mut self, snapshot: &Snapshot) {
         for level in
             self.levels.iter_mut().filter(|level| level.refill.is_none() && level.needs_refill())
         {
-            let Some(window) = level.wanted else { continue };
-            let kept = level.held.and_then(|held| held.intersection(window));
-            let mut boxes = kept.map_or_else(|| vec![window], |kept| around(kept, window));
-            let stale = std::mem::take(&mut level.stale).into_values();
-            boxes.extend(stale.filter_map(|footprint| cells_in(footprint, kept?)));
-            let parts = boxes.iter().flat_map(|cells| cells.cut(VolumeFiller::MAX_EDGE));
-            let tasks = parts.map(|cells| Task::new(Order::Volume(cells))).collect();
-            level.refill = Some(Refill { window, boxes, tasks });
+            level.refill =
+                level.wanted.map(|window| level.refill_for(window, snapshot, &mut self.spare));
         }
     }
 
-    /// The finest level's first.
-    pub fn tasks(&self) -> impl Iterator<Item = &Arc<Task>> {
-        let refills = self.levels.iter().filter_map(|level| level.refill.as_ref());
-        refills.flat_map(|refill| &refill.tasks).filter(|task| !task.is_done())
+    /// Adds a range of its unfinished tasks, which count from the finest level's. A cube's assembly
+    /// comes with the last of its parts, and waits for them all.
+    pub fn schedule(&self, graph: &mut GraphBuilder, range: Range<usize>, added: &mut Vec<JobId>) {
+        let mut first = 0;
+        for refill in self.levels.iter().filter_map(|level| level.refill.as_ref()) {
+            let unfinished = refill.parts.iter().filter(|(_, task)| task.result().is_none());
+            let end = first + unfinished.clone().count();
+            let chosen = (first..).zip(unfinished).filter(|(index, _)| range.contains(index));
+            added.extend(chosen.filter_map(|(_, (_, task))| graph.add(task, &[])));
+            if let Some(assembly) = refill.assembly.as_ref().filter(|_| range.contains(&end)) {
+                graph.add(assembly, &added[first..end]);
+            }
+            first = end;
+        }
     }
 
-    pub fn publish(&mut self, snapshot: &Snapshot, dirty: &mut Vec<DirtyBox>) {
+    pub fn publish(&mut self, dirty: &mut Vec<DirtyBox>) {
         for level in &mut self.levels {
-            let finished =
-                level.refill.take_if(|refill| refill.tasks.iter().rev().all(|task| task.is_done()));
-            finished.into_iter().for_each(|refill| level.publish(refill, snapshot, dirty));
+            let Some(refill) = level.refill.take_if(|refill| refill.has_ended()) else { continue };
+            let old = level.publish(refill, dirty).and_then(Arc::into_inner);
+            old.into_iter().for_each(|old| self.spare = old.bytes);
         }
     }
 }
 
+impl Refill {
+    fn has_ended(&self) -> bool {
+        self.parts.iter().rev().all(|(_, task)| task.result().is_some())
+            && self.assembly.iter().all(|task| task.result().is_some())
+    }
+}
+
 impl Level {
-    /// Publishes a refill whose tasks are done, or else gives it a last task that assembles them.
-    fn publish(&mut self, mut refill: Refill, snapshot: &Snapshot, dirty: &mut Vec<DirtyBox>) {
-        let (window, mut parts) = (refill.window, Vec::new());
-        let outputs: Vec<_> = refill.tasks.drain(..).filter_map(|task| task.take()).collect();
-        for output in outputs {
-            match output {
-                Output::Volume(cells, bytes) => parts.push((cells, bytes)),
-                Output::Cube(cube) => (self.cube, self.held) = (Some(cube.into()), Some(window)),
-                _ => {}
+    fn refill_for(&mut self, window: CellBox, snapshot: &Snapshot, spare: &mut Vec<u8>) -> Refill {
+        let kept = self.held.and_then(|held| held.intersection(window));
+        let mut boxes = kept.map_or_else(|| vec![window], |kept| around(kept, window));
+        let stale = std::mem::take(&mut self.stale).into_values();
+        boxes.extend(stale.filter_map(|footprint| cells_in(footprint, kept?)));
+        let parts = boxes.iter().flat_map(|cells| cells.cut(VolumeFiller::MAX_EDGE));
+        let parts: Vec<_> = parts.map(|cells| FillWork::part(snapshot, cells)).collect();
+
+        let bytes: usize = boxes.iter().map(|cells| cells.size().iter().product::<usize>()).sum();
+        let assembly = (bytes > BARRIER_BYTES || self.held != Some(window)).then(|| {
+            spare.clear();
+            let cube = DensityCube {
+                level: window.level,
+                cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
+                resolution: window.size()[0] as u32,
+                first_cell: window.min,
+                bytes: std::mem::take(spare),
+            };
+            let old = self.cube.clone().filter(|_| kept.is_some());
+            Task::new(None, AssemblyWork { cube, old, parts: parts.clone() })
+        });
+        Refill { window, boxes, parts, assembly }
+    }
+
+    /// Returns the cube that it replaced. One whose jobs kept panicking goes until its viewer moves.
+    fn publish(&mut self, refill: Refill, dirty: &mut Vec<DirtyBox>) -> Option<Arc<DensityCube>> {
+        let has_failed = refill.parts.iter().any(|(_, task)| task.output().is_none())
+            || refill.assembly.iter().any(|task| task.output().is_none());
+        if has_failed {
+            return std::mem::take(self).cube;
+        }
+        let is_in_place = refill.assembly.is_none();
+        let old = refill.assembly.and_then(|task| self.cube.replace(Arc::clone(task.output()?)));
+        let cube = self.cube.as_mut()?;
+        if is_in_place {
+            for (cells, task) in &refill.parts {
+                Arc::make_mut(cube).write(*cells, task.output()?);
             }
         }
-        let is_small = parts.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() <= BARRIER_BYTES;
-        if let Some(cube) = self.cube.as_mut().filter(|_| is_small && self.held == Some(window)) {
-            let cube = Arc::make_mut(cube);
-            parts.iter().for_each(|(cells, bytes)| cube.write(*cells, bytes));
-            return dirty.extend(refill.boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
-        }
-        let empty = DensityCube {
-            level: window.level,
-            cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
-            resolution: window.size()[0] as u32,
-            first_cell: window.min,
-            bytes: Vec::new(),
-        };
-        let old = self.cube.clone().filter(|_| self.held.is_some());
-        refill.tasks.push(Task::new(Order::Cube(Box::new(Assembly { empty, old, parts }))));
-        self.refill = Some(refill);
+        dirty.extend(refill.boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
+        self.held = Some(refill.window);
+        old
     }
 
     fn needs_refill(&self) -> bool {

@@ -1,235 +1,116 @@
 //! One piece of work. It may span several jobs and frames, and it owns its output.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use speleo_engine::{
-    CellBox, CellBuilder, CellCoord, Mesh, Prop, Seams, Snapshot, TileBuilder, TileCoord,
-    VolumeFiller,
-};
+use speleo_engine::TileBuilder;
 use speleo_jobs::Progress;
 
 use crate::handle::lock;
-use crate::records::{Batch, Clerk, Entries};
-use crate::volume::Assembly;
-use crate::{DensityCube, Stage, Subject};
+use crate::{Stage, Subject};
+
+/// A task is given up after this many panics.
+const MAX_PANICS: u8 = 2;
+/// A task works out lazy pieces of the plan in at most this many slices, since one that needs more
+/// than the plan keeps would never end. Its other slices then do what is missing.
+const MAX_PLANNING_SLICES: u32 = 1 << 17;
 
 /// Tile builders that no task is using. They are kept for their buffers.
 pub(crate) type SpareBuilders = Mutex<Vec<Box<TileBuilder>>>;
-/// A busy thread takes one as it gives one back, so few need to lie spare.
-const MAX_SPARE: usize = 8;
 
-pub(crate) enum Order {
-    Records(Box<Batch>),
-    Volume(CellBox),
-    Cube(Box<Assembly>),
-    Tile(TileCoord, Seams),
-    Cell(CellCoord),
-}
-
-pub(crate) enum Output {
-    Records(Box<Entries>),
-    Volume(CellBox, Vec<u8>),
-    Cube(DensityCube),
-    Tile(Seams, Option<Arc<Mesh>>),
-    Cell(Vec<Prop>),
-}
-
-#[derive(Default)]
-enum State {
-    #[default]
-    New,
-    Recording(Box<Clerk>),
-    Filling(Box<VolumeFiller>),
-    /// With the number of parts written.
-    Assembling(DensityCube, usize),
-    Classified(Box<TileBuilder>),
-    Sampled(Box<TileBuilder>),
-    Marching(Box<CellBuilder>),
-    Done(Output),
-}
-
-/// A task plans in at most this many slices. Its other jobs do what is then still missing.
-const MAX_PLANNING_SLICES: u32 = 1 << 17;
-
-pub(crate) struct Task {
-    pub order: Order,
-    planning_slices: AtomicU32,
-    /// Never contended: the graph orders a task's jobs, and barriers run between jobs.
-    state: Mutex<State>,
-}
-
-impl Task {
-    pub fn new(order: Order) -> Arc<Self> {
-        Arc::new(Self { order, planning_slices: AtomicU32::new(0), state: Mutex::default() })
-    }
-
-    pub fn subject(&self) -> Option<Subject> {
-        match self.order {
-            Order::Records(_) | Order::Cube(_) => None,
-            Order::Volume(cells) => Some(Subject::Volume(cells)),
-            Order::Tile(tile, _) => Some(Subject::Tile(tile)),
-            Order::Cell(cell) => Some(Subject::Cell(cell)),
-        }
-    }
+/// A kind of work, with how far it has got.
+pub(crate) trait Work: Send + 'static {
+    type Output: Send + Sync;
 
     /// The jobs that it still needs, in order.
-    pub fn stages(&self) -> &'static [Stage] {
-        match (&self.order, &*lock(&self.state)) {
-            (_, State::Done(_)) => &[],
-            (Order::Records(_), _) => &[Stage::Edit],
-            (Order::Volume(_) | Order::Cube(_), _) => &[Stage::Volume],
-            (Order::Cell(_), _) => &[Stage::Deco],
-            (Order::Tile(..), State::Sampled(_)) => &[Stage::Mesh],
-            (Order::Tile(..), State::Classified(_)) => &[Stage::Density, Stage::Mesh],
-            (Order::Tile(..), _) => &[Stage::Classify, Stage::Density, Stage::Mesh],
-        }
+    fn stages(&self) -> &'static [Stage];
+
+    /// Works out one piece of the plan that its next slice needs. Returns false if none was missing.
+    fn prepare(&mut self) -> bool {
+        false
     }
 
-    pub fn is_done(&self) -> bool {
-        self.stages().is_empty()
+    /// Does a slice of its next job. If that panics, it must be fit to be called again.
+    fn advance(&mut self, spare: &SpareBuilders) -> Slice<Self::Output>;
+}
+
+/// What a slice of [`Work`] achieved.
+pub(crate) enum Slice<T> {
+    More,
+    StageDone,
+    Finished(T),
+}
+
+pub(crate) struct Task<W: Work> {
+    subject: Option<Subject>,
+    /// Never contended: the graph orders a task's jobs, and barriers run between jobs. It is emptied
+    /// at the end, which frees what the work read.
+    running: Mutex<Option<Running<W>>>,
+    /// The output, or the text of the panic that it was given up for.
+    result: OnceLock<Result<W::Output, String>>,
+}
+
+struct Running<W> {
+    work: W,
+    planning_slices: u32,
+    panics: u8,
+}
+
+impl<W: Work> Task<W> {
+    pub fn new(subject: Option<Subject>, work: W) -> Arc<Self> {
+        let running = Mutex::new(Some(Running { work, planning_slices: 0, panics: 0 }));
+        Arc::new(Self { subject, running, result: OnceLock::new() })
     }
 
-    /// Looks at its output, if it has finished.
-    pub fn inspect<T>(&self, look: impl FnOnce(&Output) -> T) -> Option<T> {
-        let State::Done(output) = &*lock(&self.state) else { return None };
-        Some(look(output))
+    /// `None` until it has ended.
+    pub fn result(&self) -> Option<&Result<W::Output, String>> {
+        self.result.get()
     }
 
-    /// The triangles of a finished tile.
-    pub fn triangles(&self) -> Option<usize> {
-        self.inspect(|output| match output {
-            Output::Tile(_, mesh) => Some(mesh.as_ref().map_or(0, |mesh| mesh.triangle_count())),
-            _ => None,
-        })?
+    pub fn output(&self) -> Option<&W::Output> {
+        self.result()?.as_ref().ok()
+    }
+}
+
+/// A [`Task`] of any kind, as the graph sees it.
+pub(crate) trait AnyTask: Send + Sync {
+    fn subject(&self) -> Option<Subject>;
+    /// The jobs that it still needs, in order.
+    fn stages(&self) -> &'static [Stage];
+    fn advance(&self, spare: &SpareBuilders) -> Progress;
+    fn note_panic(&self, message: &str);
+}
+
+impl<W: Work> AnyTask for Task<W> {
+    fn subject(&self) -> Option<Subject> {
+        self.subject
     }
 
-    /// Starts it afresh, and returns its output if it had finished.
-    pub fn take(&self) -> Option<Output> {
-        let State::Done(output) = std::mem::take(&mut *lock(&self.state)) else { return None };
-        Some(output)
+    fn stages(&self) -> &'static [Stage] {
+        lock(&self.running).as_ref().map_or(&[], |running| running.work.stages())
     }
 
-    /// Runs one slice of the next job. If that panics, the task is as new.
-    pub fn advance(&self, snapshot: &Snapshot, spare: &SpareBuilders) -> Progress {
-        let mut state = lock(&self.state);
-        if self.plan(snapshot, &mut state) {
+    fn advance(&self, spare: &SpareBuilders) -> Progress {
+        let mut slot = lock(&self.running);
+        let Some(running) = &mut *slot else { return Progress::Skipped };
+        if running.planning_slices < MAX_PLANNING_SLICES && running.work.prepare() {
+            running.planning_slices += 1;
             return Progress::More;
         }
-        let (next, progress) = match (&self.order, std::mem::take(&mut *state)) {
-            (_, done @ State::Done(_)) => (done, Progress::Skipped),
-            (Order::Records(batch), State::Recording(clerk)) => record(clerk, batch),
-            (Order::Records(batch), _) => record(Clerk::new(batch).into(), batch),
-            (&Order::Volume(cells), State::Filling(filler)) => fill(filler, cells),
-            (&Order::Volume(cells), _) => fill(VolumeFiller::new(snapshot, cells).into(), cells),
-            (Order::Cube(assembly), State::Assembling(cube, written)) => {
-                assemble(assembly, cube, written)
-            }
-            (Order::Cube(assembly), _) => assemble(assembly, assembly.empty.clone(), 0),
-            (Order::Cell(_), State::Marching(builder)) => march(builder),
-            (Order::Cell(cell), _) => {
-                let mut builder = Box::new(CellBuilder::new(snapshot, *cell));
-                if builder.prepare() {
-                    (State::Marching(builder), Progress::More)
-                } else {
-                    march(builder)
-                }
-            }
-            (&Order::Tile(tile, seams), state) => build(snapshot, spare, tile, seams, state),
+        match running.work.advance(spare) {
+            Slice::More => return Progress::More,
+            Slice::StageDone => {}
+            Slice::Finished(output) => (*slot, _) = (None, self.result.set(Ok(output))),
+        }
+        Progress::Done
+    }
+
+    fn note_panic(&self, message: &str) {
+        let is_hopeless = |running: &mut Running<W>| {
+            running.panics += 1;
+            running.panics == MAX_PANICS
         };
-        *state = next;
-        progress
-    }
-
-    /// Works out a piece of the plan that its next slice needs. Returns false if none was missing.
-    fn plan(&self, snapshot: &Snapshot, state: &mut State) -> bool {
-        let has_planned = self.planning_slices.load(Ordering::Relaxed) < MAX_PLANNING_SLICES
-            && match (&self.order, state) {
-                (&Order::Tile(tile, _), State::New) => TileBuilder::prepare(snapshot, tile),
-                (&Order::Volume(cells), State::New) => VolumeFiller::prepare(snapshot, cells),
-                (_, State::Marching(builder)) => builder.prepare(),
-                (_, State::Recording(clerk)) => clerk.prepare(),
-                _ => false,
-            };
-        self.planning_slices.fetch_add(has_planned.into(), Ordering::Relaxed);
-        has_planned
-    }
-}
-
-fn done(output: Output) -> (State, Progress) {
-    (State::Done(output), Progress::Done)
-}
-
-fn record(mut clerk: Box<Clerk>, batch: &Batch) -> (State, Progress) {
-    if clerk.advance(batch) {
-        done(Output::Records(clerk.finish(batch).into()))
-    } else {
-        (State::Recording(clerk), Progress::More)
-    }
-}
-
-fn fill(mut filler: Box<VolumeFiller>, cells: CellBox) -> (State, Progress) {
-    if filler.advance() {
-        done(Output::Volume(cells, filler.finish()))
-    } else {
-        (State::Filling(filler), Progress::More)
-    }
-}
-
-fn assemble(assembly: &Assembly, mut cube: DensityCube, mut written: usize) -> (State, Progress) {
-    if assembly.advance(&mut cube, &mut written) {
-        done(Output::Cube(cube))
-    } else {
-        (State::Assembling(cube, written), Progress::More)
-    }
-}
-
-fn march(mut builder: Box<CellBuilder>) -> (State, Progress) {
-    if builder.advance() {
-        done(Output::Cell(builder.finish()))
-    } else {
-        (State::Marching(builder), Progress::More)
-    }
-}
-
-fn build(
-    snapshot: &Snapshot,
-    spare: &SpareBuilders,
-    tile: TileCoord,
-    seams: Seams,
-    state: State,
-) -> (State, Progress) {
-    let mut builder = match state {
-        State::Sampled(builder) => builder,
-        State::Classified(mut builder) => {
-            return match builder.density(tile) {
-                true => (State::Sampled(builder), Progress::Done),
-                false => (State::Classified(builder), Progress::More),
-            };
+        if lock(&self.running).take_if(is_hopeless).is_some() {
+            _ = self.result.set(Err(message.to_owned()));
         }
-        _ => {
-            let reused = lock(spare).pop();
-            let mut builder = reused.unwrap_or_default();
-            if builder.classify(snapshot, tile) || seams != Seams::NONE {
-                return (State::Classified(builder), Progress::Done);
-            }
-            builder
-        }
-    };
-    let built = if seams == Seams::NONE {
-        builder.mesh(snapshot, tile)
-    } else {
-        let open = builder.open(snapshot, tile);
-        builder.begin_seams(seams);
-        while !builder.sample_seams(snapshot, tile, |_| None) {}
-        builder.close(snapshot, open)
-    };
-    let mesh = built.mesh().cloned();
-    // Barriers compare hashes, and should not have to find them.
-    mesh.iter().for_each(|mesh| _ = mesh.hash());
-    let mut spare = lock(spare);
-    if spare.len() < MAX_SPARE {
-        spare.push(builder);
     }
-    done(Output::Tile(seams, mesh))
 }

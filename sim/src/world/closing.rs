@@ -1,74 +1,71 @@
 //! The barrier that closes a frame: it publishes what the jobs made.
 
-use std::time::Instant;
-
 use super::World;
-use crate::records::Entries;
+use crate::records::AppliedBatch;
 use crate::saver::Saver;
+use crate::stream::{
+    begin_swap, builds, collect_builds, end_swap, forget_anticipated, group_edited,
+    keep_within_caps, mark_edited, publish_edits, publish_for_viewers, start_builds,
+};
 
 impl World {
-    pub(super) fn commit(&mut self) {
-        // Edits wait until the meshes show the records before them, or steady digging could
-        // restart those meshes for ever.
-        self.publish_steps();
-        if let Some(entries) = self.records.take_finished(self.stream.is_current()) {
-            self.publish_entries(*entries);
+    pub(super) fn close_frame(&mut self) {
+        let allowance = self.pace.for_publishing();
+        if !self.publish_records() {
+            forget_anticipated(&mut self.stream);
         }
-        self.volume.publish(self.view.snapshot(), &mut self.events.volume_boxes);
-        if self.resident.mesh_bytes < self.max_mesh_bytes / 10 * 9 {
-            self.stream.offer_memory();
+        let (stream, snapshot) = (&mut self.stream, self.view.snapshot());
+        group_edited(stream);
+        start_builds(stream, &self.view);
+        forget_anticipated(stream);
+        let finished = collect_builds(stream, snapshot, &mut self.report);
+        publish_edits(stream, snapshot);
+        publish_for_viewers(stream, self.report.number, allowance);
+        keep_within_caps(stream, snapshot.plan());
+        end_swap(stream);
+        self.volume.publish(&mut self.events.volume_boxes);
+
+        self.pace.learn(finished, builds(stream, false).next().is_some());
+        self.pace.edits_overran = !self.records.is_empty() || builds(stream, true).next().is_some();
+        self.tell_host();
+    }
+
+    /// Makes a batch that has ended the world's state. Returns whether there was one.
+    pub(super) fn publish_records(&mut self) -> bool {
+        let outcomes = self.outcomes.len();
+        let task = self.records.take_finished(&mut self.outcomes);
+        self.ended += self.outcomes.len() - outcomes;
+        task.as_ref().and_then(|task| task.output()).map(|batch| self.adopt(batch)).is_some()
+    }
+
+    fn adopt(&mut self, batch: &AppliedBatch) {
+        if batch.log.revision() == self.view.log.revision() {
+            return;
         }
-        self.resident.emit(&mut self.events);
+        let old_scale = self.view.tile_scale();
+        self.view.log = batch.log.clone();
+        if let Some(saver) = &self.saver {
+            saver.submit(batch.log.clone(), batch.records.clone(), batch.work);
+        }
+        if batch.replaces_world {
+            self.view.outdated = Some(old_scale);
+            begin_swap(&mut self.stream, self.view.snapshot().scale());
+            self.volume.restart();
+            self.move_volume(false);
+        } else {
+            mark_edited(&mut self.stream, batch);
+            self.volume.mark_edited(&batch.footprints);
+        }
+    }
+
+    pub(super) fn tell_host(&mut self) {
+        let outbox = &mut self.stream.outbox;
+        if !outbox.is_swapping() {
+            outbox.send(&mut self.events);
+            (self.view.tiles, self.view.outdated) = (outbox.tiles.clone(), None);
+        }
         self.events.outcomes.append(&mut self.outcomes);
         self.events.save_error = self.saver.as_ref().and_then(Saver::take_news);
         self.handle.publish(&self.view, std::mem::take(&mut self.ended));
-    }
-
-    fn publish_steps(&mut self) {
-        let (start, was_outdated) = (Instant::now(), self.view.outdated.is_some());
-        while let Some(step) = self.stream.take_finished(self.resident.changed_meshes()) {
-            self.resident.publish(step, &mut self.view);
-            if self.stream.is_current()
-                && self.closing_allowance.is_some_and(|time| start.elapsed() > time)
-            {
-                break;
-            }
-        }
-        if was_outdated && self.view.outdated.is_none() {
-            self.place_viewers_afresh();
-        }
-        self.resident.evict(self.max_mesh_bytes, &mut self.stream, &mut self.view);
-    }
-
-    pub(super) fn publish_entries(&mut self, mut entries: Entries) {
-        self.ended += entries.outcomes.len();
-        self.outcomes.append(&mut entries.outcomes);
-        if entries.log.revision() == self.view.log.revision() {
-            return;
-        }
-        if entries.has_new_plan {
-            self.view.outdated = Some(self.view.tile_scale());
-        } else {
-            self.stream.refresh(&self.resident.mark_edited(&entries, &mut self.view));
-            self.volume.mark_edited(&entries.footprints);
-        }
-        self.view.log = entries.log;
-        if let Some(saver) = &self.saver {
-            saver.submit(self.view.log.clone(), entries.records, entries.work);
-        }
-        if entries.has_new_plan {
-            self.restart();
-        }
-    }
-
-    /// Wants everything again, from a new plan.
-    fn restart(&mut self) {
-        self.stream.restart(self.view.snapshot().shared_plan());
-        self.volume.restart();
-        for (id, viewer) in self.resident.viewers() {
-            self.resident.set_viewer(id, None);
-            self.place_viewer(id, Some(viewer), false);
-        }
-        self.move_volume(false);
     }
 }

@@ -1,17 +1,20 @@
 use std::io;
 
-use crate::{SaveError, Stage};
+use crate::{SaveError, Stage, Subject};
 
 /// Why a frame did not happen.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FrameError {
-    /// The frame published nothing. The next one tries the job again.
-    #[error("a {} job panicked: {message}", .stage.name())]
+    /// The frame published nothing, and the next one goes on. A job that panics twice is given up: its
+    /// tile or cell stays absent, or its record is refused.
+    #[error("a {} job{} panicked: {message}", .stage.name(), .subject.map_or(String::new(), |subject| format!(" for {subject}")))]
     #[non_exhaustive]
     JobPanicked {
         /// The job's stage.
         stage: Stage,
+        /// What it worked on.
+        subject: Option<Subject>,
         /// The panic's text.
         message: String,
     },

@@ -4,7 +4,11 @@ use std::time::Instant;
 
 use super::{FrameError, World};
 use crate::profile::OpenFrame;
+use crate::stream::validate;
 use crate::{Budget, Events, Stage, Zone};
+
+/// Debug builds check the indexes in one frame of this many.
+const VALIDATE_EVERY: u64 = 3;
 
 impl World {
     /// Runs a whole frame.
@@ -36,30 +40,43 @@ impl World {
         let _zone = self.scheduler.live.zone(Stage::Barrier, None);
         self.report.begin(start - self.epoch, budget);
         self.events.clear();
-        self.apply_commands();
-        let handed_over = self.schedule(budget, start);
+        let handed_over =
+            if self.is_idle() { Instant::now() } else { self.open_frame(budget, start) };
         self.report.zones.push(Zone::barrier(start - self.epoch, handed_over - start));
         Ok(())
     }
 
     fn finish(&mut self) -> Result<&Events, FrameError> {
         let (frame, start) = self.frame.take().ok_or(FrameError::NotBegun)?;
-        let jobs = self.scheduler.finish(&mut self.report, self.epoch);
+        let panic = self.scheduler.finish(&mut self.report, self.epoch);
+        self.unreported_panic = self.unreported_panic.take().or(panic);
+        // A frame that fails publishes nothing, so no two in a row do.
+        let failure = self.unreported_panic.take_if(|_| !self.has_just_failed);
+        self.has_just_failed = failure.is_some();
         let closing = Instant::now();
         let zone = self.scheduler.live.zone(Stage::Barrier, None);
-        if jobs.is_ok() {
-            self.commit();
+        match failure {
+            Some(_) => {}
+            None if self.is_at_rest() => self.tell_host(),
+            None => self.close_frame(),
         }
         drop(zone);
         let end = Instant::now();
-        self.closing_time = (self.closing_time * 7 + (end - closing)) / 8;
+        self.pace.learn_closing_time(end - closing);
 
         self.report.zones.push(Zone::barrier(closing - self.epoch, end - closing));
         self.report.duration = end - start;
-        self.report.backlog = self.stream.backlog() + self.records.backlog();
+        self.report.queued_records = self.records.backlog();
+        self.report.backlog = self.stream.backlog() + self.report.queued_records;
         (self.report.mesh_bytes, self.report.edit_bytes) = (self.mesh_bytes(), self.edit_bytes());
         self.recorder.add(&self.report);
         frame.end(&self.report);
-        jobs.map(|()| &self.events)
+        if cfg!(debug_assertions)
+            && self.report.had_work()
+            && self.report.number % VALIDATE_EVERY == 0
+        {
+            validate(&self.stream).expect("the indexes follow the components");
+        }
+        failure.map_or(Ok(&self.events), Err)
     }
 }

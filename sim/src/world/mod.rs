@@ -1,12 +1,15 @@
+//! A world, and the two barriers of its frames.
+
 mod closing;
 mod error;
 mod frame;
 mod opening;
+mod pace;
 mod shutdown;
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use speleo_engine::{Mesh, Prop};
 
@@ -14,15 +17,15 @@ use crate::command::Command;
 use crate::events::mix;
 use crate::profile::{Live, OpenFrame, Recorder};
 use crate::records::Records;
-use crate::resident::Resident;
 use crate::saver::Saver;
-use crate::stream::Stream;
+use crate::stream::{Limits, Stream};
 use crate::volume::Volume;
 use crate::work::Scheduler;
 use crate::{
     Capture, Config, DensityCube, Events, FrameReport, Handle, Outcome, Source, Ticket, View,
 };
 pub use error::{FrameError, WorldError};
+use pace::Pace;
 
 /// A cave world that streams around its viewers.
 ///
@@ -43,12 +46,11 @@ pub struct World {
     scheduler: Scheduler,
     handle: Handle,
     view: View,
-    pub(crate) resident: Resident,
-    stream: Stream,
+    pace: Pace,
+    pub(crate) stream: Stream,
     records: Records,
     pub(crate) volume: Volume,
     saver: Option<Saver>,
-    max_mesh_bytes: usize,
     /// Kept between frames for its buffer.
     commands: Vec<(Ticket, Command)>,
     /// The outcomes that no frame has delivered yet.
@@ -61,10 +63,9 @@ pub struct World {
     recorder: Recorder,
     /// The frame that is running, and when it began.
     frame: Option<(OpenFrame, Instant)>,
-    /// How long the closing barrier is likely to take.
-    closing_time: Duration,
-    /// After this long, it publishes no further step in this frame.
-    closing_allowance: Option<Duration>,
+    /// A panic that no frame has reported yet, and whether the last frame reported one.
+    unreported_panic: Option<FrameError>,
+    has_just_failed: bool,
 }
 
 impl World {
@@ -76,18 +77,22 @@ impl World {
         let saver = folder.map(|folder| Saver::start(folder, state.clone())).transpose()?;
         state.ledger = state.ledger.with_instruction_set(config.simd);
         let view = View::new(state);
-        let plan = view.snapshot().shared_plan();
+        let (plan, scale) = (view.snapshot().shared_plan(), view.snapshot().scale());
+        let limits = Limits {
+            changes: config.max_mesh_changes.max(1),
+            mesh_bytes: config.max_mesh_bytes,
+            props: config.max_props,
+        };
         Ok(Self {
-            scheduler: Scheduler::new(workers, config.job_hook, Live(config.profiler)),
+            pace: Pace::new(workers.lanes()),
+            scheduler: Scheduler::new(workers, plan, config.job_hook, Live(config.profiler)),
             handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.queue))),
             view,
-            resident: Resident::default(),
-            stream: Stream::new(plan, config.max_mesh_changes),
+            stream: Stream::new(scale, limits),
             records: Records::default(),
             volume: Volume::default(),
             saver,
             ended: 0,
-            max_mesh_bytes: config.max_mesh_bytes,
             commands: Vec::new(),
             outcomes: Vec::new(),
             events: Events::default(),
@@ -95,8 +100,8 @@ impl World {
             epoch: Instant::now(),
             recorder: Recorder::new(config.recorded_frames),
             frame: None,
-            closing_time: Duration::ZERO,
-            closing_allowance: None,
+            unreported_panic: None,
+            has_just_failed: false,
         })
     }
 
@@ -107,11 +112,15 @@ impl World {
 
     /// Whether further frames would change nothing.
     pub fn is_idle(&self) -> bool {
-        self.stream.is_idle()
-            && self.records.is_empty()
-            && self.volume.is_idle()
+        self.is_at_rest()
             && self.outcomes.is_empty()
+            && self.unreported_panic.is_none()
             && !self.handle.has_commands()
+    }
+
+    /// Whether it has no work of its own.
+    fn is_at_rest(&self) -> bool {
+        self.stream.is_idle() && self.records.is_empty() && self.volume.is_idle()
     }
 
     /// Whether the meshes and props handed out show every edit and reconfigure that queries see.
@@ -141,12 +150,13 @@ impl World {
 
     /// The meshes now handed out, in the order of their tiles.
     pub fn meshes(&self) -> Vec<Arc<Mesh>> {
-        self.resident.tiles().into_iter().filter_map(|(_, _, mesh)| mesh).collect()
+        self.stream.meshes()
     }
 
     /// The props now handed out, by id.
     pub fn props(&self) -> Vec<Prop> {
-        let mut props: Vec<Prop> = self.resident.cells().into_values().flatten().collect();
+        let mut props = Vec::new();
+        self.stream.visit_props(|cell| props.extend_from_slice(cell));
         props.sort_by_key(|prop| prop.id);
         props
     }
@@ -159,7 +169,7 @@ impl World {
 
     /// The memory of the meshes now handed out.
     pub fn mesh_bytes(&self) -> usize {
-        self.resident.mesh_bytes
+        self.stream.outbox.sent_mesh_bytes
     }
 
     /// The memory that the edits and their undo history take.

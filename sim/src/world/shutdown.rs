@@ -4,7 +4,7 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{FrameError, World, WorldError};
-use crate::{Budget, Outcome};
+use crate::{Budget, Outcome, Refusal, Stage};
 
 impl World {
     /// Applies the records that are still queued, flushes the save if there is one, and returns the
@@ -41,17 +41,24 @@ impl World {
         Ok(applied.map(|()| sequence)?)
     }
 
+    /// It goes on past a record whose job keeps panicking, and then fails for the first such.
     fn apply_queued_records(&mut self) -> Result<(), FrameError> {
-        self.apply_commands();
+        self.take_commands();
+        let first = self.outcomes.len();
         while !self.records.is_empty() {
-            self.records.prepare(&self.view.log, Budget::Lockstep);
-            self.scheduler.start(self.view.snapshot(), self.records.task().into_iter(), None);
-            self.scheduler.finish(&mut self.report, self.epoch)?;
-            if let Some(entries) = self.records.take_finished(true) {
-                self.publish_entries(*entries);
-            }
+            self.records.start_batch(&self.view.log, Budget::Lockstep);
+            let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
+            self.records.task().and_then(|batch| graph.add(batch, &[]));
+            graph.start(None);
+            self.scheduler.finish(&mut self.report, self.epoch);
+            self.publish_records();
         }
-        Ok(())
+        self.outcomes[first..].iter().try_for_each(|outcome| match outcome.result.clone() {
+            Err(Refusal::JobPanicked(message)) => {
+                Err(FrameError::JobPanicked { stage: Stage::Edit, subject: None, message })
+            }
+            _ => Ok(()),
+        })
     }
 }
 

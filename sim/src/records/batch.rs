@@ -6,9 +6,10 @@ use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
 use speleo_formats::save::{Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request};
-use crate::{Applied, Outcome, Refusal, Ticket};
+use crate::work::{Slice, SpareBuilders, Task, Work};
+use crate::{Applied, Outcome, Refusal, Stage, Ticket};
 
-pub(crate) struct Batch {
+pub(super) struct Batch {
     pub log: RecordLog,
     pub requests: Vec<(Ticket, Arc<Request>)>,
     /// It takes no further request after about this many microseconds of work.
@@ -16,23 +17,24 @@ pub(crate) struct Batch {
 }
 
 /// What a batch did.
-pub(crate) struct Entries {
+pub(crate) struct AppliedBatch {
     pub log: RecordLog,
     /// For as many of its requests as it took.
     pub outcomes: Vec<Outcome>,
     /// The bytes of its records. `None` if a peer's state replaced the world.
     pub records: Option<Vec<Arc<[u8]>>>,
     pub work: usize,
-    pub has_new_plan: bool,
+    /// Whether the spec or the whole state is another, so that no mesh can be kept.
+    pub replaces_world: bool,
     pub footprints: Vec<Footprint>,
     pub harvested: Vec<PropId>,
     /// The tiles of every level that read those footprints, in order.
     pub tiles: Vec<TileCoord>,
 }
 
-pub(crate) struct Clerk {
+struct BatchProgress {
     editor: Editor,
-    entries: Entries,
+    applied: AppliedBatch,
     /// The bytes of the record in progress.
     record: Option<Arc<[u8]>>,
     /// Of the request in progress: the records that it has begun, their effects, and what to go
@@ -42,18 +44,51 @@ pub(crate) struct Clerk {
     fallback: (RecordLog, Option<usize>),
 }
 
-impl Clerk {
-    pub fn new(Batch { log, .. }: &Batch) -> Self {
+pub(crate) struct BatchWork {
+    batch: Batch,
+    progress: Option<Box<BatchProgress>>,
+}
+
+impl BatchWork {
+    pub(super) fn task(batch: Batch) -> Arc<Task<Self>> {
+        Task::new(None, Self { batch, progress: None })
+    }
+}
+
+impl Work for BatchWork {
+    type Output = AppliedBatch;
+
+    fn stages(&self) -> &'static [Stage] {
+        &[Stage::Edit]
+    }
+
+    fn prepare(&mut self) -> bool {
+        self.progress.as_ref().is_some_and(|progress| progress.editor.prepare())
+    }
+
+    fn advance(&mut self, _: &SpareBuilders) -> Slice<AppliedBatch> {
+        let mut progress =
+            self.progress.take().unwrap_or_else(|| BatchProgress::new(&self.batch).into());
+        if progress.advance(&self.batch) {
+            return Slice::Finished(progress.finish(&self.batch));
+        }
+        self.progress = Some(progress);
+        Slice::More
+    }
+}
+
+impl BatchProgress {
+    fn new(Batch { log, .. }: &Batch) -> Self {
         let (outcomes, footprints, harvested, tiles) = Default::default();
         let records = Some(Vec::new());
         Self {
             editor: Editor::new(log.ledger.clone()),
-            entries: Entries {
+            applied: AppliedBatch {
                 log: log.clone(),
                 outcomes,
                 records,
                 work: 0,
-                has_new_plan: false,
+                replaces_world: false,
                 footprints,
                 harvested,
                 tiles,
@@ -65,37 +100,32 @@ impl Clerk {
         }
     }
 
-    /// Works out one missing piece of the plan that the record in progress needs.
-    pub fn prepare(&self) -> bool {
-        self.editor.prepare()
-    }
-
     /// Does a slice. Returns true once the batch has ended.
-    pub fn advance(&mut self, batch: &Batch) -> bool {
-        let (ticket, request) = &batch.requests[self.entries.outcomes.len()];
+    fn advance(&mut self, batch: &Batch) -> bool {
+        let (ticket, request) = &batch.requests[self.applied.outcomes.len()];
         let Some(result) = self.advance_request(request).transpose() else { return false };
         if result.is_err() {
             let (log, records) = self.fallback.clone();
             self.start_from(log);
-            let kept = records.zip(self.entries.records.take());
-            self.entries.records = kept.map(|(count, records)| records[..count].to_vec());
+            let kept = records.zip(self.applied.records.take());
+            self.applied.records = kept.map(|(count, records)| records[..count].to_vec());
         }
-        self.entries.outcomes.push(Outcome { ticket: *ticket, result });
-        self.fallback = (self.entries.log.clone(), self.entries.records.as_ref().map(Vec::len));
+        self.applied.outcomes.push(Outcome { ticket: *ticket, result });
+        self.fallback = (self.applied.log.clone(), self.applied.records.as_ref().map(Vec::len));
         self.begun = 0;
         self.effects.clear();
-        self.entries.outcomes.len() == batch.requests.len()
-            || self.entries.work + self.editor.work_done() >= batch.quota
+        self.applied.outcomes.len() == batch.requests.len()
+            || self.applied.work + self.editor.work_done() >= batch.quota
     }
 
-    pub fn finish(mut self, batch: &Batch) -> Entries {
-        self.start_from(self.entries.log.clone());
-        let mut entries = self.entries;
-        let snapshot = entries.log.ledger.snapshot();
-        entries.has_new_plan = !std::ptr::eq(snapshot.plan(), batch.log.ledger.snapshot().plan());
-        entries.tiles.sort_unstable();
-        entries.tiles.dedup();
-        entries
+    fn finish(mut self, batch: &Batch) -> AppliedBatch {
+        self.start_from(self.applied.log.clone());
+        let mut applied = self.applied;
+        let [old, new] = [&batch.log, &applied.log].map(|log| log.ledger.snapshot().plan().spec());
+        applied.replaces_world = applied.records.is_none() || old.hash() != new.hash();
+        applied.tiles.sort_unstable();
+        applied.tiles.dedup();
+        applied
     }
 
     /// `None` while there is more to do.
@@ -103,20 +133,24 @@ impl Clerk {
         if self.record.is_none() {
             match request {
                 Request::Own(record) => {
-                    let log = &self.entries.log;
+                    let log = &self.applied.log;
+                    // An earlier reconfigure may have changed the voxel size since it was accepted.
+                    if let Record::Edit(edit) = record {
+                        edit.check_new(log.ledger.snapshot().scale())?;
+                    }
                     let previous = log.fingerprint(log.ledger.sequence());
                     self.begin(record, encode_record(&log.ledger, previous, record).into())?;
                 }
                 Request::Peer(delivery) => {
                     if self.begun == 0 {
-                        self.entries.log.admit(delivery)?;
+                        self.applied.log.admit(delivery)?;
                     }
                     if let Some(message) = delivery.messages.get(self.begun) {
                         self.begin_message(message)?;
                     }
                 }
                 Request::StartOver(state) => {
-                    self.replace_with(self.entries.log.started_over(state))
+                    self.replace_with(self.applied.log.started_over(state))
                 }
             }
             self.begun += 1;
@@ -128,8 +162,8 @@ impl Clerk {
             let Some(effect) = self.editor.advance() else { return Ok(None) };
             let is_own = matches!(request, Request::Own(_));
             let author = if is_own { Author::ThisWorld } else { Author::Host };
-            self.entries.log.push(self.editor.ledger().clone(), Arc::clone(record), author);
-            self.entries.records.iter_mut().for_each(|records| records.push(Arc::clone(record)));
+            self.applied.log.push(self.editor.ledger().clone(), Arc::clone(record), author);
+            self.applied.records.iter_mut().for_each(|records| records.push(Arc::clone(record)));
             self.effects.push(effect);
             self.record = None;
         }
@@ -137,7 +171,7 @@ impl Clerk {
             Request::Own(_) => self.effects.pop().map(Applied::Record),
             Request::Peer(delivery) if self.begun < delivery.messages.len() => None,
             Request::Peer(_) | Request::StartOver(_) => Some(Applied::Records {
-                sequence: self.entries.log.ledger.sequence(),
+                sequence: self.applied.log.ledger.sequence(),
                 effects: std::mem::take(&mut self.effects),
             }),
         })
@@ -147,30 +181,30 @@ impl Clerk {
         self.editor.begin(record)?;
         self.record = Some(bytes);
         if let Record::Harvest(id) = record {
-            self.entries.harvested.push(*id);
+            self.applied.harvested.push(*id);
         }
         Ok(())
     }
 
     fn begin_message(&mut self, message: &Message) -> Result<(), Refusal> {
-        match (&message.body, self.entries.log.is_next(message)?) {
+        match (&message.body, self.applied.log.is_next(message)?) {
             (_, false) => {}
             (Body::Record(record), true) => self.begin(record, Arc::clone(&message.bytes))?,
-            (Body::State(state), true) => self.replace_with(self.entries.log.caught_up(state)),
+            (Body::State(state), true) => self.replace_with(self.applied.log.caught_up(state)),
         }
         Ok(())
     }
 
     fn replace_with(&mut self, log: RecordLog) {
         self.start_from(log);
-        self.entries.records = None;
+        self.applied.records = None;
     }
 
     fn start_from(&mut self, log: RecordLog) {
         let old = std::mem::replace(&mut self.editor, Editor::new(log.ledger.clone()));
-        self.entries.footprints.extend(old.footprints());
-        self.entries.tiles.extend(old.tiles());
-        self.entries.work += old.work_done();
-        self.entries.log = log;
+        self.applied.footprints.extend(old.footprints());
+        self.applied.tiles.extend(old.tiles());
+        self.applied.work += old.work_done();
+        self.applied.log = log;
     }
 }

@@ -1,0 +1,139 @@
+//! Chooses what to work on next, so that the viewers share the budget.
+
+use speleo_engine::{Plan, TileCoord};
+
+use super::components::{Change, Item};
+use super::edited::outdated_tiles;
+use super::reshape::{Step, Verdict, try_step};
+use super::want::list_cells;
+use super::{Allowance, Need, Stream};
+
+/// A cell that may have this many props counts as one more task, which bounds the props in flight.
+const PROPS_PER_TASK: usize = 2048;
+
+/// Whose turn it is.
+#[derive(Default)]
+pub(super) struct Turns {
+    count: u64,
+    /// The seat that was served last, for each of the three lines of viewers.
+    last: [u8; 3],
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    Ground(u8),
+    Scenery(u8),
+    Merges,
+}
+
+/// Starts changes until `target` tasks are waiting, or it is not allowed to go on.
+///
+/// Each turn makes one group, or adds to one, and takes the following changes of its line too while
+/// they join that. A row of tiles then changes at once, and their neighbours only once.
+pub(crate) fn admit_changes(
+    stream: &mut Stream,
+    plan: &Plan,
+    target: usize,
+    allowance: &mut Allowance,
+) {
+    if stream.review.is_some() {
+        return;
+    }
+    let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
+    // Results that the cap on changes holds back take memory.
+    let room = stream.limits.changes.saturating_mul(2).saturating_sub(stream.unpublished());
+    let target = target.min(waiting.saturating_add(room));
+    while waiting < target {
+        let Some(line) = next_line(stream) else { break };
+        if let Line::Scenery(seat) = line
+            && stream.viewers.lacking_cells.contains(seat)
+        {
+            allowance.spend(list_cells(stream, plan, seat) / 4);
+        }
+        let mut must_join = false;
+        while let Some(item) = head(stream, line) {
+            let due = stream.due.len();
+            let verdict = advance(stream, plan, item, &outdated, must_join);
+            waiting += stream.due.len() - due + extra_weight(item, plan);
+            if !allowance.spend_with_work(waiting) {
+                return;
+            }
+            // Opening up empty space takes no job, so it does not end a turn for ground.
+            let is_prompt =
+                matches!(line, Line::Ground(seat) if !stream.viewers.outrunning.contains(seat));
+            must_join = verdict == Verdict::Reshaped;
+            if !(must_join || verdict == Verdict::Free && is_prompt) {
+                break;
+            }
+        }
+    }
+}
+
+/// Every other turn merges, so that memory returns however busy the viewers are. The others go round
+/// the viewers, for ground before scenery.
+fn next_line(stream: &mut Stream) -> Option<Line> {
+    let Stream { viewers, queue, turns, .. } = stream;
+    let lacking_ground = queue.ground.waiting;
+    let caught_up = viewers.outrunning.without(lacking_ground);
+    for seat in caught_up.iter().filter(|seat| !viewers.landing.contains_key(seat)) {
+        viewers.outrunning = viewers.outrunning.with(seat, false);
+    }
+    let lines = [
+        lacking_ground.without(viewers.outrunning),
+        viewers.outrunning.without(caught_up),
+        queue.scenery.waiting.or(viewers.lacking_cells).without(lacking_ground),
+    ];
+    turns.count += 1;
+    let order = if turns.count % 4 < 2 { [0, 1, 2] } else { [0, 2, 1] };
+    let chosen = order.into_iter().find(|&line| !lines[line].is_empty());
+    if !queue.merges.is_empty() && (turns.count % 2 == 0 || chosen.is_none()) {
+        return Some(Line::Merges);
+    }
+    let line = chosen?;
+    turns.last[line] = lines[line].after(turns.last[line])?;
+    Some(if line == 2 { Line::Scenery(turns.last[line]) } else { Line::Ground(turns.last[line]) })
+}
+
+fn head(stream: &Stream, line: Line) -> Option<Item> {
+    match line {
+        Line::Ground(seat) => stream.queue.ground.of(seat).next().map(|(_, item)| item),
+        Line::Scenery(seat) => stream.queue.scenery.of(seat).next().map(|(_, item)| item),
+        Line::Merges => stream.queue.merges.first().copied(),
+    }
+}
+
+/// Takes the first step toward what an item needs.
+fn advance(
+    stream: &mut Stream,
+    plan: &Plan,
+    item: Item,
+    outdated: &[TileCoord],
+    must_join: bool,
+) -> Verdict {
+    let step = match (item, stream.need(item)) {
+        (Item::Tile(tile), Some(Need::Split)) => Step::Split(stream.first_to_split(tile)),
+        (Item::Tile(tile), Some(Need::Merge)) => Step::Merge(stream.first_to_merge(tile)),
+        // Its seams would only change again if a neighbour were split after it.
+        (Item::Tile(tile), _) => match stream.neighbor_to_split(tile) {
+            Some(neighbor) => Step::Split(stream.first_to_split(neighbor)),
+            None => Step::Show(tile),
+        },
+        (Item::Cell(_), _) if must_join => return Verdict::Apart,
+        (Item::Cell(_), _) => {
+            let owners = stream.groups.owners_of(&[item]);
+            stream.groups.join(&owners, &[item], 0);
+            stream.plan_change(item, Change::Show);
+            return Verdict::Apart;
+        }
+    };
+    let verdict = try_step(stream, plan, step, outdated, must_join);
+    if let Verdict::Blocked(group) = verdict {
+        stream.block(item, group);
+    }
+    verdict
+}
+
+fn extra_weight(item: Item, plan: &Plan) -> usize {
+    let Item::Cell(cell) = item else { return 0 };
+    cell.layer.most_decorations(plan.stratum(cell.slot)) / PROPS_PER_TASK
+}

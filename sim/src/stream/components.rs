@@ -1,0 +1,86 @@
+//! The components of tiles and cells. They are all of their state.
+//!
+//! Each entity has an [`Item`] and a [`Wanted`]. The others are independent: a tile can be shown,
+//! edited and building at once.
+
+use std::sync::Arc;
+
+use speleo_engine::{BuiltTile, CellCoord, Footprint, Prop, Seams, TileCoord};
+
+use super::queue::Place;
+use super::viewers::ViewerSet;
+use crate::work::{CellWork, Task, TileWork};
+
+/// Something that the host can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Item {
+    Tile(TileCoord),
+    Cell(CellCoord),
+}
+
+/// What the viewers want of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Wanted {
+    pub by: ViewerSet,
+    /// Whether it must have a mesh, at this level or finer, or its props.
+    pub is_covered: bool,
+    /// Whether it must give way to its children.
+    pub is_split: bool,
+    /// Whether bodies near a viewer may stand on it.
+    pub is_ground: bool,
+    /// The viewer that needs it soonest, and the metres to that.
+    pub nearest: u8,
+    pub distance: f32,
+    /// Where it waits, if it is not yet as they want it.
+    pub place: Option<Place>,
+}
+
+/// The tile has given way to its children, or will when its group is published.
+pub(super) struct Split;
+
+/// What publishing its group does to it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    Show,
+    Remove,
+}
+
+/// A tile's jobs in flight.
+#[derive(Clone)]
+pub(super) struct Building {
+    pub task: Arc<Task<TileWork>>,
+    pub seams: Seams,
+    /// The sequence number of the snapshot that they read.
+    pub sequence: u64,
+}
+
+/// Jobs that run in case this frame's records touch the tile. They then become its [`Building`].
+pub(super) struct Anticipated(pub Arc<Task<TileWork>>, pub Seams);
+
+/// A result that waits for the rest of its group.
+pub(super) struct Built {
+    pub tile: Arc<BuiltTile>,
+    pub sequence: u64,
+}
+
+/// What the host holds of a tile, with the samples that a change of its seams needs.
+pub(super) struct Shown(pub Arc<BuiltTile>);
+
+/// The sequence number of the latest edit of a tile, until the host's mesh shows it.
+#[derive(Clone, Copy)]
+pub(super) struct Edited(pub u64);
+
+/// A cell's job in flight.
+pub(super) struct Growing(pub Arc<Task<CellWork>>);
+
+/// What the host holds of a cell. Both lists are by id.
+pub(super) struct Props {
+    pub standing: Arc<[Prop]>,
+    /// An undo can bring back any of these.
+    pub grown: Arc<[Prop]>,
+    /// The ground under them, unless there are none.
+    pub ground: Option<Footprint>,
+}
+
+/// Its job kept panicking. It stays absent until it is edited, or wanted anew.
+pub(super) struct Failed;

@@ -1,0 +1,140 @@
+//! Brings the host's meshes and props up to date with edits.
+//!
+//! Touching tiles that an edit changed must change in one frame, so they form a group. A tile that
+//! is edited again while its group is building finishes that build, and then joins a new group.
+
+use std::sync::Arc;
+
+use speleo_engine::{Edit, Footprint, Snapshot, TileCoord};
+
+use super::Stream;
+use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Props, Shown};
+use super::publish::standing;
+use crate::Subject;
+use crate::records::{AppliedBatch, BatchWork};
+use crate::work::{FieldSource, Phase, Task, TileWork};
+
+/// The most tiles that are built in the same graph as the edits that touch them.
+const MAX_ANTICIPATED: usize = 128;
+/// The tiles by which the viewers' changes may grow a group that shows edits: two splits.
+const URGENT_GROWTH: usize = 56;
+
+/// Orders the tiles that a batch's edits are likely to touch, to follow it in the same frame. So are
+/// those that lack an earlier edit, which would otherwise stay a frame behind a held drill for ever.
+pub(crate) fn anticipate_edits<'a>(
+    stream: &mut Stream,
+    batch: &Arc<Task<BatchWork>>,
+    edits: impl Iterator<Item = &'a Edit>,
+) {
+    let (scale, mut room) = (stream.scale, MAX_ANTICIPATED);
+    let levels = 0..=scale.top_level();
+    let reached = edits
+        .take(MAX_ANTICIPATED)
+        .flat_map(|edit| levels.clone().map(|level| edit.tiles_in_reach(scale, level)));
+    let likely = reached
+        .filter(|tiles| tiles.count() <= MAX_ANTICIPATED as u64)
+        .flat_map(|tiles| tiles.tiles());
+    for tile in outdated_tiles(stream).into_iter().chain(likely) {
+        let item = Item::Tile(tile);
+        let is_free =
+            |_: &_| room > 0 && !stream.has::<Change>(item) && !stream.has::<Anticipated>(item);
+        let Some(seams) = stream.shown(tile).filter(is_free).map(|shown| shown.seams()) else {
+            continue;
+        };
+        let field = FieldSource::After {
+            batch: Arc::clone(batch),
+            is_outdated: stream.has::<Edited>(item),
+        };
+        let work =
+            TileWork { tile, seams, field, base: None, finer: Vec::new(), phase: Phase::New };
+        stream.insert(item, Anticipated(Task::new(Some(Subject::Tile(tile)), work), seams));
+        room -= 1;
+    }
+}
+
+pub(crate) fn forget_anticipated(stream: &mut Stream) {
+    for item in stream.items_with::<Anticipated>() {
+        stream.remove::<Anticipated>(item);
+    }
+}
+
+pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch) {
+    stream.edited_ground.extend(&batch.footprints);
+    stream.harvested.extend(&batch.harvested);
+    for &tile in &batch.tiles {
+        let item = Item::Tile(tile);
+        let is_building = stream.has::<Building>(item) || stream.has::<Built>(item);
+        if is_building || stream.has::<Shown>(item) {
+            stream.insert(item, Edited(batch.log.ledger.sequence()));
+            stream.outbox.mark_outdated(tile);
+        } else if !stream.has::<Change>(item) && stream.remove::<Failed>(item).is_some() {
+            stream.requeue(item);
+        }
+        if let Some(group) = stream.groups.owner(item).filter(|_| is_building) {
+            (group.is_sealed, group.is_urgent) = (true, true);
+        }
+    }
+}
+
+/// Gives each clump of edited tiles a group, once no sealed group has any of them.
+pub(crate) fn group_edited(stream: &mut Stream) {
+    let mut rest = outdated_tiles(stream);
+    while let Some(&seed) = rest.last() {
+        let clump = take_touching(&mut rest, &[seed]);
+        let claims: Vec<_> = clump.iter().copied().map(Item::Tile).collect();
+        let owners = stream.groups.owners_of(&claims);
+        if stream.groups.obstacle(&owners, 0).is_none() {
+            stream.groups.join(&owners, &claims, usize::MAX);
+            show_edits(stream, &clump);
+        }
+    }
+}
+
+/// Has the group that claims some edited tiles rebuild them.
+pub(super) fn show_edits(stream: &mut Stream, tiles: &[TileCoord]) {
+    let mut unplanned = tiles.iter().copied().map(Item::Tile).collect::<Vec<_>>();
+    unplanned.retain(|&item| stream.has::<Edited>(item) && !stream.has::<Change>(item));
+    unplanned.iter().for_each(|&item| stream.plan_change(item, Change::Show));
+    let Some(group) = tiles.first().and_then(|&tile| stream.groups.owner(Item::Tile(tile))) else {
+        return;
+    };
+    group.is_urgent = true;
+    if !unplanned.is_empty() {
+        group.max_size = group.size + URGENT_GROWTH;
+    }
+}
+
+/// In order.
+pub(super) fn outdated_tiles(stream: &mut Stream) -> Vec<TileCoord> {
+    stream.items_with::<Edited>().into_iter().filter_map(Item::tile).collect()
+}
+
+/// Moves out the tiles that touch any of `seeds`, or any tile that does, and so on.
+pub(super) fn take_touching(tiles: &mut Vec<TileCoord>, seeds: &[TileCoord]) -> Vec<TileCoord> {
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(&tile) = seeds.iter().chain(&found).nth(next).filter(|_| !tiles.is_empty()) {
+        let around = TileCoord::to_box(tile).at_level(0).grown(1);
+        found.extend(tiles.extract_if(.., |&mut other| around.overlaps(other)));
+        next += 1;
+    }
+    found
+}
+
+/// Takes away the props that edits and harvests have removed, and brings back what an undo has.
+pub(super) fn update_props(stream: &mut Stream, snapshot: &Snapshot, shows_edits: bool) {
+    let edited = if shows_edits { std::mem::take(&mut stream.edited_ground) } else { Vec::new() };
+    let harvested = std::mem::take(&mut stream.harvested);
+    let hull = edited.iter().copied().reduce(Footprint::union);
+    if hull.is_none() && harvested.is_empty() {
+        return;
+    }
+    for (&item, props) in stream.entities.query_mut::<(&Item, &mut Props)>() {
+        let (Item::Cell(cell), Some(ground)) = (item, props.ground) else { continue };
+        let is_edited = hull.is_some_and(|hull| hull.overlaps(ground))
+            && edited.iter().any(|chunk| chunk.overlaps(ground));
+        if is_edited || harvested.iter().any(|&id| super::outbox::contains(&props.standing, id)) {
+            let before = std::mem::replace(&mut props.standing, standing(&props.grown, snapshot));
+            stream.outbox.change_props(cell, Some(before), Some(Arc::clone(&props.standing)));
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! One tile or cell: its components, and what it needs to be as the viewers want it.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use hecs::{Component, Ref};
+use speleo_engine::{BuiltTile, Plan, TileCoord};
+
+use super::Stream;
+use super::components::{
+    Building, Built, Change, Edited, Failed, Growing, Item, Props, Shown, Split, Wanted,
+};
+use super::groups::GroupId;
+use super::queue::Place;
+
+/// A difference between an entity and what is wanted of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Need {
+    Split,
+    Merge,
+    Show,
+    Hide,
+}
+
+impl Item {
+    pub(super) fn tile(self) -> Option<TileCoord> {
+        if let Self::Tile(tile) = self { Some(tile) } else { None }
+    }
+}
+
+/// Components by item. One that has no entity has none.
+impl Stream {
+    pub(super) fn get<T: Component>(&self, item: Item) -> Option<Ref<'_, T>> {
+        self.entities.get::<&T>(*self.index.get(&item)?).ok()
+    }
+
+    pub(super) fn copy<T: Component + Copy>(&self, item: Item) -> Option<T> {
+        self.get::<T>(item).map(|component| *component)
+    }
+
+    pub(super) fn has<T: Component>(&self, item: Item) -> bool {
+        self.index.get(&item).is_some_and(|&entity| self.entities.satisfies::<&T>(entity))
+    }
+
+    pub(super) fn insert<T: Component>(&mut self, item: Item, component: T) {
+        self.entities
+            .insert_one(self.index[&item], component)
+            .expect("the index holds live entities");
+    }
+
+    pub(super) fn remove<T: Component>(&mut self, item: Item) -> Option<T> {
+        let entity =
+            self.index.get(&item).filter(|&&entity| self.entities.satisfies::<&T>(entity))?;
+        self.entities.remove_one(*entity).ok()
+    }
+
+    pub(super) fn any_has<T: Component>(&self) -> bool {
+        self.entities.archetypes().any(|archetype| !archetype.is_empty() && archetype.has::<T>())
+    }
+
+    /// In order.
+    pub(super) fn items_with<T: Component>(&self) -> Vec<Item> {
+        let mut items: Vec<Item> =
+            self.entities.query::<&Item>().with::<&T>().iter().copied().collect();
+        items.sort_unstable();
+        items
+    }
+
+    pub(super) fn wanted(&self, item: Item) -> Wanted {
+        self.copy(item).unwrap_or_default()
+    }
+
+    pub(super) fn shown(&self, tile: TileCoord) -> Option<Arc<BuiltTile>> {
+        self.get::<Shown>(Item::Tile(tile)).map(|shown| Arc::clone(&shown.0))
+    }
+}
+
+/// What follows from them.
+impl Stream {
+    /// Its lowest and highest corner in metres.
+    pub(super) fn bounds(&self, item: Item, plan: &Plan) -> [DVec3; 2] {
+        match item {
+            Item::Tile(tile) => {
+                let min = DVec3::from(self.scale.tile_origin(tile));
+                [min, min + self.scale.tile_size(tile.level)]
+            }
+            Item::Cell(cell) => cell.bounds(plan).map(DVec3::from),
+        }
+    }
+
+    /// Metres to its nearest viewer.
+    pub(super) fn distance(&self, item: Item) -> f32 {
+        let wanted = self.wanted(item);
+        if wanted.by.is_empty() { f32::INFINITY } else { wanted.distance }
+    }
+
+    /// Whether the host will hold it once every group is published.
+    pub(super) fn is_held(&self, item: Item) -> bool {
+        self.index
+            .get(&item)
+            .and_then(|&entity| self.entities.entity(entity).ok())
+            .is_some_and(is_held)
+    }
+
+    /// Whether a step that reaches it should leave it shown. One that is to be split is shown until it is.
+    pub(super) fn should_show(&self, item: Item) -> bool {
+        let wanted = self.wanted(item);
+        wanted.is_covered && wanted.distance < self.horizon(item) && !self.has::<Split>(item)
+    }
+
+    pub(super) fn need(&self, item: Item) -> Option<Need> {
+        let entity = self.entities.entity(*self.index.get(&item)?).ok()?;
+        let wanted = entity.get::<&Wanted>()?;
+        let is_near = wanted.distance < self.horizon(item);
+        match (entity.has::<Split>(), is_held(entity), wanted.is_covered && is_near) {
+            (true, ..) => (!wanted.is_split).then_some(Need::Merge),
+            _ if wanted.is_split && is_near => Some(Need::Split),
+            (_, false, true) if !entity.has::<Failed>() => Some(Need::Show),
+            (_, true, false) => Some(Need::Hide),
+            _ => None,
+        }
+    }
+
+    pub(super) fn place(&self, item: Item, wanted: &Wanted) -> Option<Place> {
+        let need = self.need(item)?;
+        // A seam reads the finer tiles beside it, so a tile comes after those.
+        let delay = match item {
+            Item::Tile(tile) if need == Need::Show => {
+                1.5 * (self.scale.tile_size(tile.level) - self.scale.tile_size(0)) as f32
+            }
+            _ => 0.0,
+        };
+        let centimetres = ((wanted.distance + delay) * 100.0) as u32;
+        Some(match need {
+            Need::Merge => Place::Merge,
+            Need::Hide => Place::Hide,
+            _ if wanted.is_ground => Place::Ground(wanted.nearest, centimetres),
+            _ => Place::Scenery(wanted.nearest, centimetres),
+        })
+    }
+
+    fn horizon(&self, item: Item) -> f32 {
+        if item.tile().is_some() { self.horizons.tiles } else { self.horizons.cells }
+    }
+}
+
+fn is_held(entity: hecs::EntityRef) -> bool {
+    let change = entity.get::<&Change>().map(|change| *change == Change::Show);
+    change.unwrap_or_else(|| entity.has::<Shown>() || entity.has::<Props>())
+}
+
+/// Changes that keep the indexes in step.
+impl Stream {
+    /// It keeps its place in the queue up to date, and spawns or despawns it as need be.
+    pub(super) fn set_wanted(&mut self, item: Item, wanted: Wanted) {
+        match self
+            .index
+            .get(&item)
+            .map(|&entity| self.entities.query_one_mut::<&mut Wanted>(entity))
+        {
+            Some(Ok(old)) => *old = Wanted { place: old.place, ..wanted },
+            _ if wanted.by.is_empty() => return,
+            _ => _ = self.index.insert(item, self.entities.spawn((item, wanted))),
+        }
+        self.requeue(item);
+    }
+
+    /// Call it after changing an entity. One that nobody wants or holds any more is despawned.
+    pub(super) fn requeue(&mut self, item: Item) {
+        let Some(&entity) = self.index.get(&item) else { return };
+        let wanted = self.wanted(item);
+        let mut place = self.place(item, &wanted);
+        let is_shown = self.entities.satisfies::<hecs::Or<&Shown, &Props>>(entity);
+        if place == Some(Place::Hide) && !is_shown {
+            // Its jobs are cancelled at once, so that they never run.
+            self.take_back(item);
+            place = None;
+        }
+        self.set_place(item, place);
+        if wanted.by.is_empty()
+            && !is_shown
+            && !self.entities.satisfies::<hecs::Or<&Split, &Change>>(entity)
+        {
+            self.index.remove(&item);
+            self.entities.despawn(entity).expect("the index holds live entities");
+        }
+    }
+
+    /// Takes an item out of its line until a group is published.
+    pub(super) fn block(&mut self, item: Item, group: GroupId) {
+        self.groups.all.get_mut(&group).expect("it was in the way").blocked.push(item);
+        self.set_place(item, Some(Place::Blocked));
+    }
+
+    /// Makes a change a part of the group that has claimed the item.
+    pub(super) fn plan_change(&mut self, item: Item, change: Change) {
+        if change == Change::Show {
+            self.remove::<Failed>(item);
+            self.due.push(item);
+        } else if self.has::<Shown>(item) {
+            self.cancel(item);
+        } else {
+            self.take_back(item);
+            return self.requeue(item);
+        }
+        let is_new = !self.has::<Change>(item);
+        self.groups.owner(item).expect("it was claimed").size += usize::from(is_new);
+        self.insert(item, change);
+        self.requeue(item);
+    }
+
+    /// Cancels its jobs, and takes it from the host in this frame.
+    pub(super) fn take_back(&mut self, item: Item) {
+        self.cancel(item);
+        self.remove::<Change>(item);
+        self.remove::<Edited>(item);
+        match item {
+            Item::Tile(tile) => {
+                let Some(Shown(old)) = self.remove(item) else { return };
+                self.outbox.change_tile(tile, Some(&old), None, false);
+            }
+            Item::Cell(cell) => {
+                let Some(Props { standing, grown, .. }) = self.remove(item) else { return };
+                self.outbox.held.props -= grown.len();
+                self.outbox.change_props(cell, Some(standing), None);
+            }
+        }
+    }
+
+    fn cancel(&mut self, item: Item) {
+        if self.has::<Change>(item) {
+            self.remove::<Building>(item);
+            self.remove::<Built>(item);
+            self.remove::<Growing>(item);
+        }
+    }
+
+    fn set_place(&mut self, item: Item, place: Option<Place>) {
+        let wanted =
+            self.entities.query_one_mut::<&mut Wanted>(self.index[&item]).expect("all have it");
+        self.queue.move_item(item, std::mem::replace(&mut wanted.place, place), place);
+    }
+}

@@ -1,0 +1,141 @@
+//! Changes the octree of tiles, one sound step at a time.
+//!
+//! The tree is as it will be once every group is published. It is balanced: all 26 neighbours of a
+//! split tile exist, so touching leaves are within one level. Above the world's top level it goes on
+//! with tiles that are only ever split, so that even the widest view is opened up lazily.
+
+use speleo_engine::{Plan, Seams, TileCoord};
+
+use super::Stream;
+use super::components::{Change, Item, Split, Wanted};
+use super::edited::{show_edits, take_touching};
+use super::groups::GroupId;
+use super::want::assess;
+
+/// The most tiles that a group grows to. More would share more seams, but arrive later.
+const MAX_GROUP: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Show(TileCoord),
+    Split(TileCoord),
+    Merge(TileCoord),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    /// It split or merged tiles in a group, which the next step may join.
+    Reshaped,
+    /// It changed the tree where the host holds nothing.
+    Free,
+    /// It needs no other step with it, or else was left since it joins no group.
+    Apart,
+    Blocked(GroupId),
+}
+
+/// Takes a step, unless a group that it cannot join is in the way.
+pub(super) fn try_step(
+    stream: &mut Stream,
+    plan: &Plan,
+    step: Step,
+    outdated: &[TileCoord],
+    must_join: bool,
+) -> Verdict {
+    let (mut claims, changed) = tiles_of(stream, step);
+    // A new mesh must not meet one that lacks an edit, so those go with it.
+    let edited = take_touching(&mut outdated.to_vec(), &changed);
+    claims.extend(edited.iter().copied().map(Item::Tile));
+    let owners = stream.groups.owners_of(&claims);
+    if must_join && (owners.is_empty() || matches!(step, Step::Show(_))) {
+        return Verdict::Apart;
+    }
+    if let Some(group) = stream.groups.obstacle(&owners, changed.len().max(1)) {
+        return Verdict::Blocked(group);
+    }
+    let is_free = changed.is_empty() && owners.is_empty();
+    if !is_free {
+        stream.groups.join(&owners, &claims, MAX_GROUP.min(stream.limits.changes)).size += 1;
+        show_edits(stream, &edited);
+    }
+    match step {
+        Step::Show(_) => {}
+        Step::Split(tile) => split(stream, plan, tile),
+        Step::Merge(tile) => merge(stream, tile),
+    }
+    for item in changed.into_iter().map(Item::Tile) {
+        let change = if stream.should_show(item) { Change::Show } else { Change::Remove };
+        stream.plan_change(item, change);
+    }
+    match step {
+        Step::Show(_) => Verdict::Apart,
+        _ if is_free => Verdict::Free,
+        _ => Verdict::Reshaped,
+    }
+}
+
+/// The tiles that a step claims, and those of them whose meshes come, go or get other seams.
+fn tiles_of(stream: &Stream, step: Step) -> (Vec<Item>, Vec<TileCoord>) {
+    let tile = match step {
+        Step::Show(tile) => return (vec![Item::Tile(tile)], vec![tile]),
+        Step::Split(tile) | Step::Merge(tile) => tile,
+    };
+    let is_held = |&tile: &TileCoord| stream.is_held(Item::Tile(tile));
+    let mut changed: Vec<_> = tile.children().chain([tile]).collect();
+    if !changed.iter().any(is_held) {
+        changed.clear();
+    }
+    changed.extend(Seams::neighbors().map(|offset| tile.neighbor(offset)).filter(is_held));
+    let claims = tile.children().chain(tile.to_box().grown(1).tiles());
+    (claims.map(Item::Tile).collect(), changed)
+}
+
+fn split(stream: &mut Stream, plan: &Plan, tile: TileCoord) {
+    let (item, viewers) = (Item::Tile(tile), stream.wanted(Item::Tile(tile)).by);
+    stream.insert(item, Split);
+    stream.requeue(item);
+    tile.children().for_each(|child| assess(stream, plan, Item::Tile(child), viewers));
+}
+
+fn merge(stream: &mut Stream, tile: TileCoord) {
+    stream.remove::<Split>(Item::Tile(tile));
+    stream.requeue(Item::Tile(tile));
+    tile.children().for_each(|child| stream.set_wanted(Item::Tile(child), Wanted::default()));
+}
+
+impl Stream {
+    pub(super) fn is_split(&self, tile: TileCoord) -> bool {
+        tile.level > 0 && self.has::<Split>(Item::Tile(tile))
+    }
+
+    pub(super) fn seams(&self, tile: TileCoord) -> Seams {
+        if tile.level == 0 {
+            Seams::NONE
+        } else {
+            Seams::from_fn(|offset| self.is_split(tile.neighbor(offset)))
+        }
+    }
+
+    /// The tile itself if it can be split now, or else one that must be split first.
+    pub(super) fn first_to_split(&self, tile: TileCoord) -> TileCoord {
+        let margin = i32::from(tile.level < self.scale.top_level());
+        let parents = tile.to_box().grown(margin).at_level(tile.level + 1).tiles();
+        let is_root = tile.level == super::reach::root_level(self.scale);
+        let unsplit = parents.take_while(|_| !is_root).find(|&parent| !self.is_split(parent));
+        unsplit.map_or(tile, |parent| self.first_to_split(parent))
+    }
+
+    /// The tile itself if it can be merged now, or else one that must be merged first.
+    pub(super) fn first_to_merge(&self, tile: TileCoord) -> TileCoord {
+        let margin = i32::from(tile.level <= self.scale.top_level());
+        let mut finer = tile.to_box().at_level(tile.level - 1).grown(margin).tiles();
+        finer.find(|&other| self.is_split(other)).map_or(tile, |other| self.first_to_merge(other))
+    }
+
+    /// A neighbour that one of the tile's viewers wants split, and is not yet.
+    pub(super) fn neighbor_to_split(&self, tile: TileCoord) -> Option<TileCoord> {
+        let reaches =
+            self.wanted(Item::Tile(tile)).by.iter().filter_map(|seat| self.viewers.reach(seat));
+        let mut wanted = reaches.flat_map(|reach| reach.splits_around(tile));
+        wanted.find(|&neighbor| !self.is_split(neighbor))
+    }
+}

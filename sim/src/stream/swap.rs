@@ -1,0 +1,37 @@
+//! Replaces the world for a new spec. Old and new meshes never fit together, so the host keeps the
+//! old ones until the new cover as much, and then gets them all in one frame.
+
+use speleo_engine::Scale;
+
+use super::Stream;
+use super::components::{Change, Props, Shown};
+
+pub(crate) fn begin_swap(stream: &mut Stream, scale: Scale) {
+    for item in [stream.items_with::<Shown>(), stream.items_with::<Props>()].concat() {
+        stream.take_back(item);
+    }
+    let old = std::mem::replace(stream, Stream::new(scale, stream.limits));
+    (stream.viewers, stream.outbox) = (old.viewers, old.outbox);
+    stream.outbox.is_swapping = true;
+    old.review.into_iter().for_each(|review| review.end(&mut stream.viewers));
+    for seat in stream.viewers.seats.iter_mut().flatten() {
+        seat.former_reach = seat.reach.take().or(seat.former_reach.take());
+        seat.cells.clear();
+    }
+    stream.viewers.outrunning = Default::default();
+    stream.viewers.reconsider_all();
+}
+
+/// Ends a swap that has all its tiles and cells. Edits may still be on their way to those.
+pub(crate) fn end_swap(stream: &mut Stream) {
+    if !stream.outbox.is_swapping || !stream.is_content() {
+        return;
+    }
+    let has_all_viewers =
+        stream.viewers.seats.iter().flatten().all(|seat| seat.former_reach.is_none());
+    let unshown = stream.entities.query_mut::<()>().with::<&Change>().without::<&Shown>();
+    if has_all_viewers && unshown.into_iter().len() == 0 {
+        stream.outbox.is_swapping = false;
+        stream.viewers.reconsider_all();
+    }
+}

@@ -1,0 +1,93 @@
+//! Checks every index against the components.
+
+use speleo_engine::TileCoord;
+
+use super::Stream;
+use super::components::{Building, Built, Change, Edited, Growing, Item, Props, Shown, Wanted};
+use super::outbox::Totals;
+use super::queue::Place;
+use crate::audit::{Violation, require};
+
+/// It holds between frames.
+pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
+    let Stream { entities, index, queue, groups, outbox, .. } = stream;
+    let has_place = |item, place| stream.wanted(item).place == Some(place);
+    let ground = queue.ground.waiting.iter().flat_map(|seat| {
+        queue.ground.of(seat).map(move |(rank, item)| (item, Place::Ground(seat, rank)))
+    });
+    let scenery = queue.scenery.waiting.iter().flat_map(|seat| {
+        queue.scenery.of(seat).map(move |(rank, item)| (item, Place::Scenery(seat, rank)))
+    });
+    let others = queue
+        .merges
+        .iter()
+        .map(|&item| (item, Place::Merge))
+        .chain(queue.hides.iter().map(|&item| (item, Place::Hide)));
+    let mut queued = 0;
+    for (item, place) in ground.chain(scenery).chain(others) {
+        require!(has_place(item, place), "{item:?} is queued at {place:?}, and does not say so");
+        queued += 1;
+    }
+    for (id, group) in &groups.all {
+        require!(
+            group.claims.iter().all(|item| groups.owners.get(item) == Some(id)),
+            "{id:?} has lost a claim"
+        );
+    }
+    let claims: usize = groups.all.values().map(|group| group.claims.len()).sum();
+    require!(claims == groups.owners.len(), "a claim has no group");
+
+    let mut held = Totals::default();
+    for (entity, &item, wanted) in entities.query::<(hecs::Entity, &Item, &Wanted)>().iter() {
+        require!(index.get(&item) == Some(&entity), "the index lacks {item:?}");
+        if wanted.place == Some(Place::Blocked) {
+            require!(
+                groups.all.values().any(|group| group.blocked.contains(&item)),
+                "{item:?} waits for nothing"
+            );
+            queued += 1;
+        } else {
+            require!(
+                wanted.place == stream.place(item, wanted),
+                "{item:?} is not queued as it needs"
+            );
+        }
+        let group = groups.owners.get(&item).map(|id| &groups.all[id]);
+        let is_building = stream.has::<Building>(item) || stream.has::<Growing>(item);
+        let is_coming = stream.copy::<Change>(item) == Some(Change::Show);
+        require!(
+            is_coming == (is_building || stream.has::<Built>(item)),
+            "{item:?} has a build or a change without the other"
+        );
+        require!(group.is_some() || !stream.has::<Change>(item), "{item:?} changes in no group");
+        require!(
+            !is_building || group.is_some_and(|group| group.builds.contains(&entity)),
+            "no group builds {item:?}"
+        );
+        held.props += stream.get::<Props>(item).map_or(0, |props| props.grown.len());
+        item.tile().map_or(Ok(()), |tile| validate_tile(stream, tile, &mut held))?;
+    }
+    require!(index.len() == entities.len() as usize, "the index has an entity that is gone");
+    require!(queued == queue.len(), "the queue has {queued} items, and counts {}", queue.len());
+    require!(held == outbox.held, "the totals are {:?}, and should be {held:?}", outbox.held);
+    require!(outbox.tiles.iter().count() == held.tiles, "views hold a tile that is not shown");
+    Ok(())
+}
+
+fn validate_tile(stream: &Stream, tile: TileCoord, held: &mut Totals) -> Result<(), Violation> {
+    let item = Item::Tile(tile);
+    let Some(shown) = stream.get::<Shown>(item) else { return Ok(()) };
+    held.tiles += 1;
+    held.mesh_bytes += shown.0.mesh().map_or(0, |mesh| mesh.bytes());
+    let tiles = &stream.outbox.tiles;
+    require!(
+        tiles.holds(tile) && tiles.is_current(tile) != stream.has::<Edited>(item),
+        "views are wrong about {tile}"
+    );
+    let fits = !stream.is_split(tile) && shown.0.seams() == stream.seams(tile);
+    require!(
+        fits || stream.has::<Change>(item),
+        "{tile} does not fit the tree, and is not changing"
+    );
+    Ok(())
+}

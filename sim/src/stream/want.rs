@@ -1,0 +1,168 @@
+//! Keeps each entity's [`Wanted`] in step with the viewers.
+
+use speleo_engine::{Plan, TileCoord};
+
+use super::components::{Item, Wanted};
+use super::reach::{Reach, cells_beyond, common_cells};
+use super::viewers::{ViewerSet, Viewers};
+use super::{Allowance, Stream};
+
+/// The tiles that a review visits even if its barrier is late. A default viewer has fewer.
+const LEAST_REVIEW: usize = 4096;
+
+/// A walk over the tiles of which one viewer may want something else than before.
+pub(super) struct Review {
+    seat: u8,
+    old: Option<Reach>,
+    /// The tiles that are still to be visited, with all inside them.
+    subtrees: Vec<TileCoord>,
+    /// The viewer's ground that is waiting, and may be nearer or further now.
+    waiting: Vec<Item>,
+    has_left: bool,
+}
+
+/// Takes in the viewers that have moved, for as long as it is allowed to.
+pub(crate) fn follow_viewers(stream: &mut Stream, plan: &Plan, allowance: &mut Allowance) {
+    stream.viewers.reconsider_landing();
+    while let Some(mut review) =
+        stream.review.take().or_else(|| next_review(stream, plan, allowance))
+    {
+        let mut visited = 0;
+        while review.visit_next(stream, plan) {
+            visited += 1;
+            if visited % LEAST_REVIEW == 0 && !allowance.spend(LEAST_REVIEW / 4) {
+                stream.review = Some(review);
+                return;
+            }
+        }
+        review.end(&mut stream.viewers);
+        if !allowance.spend(visited % LEAST_REVIEW / 4) {
+            return;
+        }
+    }
+}
+
+/// Gives a viewer's cells their entities.
+pub(super) fn list_cells(stream: &mut Stream, plan: &Plan, seat: u8) -> usize {
+    stream.viewers.lacking_cells = stream.viewers.lacking_cells.with(seat, false);
+    let wanted = stream.viewers.reach(seat).map_or(Vec::new(), |reach| reach.cells().to_vec());
+    let listed = std::mem::replace(&mut stream.viewers.seat(seat).cells, wanted.clone());
+    let new = cells_beyond(&wanted, &listed).map(Item::Cell);
+    new.map(|item| assess(stream, plan, item, stream.wanted(item).by.with(seat, true))).count()
+}
+
+/// Works out what those of `candidates` that want anything of an item want.
+pub(super) fn assess(stream: &mut Stream, plan: &Plan, item: Item, candidates: ViewerSet) {
+    let (mut wanted, bounds) = (Wanted::default(), stream.bounds(item, plan));
+    for seat in candidates.iter() {
+        let Some(reach) = stream.viewers.reach(seat) else { continue };
+        let (covers, splits, is_ground) = match item {
+            Item::Tile(tile) => (reach.covers(tile), reach.splits(tile), reach.collides_with(tile)),
+            Item::Cell(_) => (true, false, false),
+        };
+        if !covers && !splits {
+            continue;
+        }
+        let distance = reach.distance_to(bounds) as f32;
+        if wanted.by.is_empty() || (is_ground, -distance) > (wanted.is_ground, -wanted.distance) {
+            (wanted.nearest, wanted.distance, wanted.is_ground) = (seat, distance, is_ground);
+        }
+        wanted.by = wanted.by.with(seat, true);
+        wanted.is_covered |= covers;
+        wanted.is_split |= splits;
+    }
+    stream.set_wanted(item, wanted);
+}
+
+fn next_review(stream: &mut Stream, plan: &Plan, allowance: &mut Allowance) -> Option<Review> {
+    loop {
+        let is_swapping = stream.outbox.is_swapping();
+        let (seat, setting) = stream.viewers.next_moved()?;
+        // A swap keeps the wish for no hysteresis for after it.
+        let setting = setting
+            .map(|(viewer, trails)| (*viewer, std::mem::replace(trails, *trails || !is_swapping)));
+        let own = stream.viewers.seat(seat);
+        let former = own.former_reach.take();
+        let new = setting.and_then(|(viewer, may_trail)| match (&own.reach, is_swapping) {
+            (old, false) => Some(Reach::new(&viewer, plan, old.as_ref().filter(|_| may_trail))),
+            // A swap builds for the viewers as they stood when it began, so that it ends however they
+            // move. It only lets go of one that has left all that behind.
+            (None, true) => former.map(|former| former.renewed(&viewer, plan)),
+            (Some(old), true) => {
+                Some(old.clone()).filter(|old| old.meets(&Reach::new(&viewer, plan, None)))
+            }
+        });
+        if own.reach.as_ref().zip(new.as_ref()).is_none_or(|(old, new)| !old.wants_the_same(new)) {
+            return Some(begin_review(stream, plan, seat, new, setting.is_none()));
+        }
+        if !allowance.spend(1) {
+            return None;
+        }
+    }
+}
+
+fn begin_review(
+    stream: &mut Stream,
+    plan: &Plan,
+    seat: u8,
+    mut new: Option<Reach>,
+    has_left: bool,
+) -> Review {
+    let waiting: Vec<_> = stream.queue.ground.of(seat).map(|(_, item)| item).collect();
+    let is_left_behind = |item: &Item| matches!((item, &new), (&Item::Tile(tile), Some(new)) if !new.collides_with(tile));
+    let viewers = &mut stream.viewers;
+    let outruns = viewers.outrunning.contains(seat) || waiting.iter().any(is_left_behind);
+    viewers.outrunning = viewers.outrunning.with(seat, outruns && !has_left);
+
+    let last = viewers.landing.remove(&seat).or_else(|| viewers.reach(seat).cloned());
+    let is_landing = |new: &mut Reach| outruns && last.is_some_and(|last| !last.meets(new));
+    viewers.landing.extend(new.take_if(is_landing).map(|landing| (seat, landing)));
+
+    let wanted_cells = new.as_ref().map_or(&[][..], Reach::cells);
+    let kept = common_cells(&viewers.seat(seat).cells, wanted_cells);
+    viewers.lacking_cells = viewers.lacking_cells.with(seat, kept != wanted_cells);
+    let listed = std::mem::replace(&mut viewers.seat(seat).cells, kept.clone());
+
+    let mut subtrees: Vec<_> = new.iter().flat_map(|new| new.roots().tiles()).collect();
+    let old = std::mem::replace(&mut viewers.seat(seat).reach, new);
+    subtrees.extend(old.iter().flat_map(|old| old.roots().tiles()));
+    subtrees.sort_unstable();
+    subtrees.dedup();
+    for item in cells_beyond(&listed, &kept).map(Item::Cell) {
+        assess(stream, plan, item, stream.wanted(item).by.with(seat, false));
+    }
+    stream.horizons.may_lift = true;
+    Review { seat, old, subtrees, waiting, has_left }
+}
+
+impl Review {
+    /// Frees the seat of a viewer that has left.
+    pub fn end(self, viewers: &mut Viewers) {
+        viewers.seats[usize::from(self.seat)].take_if(|_| self.has_left);
+    }
+
+    /// Returns false if there was nothing left.
+    fn visit_next(&mut self, stream: &mut Stream, plan: &Plan) -> bool {
+        let Some(tile) = self.subtrees.pop() else {
+            let item = self.waiting.pop();
+            return item.map(|item| assess(stream, plan, item, stream.wanted(item).by)).is_some();
+        };
+        let is_unchanged = match (&self.old, stream.viewers.reach(self.seat)) {
+            // Under a horizon, every distance counts.
+            (Some(old), Some(new)) if stream.horizons.tiles.is_infinite() => {
+                old.agrees_within(new, tile)
+            }
+            (old, new) => {
+                !old.iter().chain(new).any(|reach| reach.covers(tile) || reach.splits(tile))
+            }
+        };
+        if !is_unchanged {
+            let item = Item::Tile(tile);
+            assess(stream, plan, item, stream.wanted(item).by.with(self.seat, true));
+            if stream.is_split(tile) {
+                self.subtrees.extend(tile.children());
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,168 @@
+//! The work of one tile: classify, density, mesh and seam.
+
+use std::sync::Arc;
+
+use speleo_engine::{BuiltTile, OpenTile, Seams, Snapshot, TileBuilder, TileCoord};
+
+use super::{Slice, SpareBuilders, Task, Work};
+use crate::Stage;
+use crate::handle::lock;
+use crate::records::BatchWork;
+
+/// A busy thread takes a builder as it gives one back, so few need to lie spare.
+const MAX_SPARE: usize = 8;
+
+pub(crate) struct TileWork {
+    pub tile: TileCoord,
+    pub seams: Seams,
+    pub field: FieldSource,
+    /// A build of the same field with other seams. With it, only the seams are made.
+    pub base: Option<Arc<BuiltTile>>,
+    /// The finer tiles along its seams whose vertices it can read.
+    pub finer: Vec<(TileCoord, FinerTile)>,
+    pub phase: Phase,
+}
+
+pub(crate) enum FieldSource {
+    Known(Snapshot),
+    /// What a batch of records leaves. There is nothing to do unless that touches the tile, or the
+    /// tile is outdated already.
+    After {
+        batch: Arc<Task<BatchWork>>,
+        is_outdated: bool,
+    },
+}
+
+pub(crate) enum FinerTile {
+    Built(Arc<BuiltTile>),
+    Building(Arc<Task<TileWork>>),
+}
+
+#[derive(Default)]
+pub(crate) enum Phase {
+    #[default]
+    New,
+    Classified(Box<TileBuilder>),
+    Sampled(Box<TileBuilder>),
+    Open(OpenTile),
+    Seaming(Box<TileBuilder>, OpenTile),
+}
+
+impl FieldSource {
+    fn snapshot(&self) -> &Snapshot {
+        match self {
+            Self::Known(snapshot) => snapshot,
+            Self::After { batch, .. } => {
+                batch.output().expect("the graph ran it first").log.ledger.snapshot()
+            }
+        }
+    }
+
+    fn leaves_alone(&self, tile: TileCoord) -> bool {
+        let Self::After { batch, is_outdated } = self else { return false };
+        batch.output().is_some_and(|applied| {
+            applied.replaces_world || !is_outdated && applied.tiles.binary_search(&tile).is_err()
+        })
+    }
+}
+
+impl Work for TileWork {
+    type Output = Arc<BuiltTile>;
+
+    fn stages(&self) -> &'static [Stage] {
+        const ALL: &[Stage] = &[Stage::Classify, Stage::Density, Stage::Mesh, Stage::Seam];
+        let own = if self.seams == Seams::NONE { &ALL[..3] } else { ALL };
+        match self.phase {
+            Phase::New if self.field.leaves_alone(self.tile) => &[],
+            Phase::New if self.base.is_none() => own,
+            Phase::Classified(_) => &own[1..],
+            Phase::Sampled(_) => &own[2..],
+            Phase::New | Phase::Open(_) | Phase::Seaming(..) => &[Stage::Seam],
+        }
+    }
+
+    fn prepare(&mut self) -> bool {
+        let is_new = matches!(self.phase, Phase::New) && self.base.is_none();
+        is_new && TileBuilder::prepare(self.field.snapshot(), self.tile)
+    }
+
+    fn advance(&mut self, spare: &SpareBuilders) -> Slice<Self::Output> {
+        match (std::mem::take(&mut self.phase), &self.base) {
+            (Phase::New, Some(base)) => self.begin_seams(base.reopen(), spare),
+            (Phase::New, None) => {
+                let mut builder = take_builder(spare);
+                if !builder.classify(self.field.snapshot(), self.tile) {
+                    return self.mesh(builder, spare);
+                }
+                self.go_on(Phase::Classified(builder), Slice::StageDone)
+            }
+            (Phase::Classified(mut builder), _) => match builder.density(self.tile) {
+                true => self.go_on(Phase::Sampled(builder), Slice::StageDone),
+                false => self.go_on(Phase::Classified(builder), Slice::More),
+            },
+            (Phase::Sampled(builder), _) => self.mesh(builder, spare),
+            (Phase::Open(open), _) => self.begin_seams(open, spare),
+            (Phase::Seaming(builder, open), _) => self.seam(builder, open, spare),
+        }
+    }
+}
+
+type TileSlice = Slice<Arc<BuiltTile>>;
+
+impl TileWork {
+    fn go_on(&mut self, phase: Phase, slice: TileSlice) -> TileSlice {
+        self.phase = phase;
+        slice
+    }
+
+    fn mesh(&mut self, mut builder: Box<TileBuilder>, spare: &SpareBuilders) -> TileSlice {
+        if self.seams == Seams::NONE {
+            return finish(builder.mesh(self.field.snapshot(), self.tile), builder, spare);
+        }
+        // The seams may wait for other tiles, so the builder is not held for them.
+        let open = builder.open(self.field.snapshot(), self.tile);
+        give_back(builder, spare);
+        self.go_on(Phase::Open(open), Slice::StageDone)
+    }
+
+    fn begin_seams(&mut self, open: OpenTile, spare: &SpareBuilders) -> TileSlice {
+        let mut builder = take_builder(spare);
+        builder.begin_seams(self.seams);
+        self.seam(builder, open, spare)
+    }
+
+    fn seam(
+        &mut self,
+        mut builder: Box<TileBuilder>,
+        open: OpenTile,
+        spare: &SpareBuilders,
+    ) -> TileSlice {
+        let finer = |wanted| match &self.finer.iter().find(|(tile, _)| *tile == wanted)?.1 {
+            FinerTile::Built(built) => Some(Arc::clone(built)),
+            FinerTile::Building(task) => task.output().cloned(),
+        };
+        if !builder.sample_seams(self.field.snapshot(), self.tile, finer) {
+            return self.go_on(Phase::Seaming(builder, open), Slice::More);
+        }
+        finish(builder.close(self.field.snapshot(), open), builder, spare)
+    }
+}
+
+fn finish(built: BuiltTile, builder: Box<TileBuilder>, spare: &SpareBuilders) -> TileSlice {
+    give_back(builder, spare);
+    // Barriers compare hashes, and should not have to find them.
+    built.mesh().map(|mesh| mesh.hash());
+    Slice::Finished(Arc::new(built))
+}
+
+fn take_builder(spare: &SpareBuilders) -> Box<TileBuilder> {
+    let reused = lock(spare).pop();
+    reused.unwrap_or_default()
+}
+
+fn give_back(builder: Box<TileBuilder>, spare: &SpareBuilders) {
+    let mut spare = lock(spare);
+    if spare.len() < MAX_SPARE {
+        spare.push(builder);
+    }
+}
