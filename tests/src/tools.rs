@@ -112,7 +112,7 @@ fn budgets_refuse_what_passes_them_and_an_undo_gives_back() {
         [Edit::carve(sphere([0.0; 3], 2.1)), cube(1.0), cube(1.0), cube(1.0), long, cube(0.1)];
     let outcomes = edits.map(|edit| {
         // With another command in flight, the refusal comes as an outcome.
-        host.handle.harvest_unseen(speleo::PropId(host.handle.view().sequence())).unwrap();
+        host.handle.harvest(speleo::PropId(1)).unwrap();
         match host.wait_for(host.handle.edit(edit).unwrap()) {
             Err(Refusal::Record(RecordError::OverBudget { key, .. })) => key,
             result => result.map(|_| "").unwrap(),

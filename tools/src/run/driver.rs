@@ -26,13 +26,19 @@ pub struct FrameFlags {
     /// The most mebibytes of resident meshes [default: 1024].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_mesh_mib: Option<u32>,
+    /// The most resident props [default: 1000000].
+    #[arg(long, value_name = "N")]
+    max_props: Option<u32>,
 }
 
 impl FrameFlags {
     /// The flags that a replay needs.
     pub fn caps(&self) -> String {
-        let caps =
-            [("max-mesh-changes", self.max_mesh_changes), ("max-mesh-mib", self.max_mesh_mib)];
+        let caps = [
+            ("max-mesh-changes", self.max_mesh_changes),
+            ("max-mesh-mib", self.max_mesh_mib),
+            ("max-props", self.max_props),
+        ];
         caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect()
     }
 }
@@ -76,6 +82,7 @@ impl Driver {
         config.max_mesh_bytes = flags
             .max_mesh_mib
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
+        config.max_props = flags.max_props.map_or(config.max_props, |count| count as usize);
         let world = World::new(source, config).context("cannot start the world")?;
         let trace = flags.trace.as_ref().map(|path| {
             let writer = CaptureWriter::new(outputs.create(path)?, world.threads());

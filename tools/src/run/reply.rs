@@ -79,7 +79,10 @@ impl Driver {
             Request::Frames { count } => {
                 ensure!(count <= MAX_FRAMES, "`count` must be at most {MAX_FRAMES}, not {count}");
                 (0..count).try_for_each(|_| self.frame(None).map(drop))?;
-                self.take_tally()
+                let mut reply = self.take_tally();
+                reply["backlog"] = json!(self.world.report().backlog);
+                reply["queued_records"] = json!(self.world.report().queued_records);
+                reply
             }
             Request::Settle {} => self.settle()?,
             Request::Ready { min, max } => json!({"ready": view.ready(min, max)?}),

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use speleo::spec::{Spec, Tier};
-use speleo::{CellCoord, InstructionSet, Layer, Snapshot};
+use speleo::{CellCoord, InstructionSet, Layer, MAX_VIEWERS, Snapshot};
 use speleo_engine::CellBuilder;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -10,8 +10,15 @@ use crate::run::{Capsule, Cuboid, Point, Request, Sphere, Stroke};
 
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
-/// How far a bot sees, in metres.
-const VIEW_DISTANCE: f64 = 96.0;
+/// After each reconfigure the bots sprint for this many frames, at this many metres a frame.
+const SPRINT_FRAMES: u64 = 20;
+const SPRINT_SPEED: f64 = 4.0;
+/// One more viewer hops this many metres in every frame, but for a short rest in each period.
+const HOP: f64 = 1000.0;
+const HOP_PERIOD: u64 = 120;
+const HOP_REST: u64 = 3;
+/// It goes round after this many, well inside the world.
+const HOPS: u64 = 4096;
 /// Frames between a bot's digs, between jumps to the world's rim, reconfigures and audits.
 const DIG_INTERVAL: u64 = 20;
 const JUMP_INTERVAL: u64 = 1500;
@@ -66,27 +73,24 @@ impl Bots {
             }
             Some(self.requests(snapshot, frame))
         });
-        requests.flatten().chain(epilogue)
+        let farewell = self.hopper().filter(|_| frames > 0).map(|id| Request::DropViewer { id });
+        requests.flatten().chain(farewell).chain(epilogue)
     }
 
     /// One frame's requests. The one that runs the frame is followed only by an audit.
     fn requests(&self, snapshot: &Snapshot, frame: u64) -> Vec<Request> {
         let mut requests = Vec::new();
         for id in 0..self.viewers {
-            let at = self.position(id, frame);
             // Every second bot is a body, as a server's other players are.
-            let collision_only = Some(id % 2 == 1);
-            requests.push(Request::Viewer {
-                id,
-                at: at.into(),
-                detail_radius: None,
-                distance: Some(VIEW_DISTANCE),
-                vertical_distance: None,
-                collision_only,
-            });
+            requests.push(viewer(id, self.position(id, frame), id % 2 == 1));
             if (frame + 7 * id) % DIG_INTERVAL == DIG_INTERVAL - 1 {
                 requests.push(self.dig(snapshot, self.station(id, frame), frame << 8 | id));
             }
+        }
+        if let Some(id) = self.hopper() {
+            let hops = frame - (frame % HOP_PERIOD).min(HOP_REST);
+            let away = DVec3::Y * HOP * (1 + hops % HOPS) as f64;
+            requests.push(viewer(id, self.on_tour(self.distance(0, hops)) + away, false));
         }
         if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
             requests.push(Request::Undo { wait: Some(false) });
@@ -112,6 +116,11 @@ impl Bots {
         requests
     }
 
+    /// The id of the viewer that hops, unless the bots have taken them all.
+    fn hopper(&self) -> Option<u64> {
+        Some(self.viewers).filter(|&id| id < MAX_VIEWERS as u64)
+    }
+
     fn position(&self, id: u64, frame: u64) -> DVec3 {
         self.on_tour(self.distance(id, frame)) + jump(id, frame)
     }
@@ -127,7 +136,11 @@ impl Bots {
 
     fn distance(&self, id: u64, frame: u64) -> f64 {
         let length = self.tour[self.tour.len() - 1].0;
-        (frame as f64 * SPEED + length * id as f64 / (2 * self.viewers) as f64) % length
+        let (reconfigures, since) = (frame / RECONFIGURE_INTERVAL, frame % RECONFIGURE_INTERVAL);
+        let sprinted =
+            (reconfigures * SPRINT_FRAMES).saturating_sub(SPRINT_FRAMES.saturating_sub(since));
+        let travelled = (frame - sprinted) as f64 * SPEED + sprinted as f64 * SPRINT_SPEED;
+        (travelled + length * id as f64 / (2 * self.viewers) as f64) % length
     }
 
     /// Where an eye is, so many metres along.
@@ -183,6 +196,13 @@ impl Bots {
     fn seed_in(&self, frame: u64) -> u64 {
         self.spec.def().seed.wrapping_add((frame + 1) / RECONFIGURE_INTERVAL)
     }
+}
+
+/// It has a default viewer's distances.
+fn viewer(id: u64, at: DVec3, collision_only: bool) -> Request {
+    let (detail_radius, distance, vertical_distance) = Default::default();
+    let (at, collision_only) = (at.into(), Some(collision_only));
+    Request::Viewer { id, at, detail_radius, distance, vertical_distance, collision_only }
 }
 
 /// How far a bot is from its tour.
