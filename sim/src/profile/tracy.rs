@@ -6,10 +6,12 @@ use crate::{FrameReport, Stage, Subject};
 
 pub(super) fn span(stage: Stage, subject: Option<Subject>) -> Span {
     let location = match stage {
+        Stage::Plan => span_location!("plan"),
         Stage::Edit => span_location!("edit"),
         Stage::Classify => span_location!("classify"),
         Stage::Density => span_location!("density"),
         Stage::Mesh => span_location!("mesh"),
+        Stage::Seam => span_location!("seam"),
         Stage::Deco => span_location!("deco"),
         Stage::Volume => span_location!("volume"),
         Stage::Barrier => span_location!("barrier"),

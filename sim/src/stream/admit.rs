@@ -6,7 +6,7 @@ use super::components::{Change, Item};
 use super::edited::outdated_tiles;
 use super::reshape::{Step, Verdict, try_step};
 use super::want::list_cells;
-use super::{Allowance, Need, Stream};
+use super::{Allowance, Stream};
 
 /// A cell that may have this many props counts as one more task, which bounds the props in flight.
 const PROPS_PER_TASK: usize = 2048;
@@ -110,9 +110,9 @@ fn advance(
     outdated: &[TileCoord],
     must_join: bool,
 ) -> Verdict {
-    let step = match (item, stream.need(item)) {
-        (Item::Tile(tile), Some(Need::Split)) => Step::Split(stream.first_to_split(tile)),
-        (Item::Tile(tile), Some(Need::Merge)) => Step::Merge(stream.first_to_merge(tile)),
+    let step = match (item, stream.wanted(item)) {
+        (Item::Tile(tile), _) if stream.is_split(tile) => Step::Merge(stream.first_to_merge(tile)),
+        (Item::Tile(tile), wanted) if wanted.is_split => Step::Split(stream.first_to_split(tile)),
         // Its seams would only change again if a neighbour were split after it.
         (Item::Tile(tile), _) => match stream.neighbor_to_split(tile) {
             Some(neighbor) => Step::Split(stream.first_to_split(neighbor)),

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use hecs::Entity;
+use hecs::{Entity, EntityRef};
 use speleo_engine::{BuiltTile, Seams, Snapshot, TileCoord};
 use speleo_jobs::JobId;
 
 use super::Stream;
-use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Growing, Item};
+use super::components::{
+    Anticipated, Building, Built, Change, Edited, Failed, Growing, Item, Shown,
+};
 use super::publish::show_props;
 use crate::work::{CellWork, FieldSource, FinerTile, GraphBuilder, Phase, Task, TileWork};
 use crate::{FrameReport, Subject, View};
@@ -17,18 +19,21 @@ pub(crate) fn start_builds(stream: &mut Stream, view: &View) {
     let mut due = std::mem::take(&mut stream.due);
     due.sort_by_key(|item| item.tile().map(|tile| tile.level));
     for item in due.drain(..) {
-        let was_building = stream.has::<Building>(item) || stream.has::<Growing>(item);
-        let is_building = match item {
-            _ if stream.copy::<Change>(item) != Some(Change::Show) => false,
+        let is_coming = |entity: &EntityRef| {
+            entity.get::<&Change>().is_some_and(|change| *change == Change::Show)
+        };
+        let Some(entity) = stream.entity(item).filter(is_coming) else { continue };
+        let (id, was_building) =
+            (entity.entity(), entity.has::<Building>() || entity.has::<Growing>());
+        let has_started = match item {
             Item::Tile(tile) => start_tile(stream, view, tile),
             Item::Cell(cell) => {
                 stream.insert(item, Growing(CellWork::task(view.snapshot(), cell)));
                 true
             }
         };
-        if let Some(group) = stream.groups.owner(item).filter(|_| is_building && !was_building) {
-            let entity = stream.index[&item];
-            group.builds.push(entity);
+        if has_started && !was_building {
+            stream.groups.owner(item).expect("it was claimed").builds.push(id);
         }
     }
     stream.due = due;
@@ -37,17 +42,21 @@ pub(crate) fn start_builds(stream: &mut Stream, view: &View) {
 /// Returns false if the tile is already built, or building, as it should be.
 fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
     let (item, seams) = (Item::Tile(tile), stream.seams(tile));
-    if stream.current_task(tile).is_some_and(|building| building.seams == seams) {
+    let entity = stream.entity(item).expect("it has a change");
+    if current_task(entity).is_some_and(|building| building.seams == seams) {
         return false;
     }
-    let (base, sequence) = (stream.current_build(tile), view.sequence());
-    stream.remove::<Building>(item);
+    let (base, sequence, is_edited) =
+        (current_build(entity), view.sequence(), entity.has::<Edited>());
     if let Some(tile) = base.clone().filter(|base| base.seams() == seams) {
+        stream.remove::<Building>(item);
         stream.insert(item, Built { tile, sequence });
         return false;
     }
-    let anticipated =
-        stream.remove::<Anticipated>(item).filter(|early| early.1 == seams && base.is_none());
+    let anticipated = is_edited
+        .then(|| stream.remove::<Anticipated>(item))
+        .flatten()
+        .filter(|early| early.1 == seams);
     let task = anticipated.map(|early| early.0).unwrap_or_else(|| {
         let (field, finer) =
             (FieldSource::Known(view.snapshot().clone()), finer_tiles(stream, tile, seams));
@@ -62,9 +71,9 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
 
 fn finer_tiles(stream: &Stream, tile: TileCoord, seams: Seams) -> Vec<(TileCoord, FinerTile)> {
     let source = |finer| {
-        let building =
-            || stream.current_task(finer).map(|building| FinerTile::Building(building.task));
-        Some((finer, building().or_else(|| stream.current_build(finer).map(FinerTile::Built))?))
+        let entity = stream.entity(Item::Tile(finer))?;
+        let building = current_task(entity).map(|building| FinerTile::Building(building.task));
+        Some((finer, building.or_else(|| current_build(entity).map(FinerTile::Built))?))
     };
     seams.finer_tiles(tile).filter_map(source).collect()
 }
@@ -114,8 +123,12 @@ pub(crate) fn collect_builds(
     let mut view = stream.entities.view_mut::<(&Item, Option<&Building>, Option<&Growing>)>();
     for group in stream.groups.all.values_mut() {
         group.builds.retain(|&entity| match view.get_mut(entity) {
-            Some((&item, Some(building), _)) => {
-                building.task.result().inspect(|_| tiles.push(item)).is_none()
+            Some((&item, Some(Building { task, sequence, .. }), _)) => {
+                let built =
+                    |tile: &Arc<BuiltTile>| Built { tile: Arc::clone(tile), sequence: *sequence };
+                task.result()
+                    .inspect(|result| tiles.push((item, entity, result.as_ref().ok().map(built))))
+                    .is_none()
             }
             Some((&item, _, Some(Growing(task)))) => {
                 task.result().inspect(|_| cells.push(item)).is_none()
@@ -123,16 +136,16 @@ pub(crate) fn collect_builds(
             _ => false,
         });
     }
-    for &item in &tiles {
-        let Some(Building { task, sequence, .. }) = stream.remove(item) else { continue };
-        let Some(tile) = task.output().cloned() else {
+    let ended = tiles.len() + cells.len();
+    for (item, entity, built) in tiles {
+        let Some(built) = built else {
             stream.insert(item, Failed);
             stream.plan_change(item, Change::Remove);
             continue;
         };
         report.tiles_built += 1;
-        report.triangles_built += tile.mesh().map_or(0, |mesh| mesh.triangle_count() as u64);
-        stream.insert(item, Built { tile, sequence });
+        report.triangles_built += built.tile.mesh().map_or(0, |mesh| mesh.triangle_count() as u64);
+        _ = stream.entities.exchange_one::<Building, _>(entity, built);
     }
     for &item in &cells {
         let (Item::Cell(cell), Some(Growing(task))) = (item, stream.remove(item)) else { continue };
@@ -143,27 +156,26 @@ pub(crate) fn collect_builds(
         stream.remove::<Change>(item);
         stream.requeue(item);
     }
-    tiles.len() + cells.len()
+    ended
 }
 
-impl Stream {
-    /// The jobs in flight for a tile, if no edit has touched it since they began.
-    fn current_task(&self, tile: TileCoord) -> Option<Building> {
-        let building = self.get::<Building>(Item::Tile(tile))?;
-        self.has_seen_edits(tile, building.sequence).then(|| Building::clone(&building))
-    }
+/// The jobs in flight for a tile, if no edit has touched it since they began.
+fn current_task(entity: EntityRef) -> Option<Building> {
+    let building = entity.get::<&Building>()?;
+    has_seen_edits(entity, building.sequence).then(|| Building::clone(&building))
+}
 
-    /// The latest finished build of a tile, with whatever seams, if no edit has touched it since.
-    fn current_build(&self, tile: TileCoord) -> Option<Arc<BuiltTile>> {
-        match self.get::<Built>(Item::Tile(tile)) {
-            Some(built) => {
-                self.has_seen_edits(tile, built.sequence).then(|| Arc::clone(&built.tile))
-            }
-            None => self.shown(tile).filter(|_| !self.has::<Edited>(Item::Tile(tile))),
-        }
+/// The latest finished build of a tile, with whatever seams, if no edit has touched it since.
+fn current_build(entity: EntityRef) -> Option<Arc<BuiltTile>> {
+    match entity.get::<&Built>() {
+        Some(built) => has_seen_edits(entity, built.sequence).then(|| Arc::clone(&built.tile)),
+        None => entity
+            .get::<&Shown>()
+            .filter(|_| !entity.has::<Edited>())
+            .map(|shown| Arc::clone(&shown.0)),
     }
+}
 
-    pub(super) fn has_seen_edits(&self, tile: TileCoord, sequence: u64) -> bool {
-        self.copy::<Edited>(Item::Tile(tile)).is_none_or(|edited| edited.0 <= sequence)
-    }
+pub(super) fn has_seen_edits(entity: EntityRef, sequence: u64) -> bool {
+    entity.get::<&Edited>().is_none_or(|edited| edited.0 <= sequence)
 }

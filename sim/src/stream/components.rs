@@ -3,6 +3,7 @@
 //! Each entity has an [`Item`] and a [`Wanted`]. The others are independent: a tile can be shown,
 //! edited and building at once.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use speleo_engine::{BuiltTile, CellCoord, Footprint, Prop, Seams, TileCoord};
@@ -12,10 +13,23 @@ use super::viewers::ViewerSet;
 use crate::work::{CellWork, Task, TileWork};
 
 /// Something that the host can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Item {
     Tile(TileCoord),
     Cell(CellCoord),
+}
+
+// Barriers look items up all the time, and one word hashes several times as fast as the fields.
+impl Hash for Item {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let words = match *self {
+            Self::Tile(TileCoord { level, index: [x, y, z] }) => [x, y, z, level.into()],
+            Self::Cell(CellCoord { slot, square: [x, y], .. }) => [x, y, slot as i32, -1],
+        };
+        hasher
+            .write_u128(words.into_iter().fold(0, |all, word| all << 32 | u128::from(word as u32)));
+    }
 }
 
 /// What the viewers want of it.

@@ -67,7 +67,7 @@ pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch) {
         if is_building || stream.has::<Shown>(item) {
             stream.insert(item, Edited(batch.log.ledger.sequence()));
             stream.outbox.mark_outdated(tile);
-        } else if !stream.has::<Change>(item) && stream.remove::<Failed>(item).is_some() {
+        } else if stream.remove::<Failed>(item).is_some() {
             stream.requeue(item);
         }
         if let Some(group) = stream.groups.owner(item).filter(|_| is_building) {

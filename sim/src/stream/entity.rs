@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use hecs::{Component, Ref};
+use hecs::{Component, Entity, EntityRef, Ref};
 use speleo_engine::{BuiltTile, Plan, TileCoord};
 
 use super::Stream;
@@ -15,7 +15,7 @@ use super::queue::Place;
 
 /// A difference between an entity and what is wanted of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Need {
+enum Need {
     Split,
     Merge,
     Show,
@@ -30,6 +30,10 @@ impl Item {
 
 /// Components by item. One that has no entity has none.
 impl Stream {
+    pub(super) fn entity(&self, item: Item) -> Option<EntityRef<'_>> {
+        self.entities.entity(*self.index.get(&item)?).ok()
+    }
+
     pub(super) fn get<T: Component>(&self, item: Item) -> Option<Ref<'_, T>> {
         self.entities.get::<&T>(*self.index.get(&item)?).ok()
     }
@@ -96,33 +100,30 @@ impl Stream {
 
     /// Whether the host will hold it once every group is published.
     pub(super) fn is_held(&self, item: Item) -> bool {
-        self.index
-            .get(&item)
-            .and_then(|&entity| self.entities.entity(entity).ok())
-            .is_some_and(is_held)
+        self.entity(item).is_some_and(is_held)
     }
 
     /// Whether a step that reaches it should leave it shown. One that is to be split is shown until it is.
     pub(super) fn should_show(&self, item: Item) -> bool {
         let wanted = self.wanted(item);
-        wanted.is_covered && wanted.distance < self.horizon(item) && !self.has::<Split>(item)
+        wanted.is_covered && wanted.distance < self.horizon(item) && !self.splits.contains(&item)
     }
 
-    pub(super) fn need(&self, item: Item) -> Option<Need> {
-        let entity = self.entities.entity(*self.index.get(&item)?).ok()?;
-        let wanted = entity.get::<&Wanted>()?;
+    fn need(&self, item: Item, entity: EntityRef, wanted: &Wanted) -> Option<Need> {
         let is_near = wanted.distance < self.horizon(item);
-        match (entity.has::<Split>(), is_held(entity), wanted.is_covered && is_near) {
-            (true, ..) => (!wanted.is_split).then_some(Need::Merge),
+        if entity.has::<Split>() {
+            return (!wanted.is_split).then_some(Need::Merge);
+        }
+        match (is_held(entity), wanted.is_covered && is_near) {
             _ if wanted.is_split && is_near => Some(Need::Split),
-            (_, false, true) if !entity.has::<Failed>() => Some(Need::Show),
-            (_, true, false) => Some(Need::Hide),
+            (false, true) if !entity.has::<Failed>() => Some(Need::Show),
+            (true, false) => Some(Need::Hide),
             _ => None,
         }
     }
 
-    pub(super) fn place(&self, item: Item, wanted: &Wanted) -> Option<Place> {
-        let need = self.need(item)?;
+    pub(super) fn place(&self, item: Item, entity: EntityRef, wanted: &Wanted) -> Option<Place> {
+        let need = self.need(item, entity, wanted)?;
         // A seam reads the finer tiles beside it, so a tile comes after those.
         let delay = match item {
             Item::Tile(tile) if need == Need::Show => {
@@ -144,7 +145,7 @@ impl Stream {
     }
 }
 
-fn is_held(entity: hecs::EntityRef) -> bool {
+fn is_held(entity: EntityRef) -> bool {
     let change = entity.get::<&Change>().map(|change| *change == Change::Show);
     change.unwrap_or_else(|| entity.has::<Shown>() || entity.has::<Props>())
 }
@@ -153,69 +154,77 @@ fn is_held(entity: hecs::EntityRef) -> bool {
 impl Stream {
     /// It keeps its place in the queue up to date, and spawns or despawns it as need be.
     pub(super) fn set_wanted(&mut self, item: Item, wanted: Wanted) {
-        match self
-            .index
-            .get(&item)
-            .map(|&entity| self.entities.query_one_mut::<&mut Wanted>(entity))
-        {
-            Some(Ok(old)) => *old = Wanted { place: old.place, ..wanted },
-            _ if wanted.by.is_empty() => return,
-            _ => _ = self.index.insert(item, self.entities.spawn((item, wanted))),
-        }
-        self.requeue(item);
+        let (entity, place) = match self.entity(item) {
+            Some(entity) => (entity.entity(), entity.get::<&Wanted>().and_then(|old| old.place)),
+            None if wanted.by.is_empty() => return,
+            None => (*self.index.entry(item).or_insert(self.entities.spawn((item, wanted))), None),
+        };
+        self.update(item, entity, Wanted { place, ..wanted });
     }
 
     /// Call it after changing an entity. One that nobody wants or holds any more is despawned.
     pub(super) fn requeue(&mut self, item: Item) {
-        let Some(&entity) = self.index.get(&item) else { return };
-        let wanted = self.wanted(item);
-        let mut place = self.place(item, &wanted);
-        let is_shown = self.entities.satisfies::<hecs::Or<&Shown, &Props>>(entity);
-        if place == Some(Place::Hide) && !is_shown {
+        let Some(entity) = self.entity(item) else { return };
+        let wanted = *entity.get::<&Wanted>().expect("all have it");
+        self.update(item, entity.entity(), wanted);
+    }
+
+    fn update(&mut self, item: Item, id: Entity, wanted: Wanted) {
+        let entity = self.entities.entity(id).expect("the index holds live entities");
+        let is_shown = || entity.has::<Shown>() || entity.has::<Props>();
+        let place = self.place(item, entity, &wanted);
+        if place == Some(Place::Hide) && !is_shown() {
             // Its jobs are cancelled at once, so that they never run.
             self.take_back(item);
-            place = None;
+            return self.update(item, id, wanted);
         }
-        self.set_place(item, place);
-        if wanted.by.is_empty()
-            && !is_shown
-            && !self.entities.satisfies::<hecs::Or<&Split, &Change>>(entity)
+        self.queue.move_item(item, wanted.place, place);
+        if wanted.by.is_empty() && !is_shown() && !entity.has::<Split>() && !entity.has::<Change>()
         {
             self.index.remove(&item);
-            self.entities.despawn(entity).expect("the index holds live entities");
+            self.entities.despawn(id).expect("it was just read");
+        } else {
+            *entity.get::<&mut Wanted>().expect("all have it") = Wanted { place, ..wanted };
         }
     }
 
     /// Takes an item out of its line until a group is published.
     pub(super) fn block(&mut self, item: Item, group: GroupId) {
         self.groups.all.get_mut(&group).expect("it was in the way").blocked.push(item);
-        self.set_place(item, Some(Place::Blocked));
+        let wanted =
+            self.entities.query_one_mut::<&mut Wanted>(self.index[&item]).expect("all have it");
+        self.queue.move_item(item, wanted.place.replace(Place::Blocked), Some(Place::Blocked));
     }
 
     /// Makes a change a part of the group that has claimed the item.
     pub(super) fn plan_change(&mut self, item: Item, change: Change) {
-        if change == Change::Show {
+        let Some(entity) = self.entity(item) else { return };
+        let (is_new, is_shown) = (!entity.has::<Change>(), entity.has::<Shown>());
+        if change == Change::Show && entity.has::<Failed>() {
             self.remove::<Failed>(item);
-            self.due.push(item);
-        } else if self.has::<Shown>(item) {
-            self.cancel(item);
-        } else {
-            self.take_back(item);
-            return self.requeue(item);
         }
-        let is_new = !self.has::<Change>(item);
-        self.groups.owner(item).expect("it was claimed").size += usize::from(is_new);
-        self.insert(item, change);
+        if change == Change::Remove && !is_shown {
+            self.take_back(item);
+        } else {
+            match change {
+                Change::Show => self.due.push(item),
+                Change::Remove => self.cancel(item),
+            }
+            self.groups.owner(item).expect("it was claimed").size += usize::from(is_new);
+            self.insert(item, change);
+        }
         self.requeue(item);
     }
 
     /// Cancels its jobs, and takes it from the host in this frame.
     pub(super) fn take_back(&mut self, item: Item) {
-        self.cancel(item);
-        self.remove::<Change>(item);
-        self.remove::<Edited>(item);
+        if self.has::<Change>(item) {
+            self.cancel(item);
+            self.remove::<Change>(item);
+        }
         match item {
             Item::Tile(tile) => {
+                self.remove::<Edited>(item);
                 let Some(Shown(old)) = self.remove(item) else { return };
                 self.outbox.change_tile(tile, Some(&old), None, false);
             }
@@ -228,16 +237,8 @@ impl Stream {
     }
 
     fn cancel(&mut self, item: Item) {
-        if self.has::<Change>(item) {
-            self.remove::<Building>(item);
-            self.remove::<Built>(item);
-            self.remove::<Growing>(item);
-        }
-    }
-
-    fn set_place(&mut self, item: Item, place: Option<Place>) {
-        let wanted =
-            self.entities.query_one_mut::<&mut Wanted>(self.index[&item]).expect("all have it");
-        self.queue.move_item(item, std::mem::replace(&mut wanted.place, place), place);
+        self.remove::<Building>(item);
+        self.remove::<Built>(item);
+        self.remove::<Growing>(item);
     }
 }

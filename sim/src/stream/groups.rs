@@ -72,6 +72,13 @@ impl Groups {
         group
     }
 
+    /// An empty group, which is published as this frame ends.
+    pub fn until_next_frame(&mut self) -> GroupId {
+        let id = self.next;
+        self.join(&[], &[], 0);
+        id
+    }
+
     pub fn owner(&mut self, item: Item) -> Option<&mut Group> {
         self.all.get_mut(self.owners.get(&item)?)
     }

@@ -19,7 +19,7 @@ mod want;
 use std::sync::Arc;
 use std::time::Instant;
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use hecs::Entity;
 use speleo_engine::{BuiltTile, CellCoord, Footprint, Mesh, Prop, PropId, Scale, TileCoord};
 
@@ -29,7 +29,6 @@ pub(crate) use build::{
 };
 use components::{Edited, Item, Props, Shown};
 pub(crate) use edited::{anticipate_edits, forget_anticipated, group_edited, mark_edited};
-use entity::Need;
 pub use publish::MAX_TILES;
 pub(crate) use publish::{keep_within_caps, publish_edits, publish_for_viewers};
 pub(crate) use swap::{begin_swap, end_swap};
@@ -40,6 +39,7 @@ pub(crate) struct Stream {
     entities: hecs::World,
     /// Indexes of the components. [`validate`] checks them.
     index: AHashMap<Item, Entity>,
+    splits: AHashSet<Item>,
     queue: queue::Queue,
     groups: groups::Groups,
     pub outbox: outbox::Outbox,
@@ -109,10 +109,11 @@ impl Allowance {
 impl Stream {
     pub fn new(scale: Scale, limits: Limits) -> Self {
         let (entities, index, queue, groups, outbox, viewers, review, turns) = Default::default();
-        let (due, edited_ground, harvested, horizons) = Default::default();
+        let (splits, due, edited_ground, harvested, horizons) = Default::default();
         Self {
             entities,
             index,
+            splits,
             queue,
             groups,
             outbox,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use speleo_engine::{CellCoord, Footprint, Plan, Prop, Snapshot};
 
+use super::build::has_seen_edits;
 use super::components::{Built, Change, Edited, Item, Props, Shown, Wanted};
 use super::edited::update_props;
 use super::groups::GroupId;
@@ -52,26 +53,30 @@ fn publish_groups(stream: &mut Stream, urgent: bool, mut allowance: Allowance) -
 fn publish(stream: &mut Stream, id: GroupId) {
     let group = stream.groups.remove(id);
     for &item in &group.claims {
-        let (Item::Tile(tile), Some(change)) = (item, stream.remove::<Change>(item)) else {
+        let (Item::Tile(tile), Some(entity)) = (item, stream.index.get(&item)) else { continue };
+        let entity = stream.entities.entity(*entity).expect("the index holds live entities");
+        if !entity.has::<Change>() {
+            continue;
+        }
+        let Some((built, sequence)) =
+            entity.get::<&Built>().map(|built| (Arc::clone(&built.tile), built.sequence))
+        else {
+            stream.take_back(item);
+            stream.requeue(item);
             continue;
         };
-        match (change, stream.remove::<Built>(item)) {
-            (Change::Show, Some(Built { tile: built, sequence })) => {
-                let is_current = stream.has_seen_edits(tile, sequence);
-                if is_current {
-                    stream.remove::<Edited>(item);
-                }
-                stream.outbox.change_tile(
-                    tile,
-                    stream.shown(tile).as_deref(),
-                    Some(&built),
-                    is_current,
-                );
-                stream.insert(item, Shown(built));
-            }
-            _ => stream.take_back(item),
+        let (id, is_current) = (entity.entity(), has_seen_edits(entity, sequence));
+        let is_caught_up = is_current && entity.has::<Edited>();
+        stream.outbox.change_tile(
+            tile,
+            entity.get::<&Shown>().as_ref().map(|old| &*old.0),
+            Some(&built),
+            is_current,
+        );
+        stream.entities.exchange::<(Change, Built), _>(id, (Shown(built),)).expect("it has both");
+        if is_caught_up {
+            stream.remove::<Edited>(item);
         }
-        stream.requeue(item);
     }
     group.blocked.into_iter().for_each(|item| stream.requeue(item));
 }

@@ -10,6 +10,7 @@ use super::Stream;
 use super::components::{Change, Item, Split, Wanted};
 use super::edited::{show_edits, take_touching};
 use super::groups::GroupId;
+use super::queue::Place;
 use super::want::assess;
 
 /// The most tiles that a group grows to. More would share more seams, but arrive later.
@@ -42,6 +43,11 @@ pub(super) fn try_step(
     must_join: bool,
 ) -> Verdict {
     let (mut claims, changed) = tiles_of(stream, step);
+    let is_going = |&tile: &TileCoord| stream.wanted(Item::Tile(tile)).place == Some(Place::Hide);
+    if matches!(step, Step::Merge(_)) && changed.iter().any(is_going) {
+        // Once they have gone it needs no group, and so holds up nothing.
+        return Verdict::Blocked(stream.groups.until_next_frame());
+    }
     // A new mesh must not meet one that lacks an edit, so those go with it.
     let edited = take_touching(&mut outdated.to_vec(), &changed);
     claims.extend(edited.iter().copied().map(Item::Tile));
@@ -92,19 +98,21 @@ fn tiles_of(stream: &Stream, step: Step) -> (Vec<Item>, Vec<TileCoord>) {
 fn split(stream: &mut Stream, plan: &Plan, tile: TileCoord) {
     let (item, viewers) = (Item::Tile(tile), stream.wanted(Item::Tile(tile)).by);
     stream.insert(item, Split);
+    stream.splits.insert(item);
     stream.requeue(item);
     tile.children().for_each(|child| assess(stream, plan, Item::Tile(child), viewers));
 }
 
 fn merge(stream: &mut Stream, tile: TileCoord) {
     stream.remove::<Split>(Item::Tile(tile));
+    stream.splits.remove(&Item::Tile(tile));
     stream.requeue(Item::Tile(tile));
     tile.children().for_each(|child| stream.set_wanted(Item::Tile(child), Wanted::default()));
 }
 
 impl Stream {
     pub(super) fn is_split(&self, tile: TileCoord) -> bool {
-        tile.level > 0 && self.has::<Split>(Item::Tile(tile))
+        tile.level > 0 && self.splits.contains(&Item::Tile(tile))
     }
 
     pub(super) fn seams(&self, tile: TileCoord) -> Seams {

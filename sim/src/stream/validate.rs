@@ -3,7 +3,9 @@
 use speleo_engine::TileCoord;
 
 use super::Stream;
-use super::components::{Building, Built, Change, Edited, Growing, Item, Props, Shown, Wanted};
+use super::components::{
+    Building, Built, Change, Edited, Growing, Item, Props, Shown, Split, Wanted,
+};
 use super::outbox::Totals;
 use super::queue::Place;
 use crate::audit::{Violation, require};
@@ -48,7 +50,8 @@ pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
             queued += 1;
         } else {
             require!(
-                wanted.place == stream.place(item, wanted),
+                wanted.place
+                    == stream.place(item, stream.entity(item).expect("it is indexed"), wanted),
                 "{item:?} is not queued as it needs"
             );
         }
@@ -64,10 +67,15 @@ pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
             !is_building || group.is_some_and(|group| group.builds.contains(&entity)),
             "no group builds {item:?}"
         );
+        require!(
+            stream.has::<Split>(item) == stream.splits.contains(&item),
+            "the index of splits is wrong about {item:?}"
+        );
         held.props += stream.get::<Props>(item).map_or(0, |props| props.grown.len());
         item.tile().map_or(Ok(()), |tile| validate_tile(stream, tile, &mut held))?;
     }
     require!(index.len() == entities.len() as usize, "the index has an entity that is gone");
+    require!(stream.splits.iter().all(|item| index.contains_key(item)), "a split tile is gone");
     require!(queued == queue.len(), "the queue has {queued} items, and counts {}", queue.len());
     require!(held == outbox.held, "the totals are {:?}, and should be {held:?}", outbox.held);
     require!(outbox.tiles.iter().count() == held.tiles, "views hold a tile that is not shown");

@@ -115,10 +115,12 @@ impl Timeline<'_> {
 
 fn color(stage: &str) -> &'static str {
     match stage {
+        "plan" => "#e8a3c4",
         "edit" => "#f08f84",
         "classify" => "#f2d16b",
         "density" => "#7db8e8",
         "mesh" => "#7fcb9b",
+        "seam" => "#6cc7c4",
         "deco" => "#c5a3e0",
         "volume" => "#f0ab66",
         "barrier" => "#8d99a6",
