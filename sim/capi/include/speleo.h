@@ -130,8 +130,12 @@ enum SpeleoStage
     SPELEO_STAGE_DECO = 5,
     // Fills a box of the density volume.
     SPELEO_STAGE_VOLUME = 6,
-    // None of those.
+    // None of the others.
     SPELEO_STAGE_OTHER = 7,
+    // Lays out a stratum's passages and route, once for each spec.
+    SPELEO_STAGE_PLAN = 8,
+    // Joins a tile's triangles to those of finer tiles beside it.
+    SPELEO_STAGE_SEAM = 9,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -366,6 +370,8 @@ typedef struct SpeleoWorldDef {
     SpeleoZoneEndCallback on_zone_end;
     // For the three callbacks. Keep it valid until the world is destroyed.
     void *user;
+    // The most resident props; the furthest give way. Default: 1,000,000.
+    size_t max_props;
 } SpeleoWorldDef;
 
 // A point or a direction, in world metres.
@@ -682,7 +688,9 @@ typedef struct SpeleoStats {
     bool is_idle;
     // Whether the resident meshes and props show every record that views see.
     bool is_current;
-    uint8_t reserved[130];
+    // The records in the `backlog`. At 65,536, more are REFUSED.
+    uint64_t queued_records;
+    uint8_t reserved[120];
 } SpeleoStats;
 
 // A view's state and sizes.
@@ -1121,7 +1129,7 @@ SpeleoStatus speleo_begin_frame(const struct SpeleoWorld *world,
                                 struct SpeleoError *error);
 
 // Works on the frame's jobs until they or the budget run out, and publishes the results. After
-// INTERNAL the frame is over too, with nothing published. Frame thread.
+// INTERNAL the frame is over too, with nothing published, and the next one goes on. Frame thread.
 SPELEO_API
 SpeleoStatus speleo_end_frame(const struct SpeleoWorld *world,
                               struct SpeleoEvents *out,

@@ -69,6 +69,7 @@ impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let status = match refusal {
             Refusal::Save(error) => return error.into(),
+            Refusal::JobPanicked(_) => SpeleoStatus::Internal,
             Refusal::Input(_) => SpeleoStatus::BadArgument,
             Refusal::NoSuchViewer(_) | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
             Refusal::Unreadable(_) | Refusal::UnreadableState(_) => SpeleoStatus::BadData,

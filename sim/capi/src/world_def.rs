@@ -72,12 +72,17 @@ pub struct SpeleoWorldDef {
     pub on_zone_end: SpeleoZoneEndCallback,
     /// For the three callbacks. Keep it valid until the world is destroyed.
     pub user: *mut c_void,
+    /// The most resident props; the furthest give way. Default: 1,000,000.
+    pub max_props: usize,
 }
 
 // SAFETY: it starts with its size, and has only integers and pointers that may be null.
 unsafe impl Def for SpeleoWorldDef {
+    const FIRST_SIZE: usize = std::mem::offset_of!(Self, max_props);
+
     fn defaults() -> Self {
-        let Config { max_mesh_changes, max_mesh_bytes, recorded_frames, .. } = Config::default();
+        let Config { max_mesh_changes, max_mesh_bytes, max_props, recorded_frames, .. } =
+            Config::default();
         Self {
             size: size_of::<Self>(),
             spec: null(),
@@ -88,6 +93,7 @@ unsafe impl Def for SpeleoWorldDef {
             pool: null(),
             max_mesh_changes,
             max_mesh_bytes,
+            max_props,
             recorded_frames,
             on_log: None,
             on_zone_begin: None,
@@ -126,6 +132,7 @@ impl SpeleoWorldDef {
         config.pool = unsafe { self.pool.as_ref() }.map(|pool| pool.workers.clone());
         config.max_mesh_changes = self.max_mesh_changes;
         config.max_mesh_bytes = self.max_mesh_bytes;
+        config.max_props = self.max_props;
         config.recorded_frames = self.recorded_frames;
         let (begin, end, user) = (self.on_zone_begin, self.on_zone_end, User(self.user));
         if begin.is_some() || end.is_some() {

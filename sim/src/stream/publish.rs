@@ -24,11 +24,11 @@ pub(crate) fn publish_edits(stream: &mut Stream, snapshot: &Snapshot) {
 /// Publishes the other finished groups, and takes back what no viewer wants. The two go first in
 /// turn, so that neither can keep the cap on changes for itself.
 pub(crate) fn publish_for_viewers(stream: &mut Stream, frame: u64, allowance: Allowance) {
-    if frame % 2 == 0 {
+    if frame.is_multiple_of(2) {
         hide_unwanted(stream, allowance);
     }
     publish_groups(stream, false, allowance);
-    if frame % 2 == 1 {
+    if !frame.is_multiple_of(2) {
         hide_unwanted(stream, allowance);
     }
 }

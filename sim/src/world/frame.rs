@@ -73,7 +73,7 @@ impl World {
         frame.end(&self.report);
         if cfg!(debug_assertions)
             && self.report.had_work()
-            && self.report.number % VALIDATE_EVERY == 0
+            && self.report.number.is_multiple_of(VALIDATE_EVERY)
         {
             validate(&self.stream).expect("the indexes follow the components");
         }

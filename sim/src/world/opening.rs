@@ -76,7 +76,7 @@ impl World {
         let Self { stream, volume, pace, .. } = self;
         let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
         let (nearest, volume_share) = (pace.tasks() / 4, pace.tasks() / 16 + 1);
-        let yields = pace.edits_overran && self.report.number % EDIT_FRAMES == 0;
+        let yields = pace.edits_overran && self.report.number.is_multiple_of(EDIT_FRAMES);
         let ahead = if yields { nearest } else { 0 };
 
         schedule_builds(stream, &mut graph, builds(stream, false).take(ahead));

@@ -106,7 +106,7 @@ pub extern "C" fn speleo_begin_frame(
 }
 
 /// Works on the frame's jobs until they or the budget run out, and publishes the results. After
-/// INTERNAL the frame is over too, with nothing published. Frame thread.
+/// INTERNAL the frame is over too, with nothing published, and the next one goes on. Frame thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_end_frame(
     world: Option<&SpeleoWorld>,

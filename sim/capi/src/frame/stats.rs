@@ -40,7 +40,9 @@ pub struct SpeleoStats {
     pub is_idle: bool,
     /// Whether the resident meshes and props show every record that views see.
     pub is_current: bool,
-    pub reserved: [u8; 130],
+    /// The records in the `backlog`. At 65,536, more are REFUSED.
+    pub queued_records: u64,
+    pub reserved: [u8; 120],
 }
 
 /// Frame thread, between frames.
@@ -78,7 +80,8 @@ pub extern "C" fn speleo_stats(
             lanes: world.threads() as u32,
             is_idle: world.is_idle(),
             is_current: world.is_current(),
-            reserved: [0; 130],
+            queued_records: report.queued_records as u64,
+            reserved: [0; 120],
         })
     })
 }

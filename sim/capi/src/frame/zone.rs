@@ -20,8 +20,12 @@ pub enum SpeleoStage {
     Deco = 5,
     /// Fills a box of the density volume.
     Volume = 6,
-    /// None of those.
+    /// None of the others.
     Other = 7,
+    /// Lays out a stratum's passages and route, once for each spec.
+    Plan = 8,
+    /// Joins a tile's triangles to those of finer tiles beside it.
+    Seam = 9,
 }
 
 /// What a zone does.
@@ -53,6 +57,8 @@ impl SpeleoJob {
     pub(crate) fn new(stage: Stage, subject: Option<Subject>) -> Self {
         let (stage, name) = match stage {
             Stage::Barrier => (SpeleoStage::Barrier, c"barrier"),
+            Stage::Plan => (SpeleoStage::Plan, c"plan"),
+            Stage::Seam => (SpeleoStage::Seam, c"seam"),
             Stage::Edit => (SpeleoStage::Edit, c"edit"),
             Stage::Classify => (SpeleoStage::Classify, c"classify"),
             Stage::Density => (SpeleoStage::Density, c"density"),
