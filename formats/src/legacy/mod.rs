@@ -88,7 +88,7 @@ fn dispatch(text: &str, options: &Options) -> Result<Migration, Vec<String>> {
     if text.trim().is_empty() {
         return refuse("is empty");
     }
-    if toml::de::DeTable::parse(text).is_ok() && text.contains('=') {
+    if is_toml(text) {
         return refuse("is already migrated: it is TOML, in metres, and is not converted twice");
     }
     if !text.trim_start().starts_with(['{', '[']) {
@@ -116,4 +116,16 @@ fn dispatch(text: &str, options: &Options) -> Result<Migration, Vec<String>> {
         ),
         _ => world::migrate(&document, options),
     }
+}
+
+/// Parsing takes many times a text's memory, so the first statement is tried alone.
+fn is_toml(text: &str) -> bool {
+    const MAX_STATEMENT_BYTES: usize = 1 << 16;
+    let parses = |text| toml::de::DeTable::parse(text).is_ok();
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    let opens_a_list = |line: &str| line.ends_with("= [");
+    first.is_some_and(|line| {
+        line.len() <= MAX_STATEMENT_BYTES && (parses(line) || opens_a_list(line))
+    }) && text.contains('=')
+        && parses(text)
 }
