@@ -1,14 +1,12 @@
 //! One suite for every archetype, with random valid keys.
 
-use std::sync::Arc;
-
 use glam::{DVec3, IVec3, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use speleo::audit::Border;
 use speleo::spec::{Archetype, Length, Spec};
-use speleo::{InstructionSet, Mesh, Plan, Snapshot, TileCoord};
-use speleo_engine::{Lattice, Seams, TileBuilder};
+use speleo::{InstructionSet, Mesh, Snapshot, TileCoord};
+use speleo_engine::{Brush, Edit, Editor, Lattice, Ledger, Record, Seams, TileBuilder};
 
 use crate::keys::randomized;
 use crate::worlds::{changed, furnished};
@@ -80,9 +78,7 @@ proptest! {
         depth in 0.0..1.0f64,
     ) {
         for archetype in Archetype::NAMES {
-            let spec = random_world(archetype, seed, voxel_size);
-            let plan = Arc::new(Plan::new(spec));
-            let snapshot = Snapshot::of_plan(Arc::clone(&plan), InstructionSet::best());
+            let snapshot = Snapshot::new(random_world(archetype, seed, voxel_size), InstructionSet::best());
             let at = [place, place / 3.0, if depth < 0.5 { snapshot.spawn()[2] } else { snapshot.plan().stratum(0).bottom * (depth - 0.5) * 2.0 }];
             let level = if voxel_size == 1.0 { level.min(1) } else { level };
             let tile = snapshot.scale().tiles_over(at, at, level).tiles().next().unwrap();
@@ -92,8 +88,13 @@ proptest! {
             mesh.iter().for_each(|mesh| drop(Border::of(mesh, snapshot.scale()).unwrap()));
 
             for simd in InstructionSet::available() {
-                let other = Snapshot::of_plan(Arc::clone(&plan), simd);
+                let other = Snapshot::of_plan(snapshot.shared_plan(), simd);
                 prop_assert_eq!(&TileBuilder::default().build(&other, tile, Seams::NONE), &mesh);
+            }
+            // Neighbours take the blocks of the faces that the tile left them.
+            for neighbor in [[0, 0, -1], [1, 0, 0], [0, -1, 0]].map(|offset| tile.neighbor(offset)) {
+                let exact = TileBuilder::default().mesh_lattice(&snapshot, neighbor, &snapshot.lattice(neighbor));
+                prop_assert!(TileBuilder::default().build(&snapshot, neighbor, Seams::NONE) == exact, "{archetype} {neighbor}");
             }
             let below = snapshot.lattice(tile.neighbor([0, 0, -1]));
             prop_assert!((0..33 * 33).all(|i| lattice.at([i % 33, i / 33, 0]) == below.at([i % 33, i / 33, 32])), "{archetype} {tile}");
@@ -115,4 +116,44 @@ fn tiles_on_either_side_of_a_transition_s_reach_agree() {
     let [upper, lower] =
         [-6, -7].map(|z| snapshot.lattice(TileCoord { level: 0, index: [-4, -1, z] }));
     assert!((0..33 * 33).all(|i| upper.at([i % 33, i / 33, 0]) == lower.at([i % 33, i / 33, 32])));
+}
+
+#[test]
+fn faces_that_tiles_hand_over_never_carry_an_edit_into_another_snapshot() {
+    let mut editor = Editor::new(Ledger::new(furnished("flat_plain"), InstructionSet::best()));
+    let plain = editor.ledger().snapshot().clone();
+    let at = plain.spawn();
+    let tile = plain.scale().tiles_over(at, at, 0).tiles().next().unwrap();
+    let corner = DVec3::from(plain.scale().tile_origin(tile)).with_z(at[2]);
+    let pit = Edit::carve(Brush::Sphere { center: corner.into(), radius: 2.0 });
+    editor.apply(&Record::Edit(pit)).unwrap();
+    let dug = editor.ledger().snapshot().clone();
+    let build =
+        |snapshot: &Snapshot, tile| TileBuilder::default().build(snapshot, tile, Seams::NONE);
+    let neighbor = tile.neighbor([-1, 0, 0]);
+    for (first, second) in [(&plain, &dug), (&dug, &plain)] {
+        let exact = build(&second.replanned(second.instruction_set()), neighbor);
+        assert!(exact != build(&first.replanned(first.instruction_set()), neighbor));
+        build(first, tile);
+        assert!(build(second, neighbor) == exact);
+    }
+}
+
+#[test]
+fn proofs_hold_where_strata_fade_into_each_other() {
+    let snapshot = crate::worlds::snapshot(&speleo_formats::preset("default").unwrap());
+    let (mut builder, mut surfaces) = (TileBuilder::default(), 0);
+    for stratum in snapshot.plan().strata() {
+        for (level, rise) in [(0, -4.0), (0, 4.0), (1, 4.0), (2, -4.0)] {
+            let at = [14.0, -9.0, stratum.bottom + rise];
+            let tile = snapshot.scale().tiles_over(at, at, level).tiles().next().unwrap();
+            let mesh = builder.build(&snapshot, tile, Seams::NONE);
+            assert!(
+                mesh == builder.mesh_lattice(&snapshot, tile, &snapshot.lattice(tile)),
+                "{tile}"
+            );
+            surfaces += usize::from(mesh.is_some());
+        }
+    }
+    assert!(surfaces >= 20, "{surfaces}");
 }

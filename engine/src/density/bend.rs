@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::density::domain::Domain;
-use crate::density::noise::{WaveCursor, Waves};
+use crate::density::noise::{LevelWaveCursor, WaveCursor, Waves};
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::Scale;
 use crate::schema::{NoiseDef, noise};
@@ -49,16 +49,20 @@ impl Bend {
     }
 
     pub fn cursor(&self) -> BendCursor {
-        BendCursor(WaveCursor::new(self.waves))
+        let [x, y, z] = self.waves;
+        BendCursor { sideways: WaveCursor::new([x, y]), upward: LevelWaveCursor::new(z) }
     }
 }
 
-pub(crate) struct BendCursor(WaveCursor<3>);
+pub(crate) struct BendCursor {
+    sideways: WaveCursor<2>,
+    upward: LevelWaveCursor,
+}
 
 impl BendCursor {
     #[inline(always)]
     pub fn probe<D: Domain>(&mut self, at: &D) -> D::Probe {
-        let [x, y, z] = &at.waves(&mut self.0);
-        at.probe([x, y, z])
+        let ([x, y], z) = (&at.waves(&mut self.sideways), at.level_waves(&mut self.upward));
+        at.probe([x, y, &z])
     }
 }

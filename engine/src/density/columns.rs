@@ -7,7 +7,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 use crate::density::memo::Memo;
 use crate::density::region::{Group, Points, Region};
 use crate::lattice::grid::REACH;
-use crate::lattice::simd::{Block, Bounds};
+use crate::lattice::simd::Bounds;
 
 /// A region with more sheets than this along an edge is bounded by the surface's range alone.
 const MAX_SHEETS: i32 = 24;
@@ -109,7 +109,7 @@ impl Columns {
             let first = first - self.region.origin.xy() + block * group.pitch();
             (first / edge, ((first + group.extent) / edge).min(self.size - 1))
         });
-        let mut sheets = [[[0.0; 16]; 2]; 2];
+        let mut ends = [[[0.0; 9]; 2]; 2];
         for (x, y) in (0..9).map(|block| (block % 3, block / 3)) {
             let mut ranges = [(f32::MAX, f32::MIN); 2];
             for row in spans[y].0.y..spans[y].1.y + 1 {
@@ -118,13 +118,13 @@ impl Columns {
                     ranges = [join(ranges[0], own[0]), join(ranges[1], own[1])];
                 }
             }
-            for ([low, high], range) in sheets.iter_mut().zip(ranges) {
+            for ([low, high], range) in ends.iter_mut().zip(ranges) {
                 // A lane past the region's end has no squares.
-                (low[x + 4 * y], high[x + 4 * y]) =
+                (low[x + 3 * y], high[x + 3 * y]) =
                     if range.0 > range.1 { (0.0, 0.0) } else { range };
             }
         }
-        sheets.map(|[low, high]| Bounds { low: Block([low; 4]), high: Block([high; 4]) })
+        ends.map(|[low, high]| Bounds { low: Group::by_column(low), high: Group::by_column(high) })
     }
 
     #[inline(always)]

@@ -3,11 +3,9 @@
 //! A [`Density`] is written once, over any [`Domain`]. At [`Points`] it gives the field's values,
 //! and at a [`Group`] the same code gives bounds on them.
 
-use fearless_simd::prelude::*;
-
 use crate::density::columns::Columns;
-use crate::density::noise::WaveCursor;
-use crate::density::region::{Group, OVERVIEW, Points};
+use crate::density::noise::{LevelWaveCursor, WaveCursor};
+use crate::density::region::{Address, GROUP_LANES, Group, LaneSet, OVERVIEW, Points};
 use crate::density::shape::{Balls, Probe, Union};
 use crate::density::texture::Texture;
 use crate::density::value::Value;
@@ -30,30 +28,25 @@ pub(crate) trait Patch: Send {
 
 impl<T: Density> Patch for T {
     fn fill(&mut self, points: &Points) -> Block {
-        kernel!(points.simd, _simd => self.at(points))
+        kernel!(points.simd, _simd -> Block => self.at(points))
     }
 
     fn bounds(&mut self, group: &Group) -> Bounds {
-        kernel!(group.corners.simd, _simd => self.at(group))
+        kernel!(group.corners.simd, _simd -> Bounds => self.at(group))
     }
 }
 
 /// Remembers the blocks in which a term was proved to change nothing.
+#[derive(Default)]
 pub(crate) struct Gate {
     /// A bit for each block, by the lane of its group.
-    closed: [u64; 64],
+    closed: [LaneSet; GROUP_LANES],
 }
 
 impl Gate {
     #[inline(always)]
     fn is_open_in(&self, group: usize) -> bool {
         self.closed[OVERVIEW] >> group & 1 == 0
-    }
-}
-
-impl Default for Gate {
-    fn default() -> Self {
-        Self { closed: [0; 64] }
     }
 }
 
@@ -69,6 +62,7 @@ pub(crate) trait Domain {
     fn spans(&self, low: f64, high: f64) -> bool;
 
     fn waves<const N: usize>(&self, waves: &mut WaveCursor<N>) -> [Self::Value; N];
+    fn level_waves(&self, waves: &mut LevelWaveCursor) -> Self::Value;
     fn texture(&self, texture: &mut (impl Texture + ?Sized)) -> Self::Value;
     /// A surface's two values in each column.
     fn columns(&self, columns: &mut Columns) -> [Self::Value; 2];
@@ -86,13 +80,7 @@ pub(crate) trait Domain {
     /// Sets the roughness of walls and of floors.
     fn roughen(&self, probe: &mut Self::Probe, wall: Self::Value, floor: Self::Value);
     /// The points as they are, with rough walls and smooth floors.
-    #[inline(always)]
-    fn plain_probe(&self, wall: Self::Value) -> Self::Probe {
-        let zero = Self::Value::constant(0.0);
-        let mut probe = self.probe([&zero; 3]);
-        self.roughen(&mut probe, wall, zero);
-        probe
-    }
+    fn plain_probe(&self, wall: Self::Value) -> Self::Probe;
     /// False only if the union's depth is its least at every point.
     fn reaches(&self, union: &Union) -> bool;
     /// The union's depth. Its [`Blending`](super::shape::Blending) must allow for the probe.
@@ -140,6 +128,11 @@ impl Domain for Points {
     }
 
     #[inline(always)]
+    fn level_waves(&self, waves: &mut LevelWaveCursor) -> Block {
+        Block([waves.fill(self); 4])
+    }
+
+    #[inline(always)]
     fn texture(&self, texture: &mut (impl Texture + ?Sized)) -> Block {
         let values = texture.fill(self);
         debug_assert!(is_within(&values, texture.range()), "{values:?} is not within its range");
@@ -166,7 +159,12 @@ impl Domain for Points {
 
     #[inline(always)]
     fn probe(&self, warp: [&Block; 3]) -> Probe {
-        Probe { position: Probe::positions(self, warp), wall: Block::ZERO, floor: Block::ZERO }
+        Probe::moved(self, warp)
+    }
+
+    #[inline(always)]
+    fn plain_probe(&self, wall: Block) -> Probe {
+        Probe::plain(self, wall)
     }
 
     #[inline(always)]
@@ -186,7 +184,8 @@ impl Domain for Points {
 
     #[inline(always)]
     fn is_open(&self, gate: &Gate) -> bool {
-        gate.closed[self.lanes.0] >> self.lanes.1 & 1 == 0 && gate.is_open_in(self.lanes.0)
+        let Address { group, lane, .. } = self.address;
+        gate.closed[group] >> lane & 1 == 0 && gate.is_open_in(group)
     }
 
     #[inline(always)]
@@ -199,12 +198,8 @@ impl Domain for Group {
 
     #[inline(always)]
     fn height(&self, datum: f64) -> Bounds {
-        let mut bounds = Bounds::between(0.0, 0.0);
-        for sheet in 0..3 {
-            let (low, high) = self.heights(sheet, datum);
-            (bounds.low.0[sheet], bounds.high.0[sheet]) = ([low; 16], [high; 16]);
-        }
-        bounds
+        let [a, b, c] = [self.heights(0, datum), self.heights(1, datum), self.heights(2, datum)];
+        Bounds { low: Group::along(2, [a.0, b.0, c.0]), high: Group::along(2, [a.1, b.1, c.1]) }
     }
 
     #[inline(always)]
@@ -214,6 +209,11 @@ impl Domain for Group {
 
     #[inline(always)]
     fn waves<const N: usize>(&self, waves: &mut WaveCursor<N>) -> [Bounds; N] {
+        waves.bounds(self)
+    }
+
+    #[inline(always)]
+    fn level_waves(&self, waves: &mut LevelWaveCursor) -> Bounds {
         waves.bounds(self)
     }
 
@@ -232,18 +232,12 @@ impl Domain for Group {
         let Points { x, y, scale, .. } = &self.corners;
         let nearest = |first: i32| 0.clamp(first, first + self.extent);
         let furthest = |first: i32| first.abs().max((first + self.extent).abs());
-        Bounds {
-            low: Block(
-                [std::array::from_fn(|lane| {
-                    inside(radius, *scale, furthest(x[lane]), furthest(y[lane]))
-                }); 4],
-            ),
-            high: Block(
-                [std::array::from_fn(|lane| {
-                    inside(radius, *scale, nearest(x[lane]), nearest(y[lane]))
-                }); 4],
-            ),
-        }
+        let at = |end: &dyn Fn(i32) -> i32| {
+            Group::by_column(std::array::from_fn(|column| {
+                inside(radius, *scale, end(x[column % 3]), end(y[column / 3 * 4]))
+            }))
+        };
+        Bounds { low: at(&furthest), high: at(&nearest) }
     }
 
     #[inline(always)]
@@ -257,8 +251,16 @@ impl Domain for Group {
     }
 
     #[inline(always)]
+    fn plain_probe(&self, wall: Bounds) -> Balls {
+        let zero = Bounds::constant(0.0);
+        let mut balls = self.probe([&zero; 3]);
+        self.roughen(&mut balls, wall, zero);
+        balls
+    }
+
+    #[inline(always)]
     fn roughen(&self, balls: &mut Balls, wall: Bounds, floor: Bounds) {
-        balls.roughen(&wall, &floor);
+        (balls.wall, balls.floor) = (wall, floor);
     }
 
     #[inline(always)]
@@ -282,8 +284,8 @@ impl Domain for Group {
 
     #[inline(always)]
     fn close_below_zero(&self, gate: &mut Gate, need: Bounds) {
-        gate.closed[self.lane] = kernel!(self.corners.simd, simd => lanes_below(simd, &need.high, -PROOF_MARGIN))
-            & self.live;
+        let lanes = kernel!(self.corners.simd, simd => need.high.lanes_below(simd, -PROOF_MARGIN));
+        gate.closed[self.lane] = lanes as LaneSet & self.live;
     }
 }
 
@@ -294,14 +296,4 @@ fn is_within(values: &Block, (low, high): (f32, f32)) -> bool {
 
 fn inside(radius: f64, scale: Scale, x: i32, y: i32) -> f32 {
     (radius - glam::IVec2::new(x, y).as_dvec2().length() * scale.voxel_size()) as f32
-}
-
-/// A bit for each lane whose value is less than `limit`.
-#[inline(always)]
-pub(crate) fn lanes_below<S: Simd>(simd: S, block: &Block, limit: f32) -> u64 {
-    let mut lanes = 0;
-    for sheet in 0..4 {
-        lanes |= block.get(simd, sheet).simd_lt(limit).to_bitmask() << (16 * sheet);
-    }
-    lanes
 }

@@ -2,7 +2,9 @@
 
 mod bend;
 mod columns;
+mod densities;
 mod domain;
+pub(crate) mod faces;
 pub(crate) mod memo;
 pub(crate) mod noise;
 mod region;
@@ -12,7 +14,10 @@ mod value;
 
 pub(crate) use bend::{Bend, BendCursor};
 pub(crate) use columns::{ColumnMemo, Columns, Sheets, Surface};
-pub(crate) use domain::{Density, Domain, Gate, PROOF_MARGIN, Patch, lanes_below};
-pub(crate) use region::{GROUP_EDGE, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
+pub(crate) use densities::Densities;
+pub(crate) use domain::{Density, Domain, Gate, PROOF_MARGIN, Patch};
+pub(crate) use region::{
+    GROUP_EDGE, GROUP_LANES, LaneSet, OVERVIEW, Points, REGION_EDGE, Region, lane_in_group, lane_of,
+};
 pub(crate) use texture::Texture;
-pub(crate) use value::{Value, smooth_step};
+pub(crate) use value::{Value, lesser, smooth_step};

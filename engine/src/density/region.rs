@@ -4,40 +4,76 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, IVec3};
 
 use crate::lattice::grid::{Scale, VoxelBox};
-use crate::lattice::simd::{Block, Bounds, InstructionSet, Sheet, kernel};
+use crate::lattice::simd::{Block, Bounds, InstructionSet, PerBlock, Sheet};
 
 /// Blocks along a group's edge. Their corners are 4³ points, which is one [`Block`] of lanes.
 pub(crate) const GROUP_EDGE: i32 = 3;
 /// The most blocks along a region's edge. Its groups then fit the lanes of one group.
 pub(crate) const REGION_EDGE: i32 = GROUP_EDGE * GROUP_EDGE;
 
-/// A region's layers of blocks, and one more for points in no block.
-pub(crate) const STOREYS: usize = REGION_EDGE as usize + 1;
-
+/// The lanes of a [`PerBlock`]. The first 27 are a group's blocks, or a region's groups.
+pub(crate) const GROUP_LANES: usize = 32;
 /// Stands for the lane of a region's [overview](Region::overview).
-pub(crate) const OVERVIEW: usize = 62;
-/// The lanes of points that are not tied to a block. No group has them, so none narrows their work.
-const ANYWHERE: (usize, usize) = (63, 0);
+pub(crate) const OVERVIEW: usize = 30;
 
-/// The lane of a block in its group, or of a group in its region.
+/// A bit for each lane of a group.
+pub(crate) type LaneSet = u32;
+
+/// The lane of one of a block's 4³ points.
 #[inline(always)]
 pub(crate) fn lane_of(index: IVec3) -> usize {
     (index.x + 4 * index.y + 16 * index.z) as usize
 }
 
-/// The lane of a block's group in its region, and its own lane in that group.
+/// The lane of a block in its group, or of a group in its region.
 #[inline(always)]
-fn lanes_of(block: IVec3) -> (usize, usize) {
-    let group = block.map(|index| (index as u32 / GROUP_EDGE as u32) as i32);
-    (lane_of(group), lane_of(block - group * GROUP_EDGE))
+pub(crate) fn lane_in_group(index: IVec3) -> usize {
+    (index.x + GROUP_EDGE * (index.y + GROUP_EDGE * index.z)) as usize
 }
 
-/// A bit for each lane of a group that is within so many blocks of its first.
-fn lanes_within(blocks: IVec3) -> u64 {
+/// The inverse of [`lane_in_group`] along each axis. Spare lanes repeat the first few.
+const INDICES: [[u32; GROUP_LANES]; 3] = {
+    let (mut indices, mut lane) = ([[0; GROUP_LANES]; 3], 0);
+    while lane < GROUP_LANES {
+        indices[0][lane] = lane as u32 % 3;
+        indices[1][lane] = lane as u32 / 3 % 3;
+        indices[2][lane] = lane as u32 / 9 % 3;
+        lane += 1;
+    }
+    indices
+};
+
+/// The lanes of a group that are within so many blocks of its first.
+fn lanes_within(blocks: IVec3) -> LaneSet {
     let size = blocks.min(IVec3::splat(GROUP_EDGE));
-    let (row, rows, sheets) =
-        ((1 << size.x) - 1, (1 << (4 * size.y)) - 1, (1 << (16 * size.z)) - 1);
-    (((row * 0x111) & rows) * 0x1_0001_0001) & sheets
+    let row = (1 << size.x) - 1;
+    let layer = (row | row << 3 | row << 6) & ((1 << (3 * size.y)) - 1);
+    (layer | layer << 9 | layer << 18) & ((1 << (9 * size.z)) - 1)
+}
+
+/// Which block of a region holds some points.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Address {
+    /// Its group's lane in the region, and its own lane in that group.
+    pub group: usize,
+    pub lane: usize,
+    /// Its index along Z, which is less than [`Address::HEIGHTS`].
+    pub height: usize,
+}
+
+impl Address {
+    /// One for each layer of a region's blocks, and one for points in no block.
+    pub const HEIGHTS: usize = REGION_EDGE as usize + 1;
+
+    /// Of points that are not tied to a block. No group has it, so none narrows their work.
+    const ANYWHERE: Self = Self { group: GROUP_LANES - 1, lane: 0, height: Self::HEIGHTS - 1 };
+
+    #[inline(always)]
+    fn of(block: IVec3) -> Self {
+        let group = block.map(|index| (index as u32 / GROUP_EDGE as u32) as i32);
+        let lane = lane_in_group(block - group * GROUP_EDGE);
+        Self { group: lane_in_group(group), lane, height: block.z as usize }
+    }
 }
 
 /// A box of the lattice, cut into equal cubic blocks.
@@ -91,7 +127,7 @@ impl Region {
     }
 
     /// A bit for each lane of a group that has a block.
-    pub fn live_lanes(&self, group: IVec3) -> u64 {
+    pub fn live_lanes(&self, group: IVec3) -> LaneSet {
         lanes_within(self.blocks - group * GROUP_EDGE)
     }
 
@@ -99,6 +135,14 @@ impl Region {
     #[inline(always)]
     pub fn block_points(&self, block: IVec3, step: i32) -> Points {
         Points::cube(self, self.origin + block * self.pitch, step).in_block(block)
+    }
+
+    /// Moves the [points of a block](Self::block_points) to another block of the same column.
+    #[inline(always)]
+    pub fn move_upright(&self, points: &mut Points, block: IVec3) {
+        let rise = self.origin.z + block.z * self.pitch - points.z[0];
+        points.z = points.z.map(|z| z + rise);
+        points.address = Address::of(block);
     }
 
     /// The whole region as one group, whose blocks are the region's groups.
@@ -115,12 +159,9 @@ impl Region {
         let first = index * GROUP_EDGE;
         let corner = self.origin + first * self.pitch;
         Group {
-            lane: lane_of(index),
+            lane: lane_in_group(index),
             live: self.live_lanes(index),
-            corners: Points {
-                lanes: (lane_of(index), 0),
-                ..Points::cube(self, corner, self.pitch)
-            },
+            corners: Points::cube(self, corner, self.pitch).in_block(first),
             extent: self.extent,
             share: self.extent as f32 / self.pitch as f32,
         }
@@ -132,8 +173,8 @@ pub(crate) struct Group {
     /// Its lane in the region.
     pub lane: usize,
     /// A bit for each lane that has a block.
-    pub live: u64,
-    /// Each block's first corner is in that block's lane.
+    pub live: LaneSet,
+    /// The first corners of its blocks, and of the next ones along each axis.
     pub corners: Points,
     pub extent: i32,
     /// `extent` as a share of the distance between corners.
@@ -146,20 +187,50 @@ impl Group {
         self.corners.x[1] - self.corners.x[0]
     }
 
+    /// Gives each block one of three values, by its index along an axis.
+    #[inline(always)]
+    pub fn along(axis: usize, [first, middle, last]: [f32; 3]) -> PerBlock {
+        Block::from_fn(
+            #[inline(always)]
+            |lane| {
+                let index = INDICES[axis][lane];
+                let further = if index == 1 { middle } else { last };
+                if index == 0 { first } else { further }
+            },
+        )
+    }
+
+    /// Gives each block one of nine values, by its column. X varies fastest.
+    #[inline(always)]
+    pub fn by_column(values: [f32; 9]) -> PerBlock {
+        let mut block = Block::ZERO;
+        for layer in block.0.as_flattened_mut().chunks_mut(9) {
+            layer.copy_from_slice(&values[..layer.len()]);
+        }
+        block
+    }
+
     /// Bounds, over each block, the trilinear interpolation of values at the corners.
-    pub fn hull(&self, at_corners: &Block) -> Bounds {
-        let mut hull = Bounds::between(0.0, 0.0);
-        kernel!(self.corners.simd, simd => {
-            let mut above = self.level_hull(at_corners.get(simd, 3));
-            for sheet in (0..3).rev() {
-                let here = self.level_hull(at_corners.get(simd, sheet));
-                let (low, high) = self.reach(here, above);
-                hull.low.set(sheet, low);
-                hull.high.set(sheet, high);
-                above = here;
-            }
-        });
-        hull
+    #[inline(always)]
+    pub fn hull<S: Simd>(&self, simd: S, at_corners: &Block) -> Bounds {
+        let (mut lows, mut highs) = (Block::ZERO, Block::ZERO);
+        let mut above = self.level_hull(at_corners.get(simd, 3));
+        for sheet in (0..3).rev() {
+            let here = self.level_hull(at_corners.get(simd, sheet));
+            let (low, high) = self.reach(here, above);
+            lows.set(sheet, low);
+            highs.set(sheet, high);
+            above = here;
+        }
+        Bounds { low: at_first_corners(&lows), high: at_first_corners(&highs) }
+    }
+
+    /// The same for values that do not vary with height.
+    #[inline(always)]
+    pub fn upright_hull<S: Simd>(&self, at_corners: Sheet<S>) -> Bounds {
+        let (low, high) = self.level_hull(at_corners);
+        let (lows, highs) = (Block([low.to_array(); 3]), Block([high.to_array(); 3]));
+        Bounds { low: at_first_corners(&lows), high: at_first_corners(&highs) }
     }
 
     #[inline(always)]
@@ -180,11 +251,24 @@ impl Group {
         (low.min(far_low), high.max(far_high))
     }
 
-    /// The lowest and highest Z of the blocks in a sheet, in metres above `datum`.
-    pub fn heights(&self, sheet: usize, datum: f64) -> (f32, f32) {
-        let (z, size) = (self.corners.z[sheet], self.corners.scale.voxel_size());
+    /// The lowest and highest Z of a layer of its blocks, in metres above `datum`.
+    #[inline(always)]
+    pub fn heights(&self, layer: usize, datum: f64) -> (f32, f32) {
+        let (z, size) = (self.corners.z[layer], self.corners.scale.voxel_size());
         ((f64::from(z) * size - datum) as f32, (f64::from(z + self.extent) * size - datum) as f32)
     }
+}
+
+/// From values at a group's corners, the one at each block's first.
+#[inline(always)]
+fn at_first_corners(corners: &Block<3>) -> PerBlock {
+    let mut blocks = Block::ZERO;
+    for row in 0..9 {
+        // Four take one move, and the next row overwrites the last of them.
+        let values = &corners.0[row / 3][4 * (row % 3)..][..4];
+        blocks.0.as_flattened_mut()[3 * row..][..4].copy_from_slice(values);
+    }
+    blocks
 }
 
 /// 16 lattice columns at 4 heights, the lowest first, all within one region.
@@ -196,8 +280,7 @@ pub(crate) struct Points {
     pub z: [i32; 4],
     /// Their region's origin.
     pub origin: IVec3,
-    /// Their group's lane in the region, and their block's lane in the group.
-    pub lanes: (usize, usize),
+    pub address: Address,
     pub scale: Scale,
     pub simd: InstructionSet,
 }
@@ -216,7 +299,7 @@ impl Points {
             y,
             z: [first.z, first.z + step, first.z + 2 * step, first.z + 3 * step],
             origin: region.origin,
-            lanes: ANYWHERE,
+            address: Address::ANYWHERE,
             scale: region.scale,
             simd: region.simd,
         }
@@ -225,25 +308,27 @@ impl Points {
     /// One point in every lane, for planning.
     pub fn single(scale: Scale, voxel: IVec3) -> Self {
         let (x, y, z) = ([voxel.x; 16], [voxel.y; 16], [voxel.z; 4]);
-        Self { x, y, z, origin: voxel, lanes: ANYWHERE, scale, simd: InstructionSet::baseline() }
+        Self {
+            x,
+            y,
+            z,
+            origin: voxel,
+            address: Address::ANYWHERE,
+            scale,
+            simd: InstructionSet::baseline(),
+        }
     }
 
     /// Says which block of the region holds the points.
     #[inline(always)]
     pub fn in_block(mut self, block: IVec3) -> Self {
-        self.lanes = lanes_of(block);
+        self.address = Address::of(block);
         self
     }
 
-    /// Their [`lanes`](Self::lanes), if they are in a block.
-    pub fn block(&self) -> Option<(usize, usize)> {
-        (self.lanes != ANYWHERE).then_some(self.lanes)
-    }
-
-    /// Which of the [`STOREYS`] they are in.
-    #[inline(always)]
-    pub fn storey(&self) -> usize {
-        self.lanes.0 / 16 * GROUP_EDGE as usize + self.lanes.1 / 16
+    /// Their address, if they are in a block.
+    pub fn block(&self) -> Option<Address> {
+        (self.address != Address::ANYWHERE).then_some(self.address)
     }
 
     /// Whether these are their columns.

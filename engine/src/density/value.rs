@@ -27,6 +27,9 @@ pub(crate) trait Value:
 
     fn abs(self) -> Self;
 
+    /// From this to `other` as `share` goes from 0 to 1, which it must stay within.
+    fn mix(self, other: Self, share: Self) -> Self;
+
     /// Whether it is exactly zero in every lane.
     fn is_zero(&self) -> bool;
 
@@ -77,7 +80,7 @@ pub(crate) fn smooth_step(value: f32, from: f32, to: f32) -> f32 {
 
 /// Unlike `f32::min`, this is one vector instruction.
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
@@ -92,7 +95,7 @@ fn fillet(a: f32, b: f32, blend: f32) -> f32 {
     overlap * overlap * (0.25 / greater(blend, 1e-6))
 }
 
-impl Block {
+impl<const N: usize> Block<N> {
     /// Applies a function to each value's fractional part. Values must be above -16.
     #[inline(always)]
     pub fn cyclic(self, function: impl Fn(f32) -> f32 + Copy) -> Self {
@@ -100,23 +103,26 @@ impl Block {
     }
 
     #[inline(always)]
-    fn map(mut self, function: impl Fn(f32) -> f32 + Copy) -> Self {
-        for value in self.0.as_flattened_mut() {
-            *value = function(*value);
-        }
-        self
+    fn map(self, function: impl Fn(f32) -> f32 + Copy) -> Self {
+        self.zip(
+            self,
+            #[inline(always)]
+            |value, _| function(value),
+        )
     }
 
+    /// Done in place, a `min` would be compiled to masked stores, which are slow on AMD processors.
     #[inline(always)]
-    fn zip(mut self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self {
-        for (value, other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-            *value = function(*value, *other);
-        }
-        self
+    fn zip(self, other: Self, function: impl Fn(f32, f32) -> f32 + Copy) -> Self {
+        let (own, other) = (self.0.as_flattened(), other.0.as_flattened());
+        Self::from_fn(
+            #[inline(always)]
+            |lane| function(own[lane], other[lane]),
+        )
     }
 }
 
-impl Value for Block {
+impl<const N: usize> Value for Block<N> {
     #[inline(always)]
     fn constant(value: f32) -> Self {
         Self::splat(value)
@@ -135,6 +141,11 @@ impl Value for Block {
     #[inline(always)]
     fn abs(self) -> Self {
         self.map(f32::abs)
+    }
+
+    #[inline(always)]
+    fn mix(self, other: Self, share: Self) -> Self {
+        self * (-share + 1.0) + other * share
     }
 
     #[inline(always)]
@@ -167,6 +178,15 @@ impl Value for Bounds {
         }
     }
 
+    /// It is linear in the share, so its ends are at the share's.
+    #[inline(always)]
+    fn mix(self, other: Self, share: Self) -> Self {
+        Self {
+            low: self.low.mix(other.low, share.low).min(self.low.mix(other.low, share.high)),
+            high: self.high.mix(other.high, share.low).max(self.high.mix(other.high, share.high)),
+        }
+    }
+
     #[inline(always)]
     fn is_zero(&self) -> bool {
         self.low.is_zero() && self.high.is_zero()
@@ -174,8 +194,8 @@ impl Value for Bounds {
 }
 
 macro_rules! operators {
-    ($($trait:ident::$method:ident($left:ident: $type:ty, $right:ident: $other:ty) $body:block)*) => {$(
-        impl $trait<$other> for $type {
+    ($($(<$size:ident>)? $trait:ident::$method:ident($left:ident: $type:ty, $right:ident: $other:ty) $body:block)*) => {$(
+        impl$(<const $size: usize>)? $trait<$other> for $type {
             type Output = Self;
 
             #[inline(always)]
@@ -188,12 +208,12 @@ macro_rules! operators {
 }
 
 operators! {
-    Add::add(a: Block, b: Block) { a.zip(b, f32::add) }
-    Sub::sub(a: Block, b: Block) { a.zip(b, f32::sub) }
-    Mul::mul(a: Block, b: Block) { a.zip(b, f32::mul) }
-    Add::add(a: Block, b: f32) { a.map(|a| a + b) }
-    Sub::sub(a: Block, b: f32) { a.map(|a| a - b) }
-    Mul::mul(a: Block, b: f32) { a.map(|a| a * b) }
+    <N> Add::add(a: Block<N>, b: Block<N>) { a.zip(b, f32::add) }
+    <N> Sub::sub(a: Block<N>, b: Block<N>) { a.zip(b, f32::sub) }
+    <N> Mul::mul(a: Block<N>, b: Block<N>) { a.zip(b, f32::mul) }
+    <N> Add::add(a: Block<N>, b: f32) { a.map(|a| a + b) }
+    <N> Sub::sub(a: Block<N>, b: f32) { a.map(|a| a - b) }
+    <N> Mul::mul(a: Block<N>, b: f32) { a.map(|a| a * b) }
 
     Add::add(a: Bounds, b: Bounds) { a.rising_with(b, f32::add) }
     Sub::sub(a: Bounds, b: Bounds) { a.rising_with(-b, f32::add) }
@@ -209,7 +229,7 @@ operators! {
     }
 }
 
-impl Neg for Block {
+impl<const N: usize> Neg for Block<N> {
     type Output = Self;
 
     #[inline(always)]
@@ -224,5 +244,35 @@ impl Neg for Bounds {
     #[inline(always)]
     fn neg(self) -> Self {
         Self { low: -self.high, high: -self.low }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lattice::dice::Dice;
+    use crate::lattice::simd::PerBlock;
+
+    #[test]
+    fn a_mix_is_bounded_by_its_least_and_greatest_values() {
+        let random = |name: &str, limit: f64| {
+            let dice = Dice::new(1).of(name);
+            let draw =
+                |end| PerBlock::from_fn(|lane| dice.nth(end).nth(lane).between(limit, 1.0) as f32);
+            Bounds { low: draw(0).min(draw(1)), high: draw(0).max(draw(1)) }
+        };
+        let (from, to, share) = (random("from", -1.0), random("to", -1.0), random("share", 0.0));
+        let mut found = Bounds::between(f32::MAX, f32::MIN);
+        for step in 0..125 {
+            let within = |range: Bounds, step: i32| {
+                range.low + (range.high - range.low) * ((step % 5) as f32 / 4.0)
+            };
+            let (from, to) = (within(from, step), within(to, step / 5));
+            let value = from + (to - from) * within(share, step / 25);
+            found = Bounds { low: found.low.min(value), high: found.high.max(value) };
+        }
+        let bounds = from.mix(to, share);
+        let errors = (bounds.low - found.low).abs().max((bounds.high - found.high).abs());
+        assert!(errors.0.as_flattened().iter().all(|&error| error < 1e-5), "{errors:?}");
     }
 }

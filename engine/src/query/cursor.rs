@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3};
 
-use crate::density::{REGION_EDGE, Region, lane_of};
+use crate::density::{Densities, REGION_EDGE, Region, lane_of};
 use crate::lattice::grid::STEPS_PER_METRE;
-use crate::world::densities::Densities;
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 

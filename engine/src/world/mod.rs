@@ -1,6 +1,5 @@
 //! Generated rock plus edits and harvests: the snapshot, and its field.
 
-pub(crate) mod densities;
 pub(crate) mod edits;
 pub(crate) mod field;
 mod harvested;

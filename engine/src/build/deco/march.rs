@@ -1,5 +1,7 @@
 //! Marches a cell's columns down through its stratum, sixteen at a time.
 
+use std::ops::Range;
+
 use glam::{DVec3, IVec2, IVec3, Vec3Swizzles};
 
 use super::site::{Site, Surveyor};
@@ -14,6 +16,8 @@ use crate::world::snapshot::Snapshot;
 
 /// Finding a site reads up to this many voxels above and below it.
 const MARGIN: i32 = 3;
+/// The lanes of a block's first column.
+const EVERY_SHEET: u64 = 0x1_0001_0001_0001;
 
 pub(super) struct March {
     /// The columns that may still yield a prop.
@@ -53,6 +57,34 @@ struct Roll {
     dice: Dice,
 }
 
+impl Roll {
+    /// Those of a column that succeed, the first one last. `entries` come with their densities.
+    fn all(column: Dice, entries: &[(usize, f64)], max_crossings: u32) -> Vec<Self> {
+        let mut rolls = Vec::new();
+        for crossing in (0..max_crossings as usize).rev() {
+            for &(entry, density) in entries.iter().rev() {
+                let dice = column.nth(crossing).nth(entry);
+                if dice.chance(density) {
+                    rolls.push(Self { crossing, entry, dice });
+                }
+            }
+        }
+        rolls
+    }
+}
+
+impl Column {
+    /// Takes scans that all agree with its last, down to `z`. Returns false if `rock` has another.
+    fn pass(&mut self, rock: u64, z: i32) -> bool {
+        match (self.in_rock, rock) {
+            (Some(true), EVERY_SHEET) => {}
+            (Some(false), 0) => self.last_air = Some(z),
+            _ => return false,
+        }
+        true
+    }
+}
+
 impl March {
     /// Rolls the cell's columns.
     pub fn new(snapshot: &Snapshot, tier: Tier, cell: CellCoord) -> Self {
@@ -60,52 +92,48 @@ impl March {
         let world = snapshot.plan.spec().def();
         let spacing = world.scatter.spacing(tier);
         let dice = Dice::new(world.seed).of("props").nth(cell.slot).nth(tier as usize);
-        let spot = |index: IVec3| dice.at(index).in_cell(index.xy(), 0.9) * spacing;
-        let place = |index: IVec3| scale.voxel_below(spot(index).extend(0.0));
         // A column belongs to the square that it stands in, however wide its own cell is.
         let [min, max] = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
-        let grid = squares_over(min, max, spacing).map(|index| index.extend(0));
-        let inside =
-            grid.filter(|&index| spot(index).cmpge(min).all() && spot(index).cmplt(max).all());
-        let (indices, entries): (Vec<_>, Vec<_>) =
-            (inside.collect(), stratum.decorations().collect());
+        let spots = squares_over(min, max, spacing).filter_map(|index| {
+            let dice = dice.at(index.extend(0));
+            let spot = dice.in_cell(index, 0.9) * spacing;
+            let is_inside = spot.cmpge(min).all() && spot.cmplt(max).all();
+            is_inside.then(|| (dice, scale.voxel_below(spot.extend(0.0))))
+        });
+        let (dice, places): (Vec<Dice>, Vec<IVec3>) = spots.unzip();
+
         let lists = stratum.decoration_lists();
         let mut biomes = snapshot
             .plan
             .biome_map(cell.slot)
             .filter(|_| lists.iter().any(|list| *list != lists[0]))
             .map(|map| map.patch());
+
+        let entries = stratum.decorations().enumerate().filter(|(_, def)| def.tier == tier);
+        let entries: Vec<_> = entries.map(|(entry, def)| (entry, def.density)).collect();
+        let within = |list: &Range<usize>| {
+            entries.iter().copied().filter(|(entry, _)| list.contains(entry)).collect()
+        };
+        let lists: Vec<Vec<_>> = lists.iter().map(within).collect();
+
         let mut columns = Vec::new();
-        for sheet in indices.chunks(16) {
-            let places: Vec<IVec3> = sheet.iter().copied().map(place).collect();
-            let mixes = biomes
-                .as_mut()
-                .map(|biomes| biomes.mixes(&Points::scattered(scale, snapshot.simd, &places).0));
-            columns.extend(sheet.iter().zip(places).enumerate().filter_map(
-                |(lane, (&index, place))| {
-                    let list = lists[mixes.as_ref().map_or(0, |mixes| mixes.owners[lane] as usize)]
-                        .clone();
-                    let rolls = (0..world.scatter.max_crossings as usize).flat_map(|crossing| {
-                        let rolls = list.clone().map(move |entry| Roll {
-                            crossing,
-                            entry,
-                            dice: dice.at(index).nth(crossing).nth(entry),
-                        });
-                        rolls.filter(|roll| {
-                            entries[roll.entry].tier == tier
-                                && roll.dice.chance(entries[roll.entry].density)
-                        })
-                    });
-                    let rolls: Vec<Roll> = rolls.rev().collect();
-                    (!rolls.is_empty()).then_some(Column {
-                        place: place.xy(),
+        for (dice, places) in dice.chunks(16).zip(places.chunks(16)) {
+            let owners = biomes.as_mut().map_or([0; 16], |biomes| {
+                biomes.mixes(&Points::scattered(scale, snapshot.simd, places).0).owners
+            });
+            for ((&dice, place), owner) in dice.iter().zip(places).zip(owners) {
+                let rolls = Roll::all(dice, &lists[owner as usize], world.scatter.max_crossings);
+                if !rolls.is_empty() {
+                    let place = place.xy();
+                    columns.push(Column {
+                        place,
                         rolls,
                         crossings: 0,
                         in_rock: None,
                         last_air: None,
-                    })
-                },
-            ));
+                    });
+                }
+            }
         }
         let voxels = |metres: f64| (metres / scale.voxel_size()).round() as i32;
         Self {
@@ -169,12 +197,18 @@ impl March {
             for run in
                 heights.chunk_by(|&a, &b| block_of(a) == block_of(b)).flat_map(|b| b.chunks(4))
             {
+                if sheet.iter().all(|column| column.rolls.is_empty()) {
+                    break;
+                }
                 points.z = std::array::from_fn(|sheet| run[(3 - sheet).min(run.len() - 1)]);
                 let rock = match field.is_rock(block_of(run[0])) {
                     Some(rock) => u64::from(rock).wrapping_neg(),
                     None => field.fill(&points.clone().in_block(block_of(run[0]))).rock,
                 };
                 for (lane, column) in sheet.iter_mut().enumerate() {
+                    if column.pass(rock >> lane & EVERY_SHEET, points.z[0]) {
+                        continue;
+                    }
                     for (index, &z) in run.iter().enumerate() {
                         self.visit(
                             surveyor,

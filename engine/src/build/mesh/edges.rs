@@ -7,11 +7,13 @@ use glam::IVec3;
 use super::Vertex;
 use super::stencil::Stencil;
 use super::vertex::{EDGE_STEPS, crossing_steps};
-use crate::build::samples::{STRIDES, Samples};
+use crate::build::samples::{STRIDES, Samples, Values};
 use crate::lattice::grid::TILE_CELLS;
 use crate::lattice::simd::{InstructionSet, Sheet, bits, kernel};
 
 const ROWS: usize = TILE_CELLS as usize + 1;
+/// More than the edges of one layer. A count modulo this needs no bounds check.
+const LAYER_EDGES: usize = (3 * ROWS * ROWS).next_power_of_two();
 
 /// In the order of their vertices: by Z, then Y, then axis, then X.
 pub(super) struct Edges {
@@ -20,7 +22,7 @@ pub(super) struct Edges {
     count: usize,
     /// For each Z, the number of its first edge.
     pub layers: [u32; ROWS],
-    /// For each Z, Y and axis, the low half of the same. It is stale where a row has no edge.
+    /// For each Z, Y and axis, the same within its layer. It is stale where a row has no edge.
     pub rows: Box<[[[u16; 4]; ROWS]; ROWS]>,
 }
 
@@ -36,34 +38,29 @@ impl Default for Edges {
 }
 
 impl Edges {
-    /// `crossings` gives those of the [`Samples::crossings`] that are wanted.
+    /// `choose` gets the Y, the Z and the crossings of each row in order, and returns those wanted.
     #[inline(always)]
-    pub fn find(&mut self, samples: &Samples, mut crossings: impl FnMut(i32, i32) -> [u64; 3]) {
+    pub fn find(
+        &mut self,
+        samples: &Samples,
+        mut choose: impl FnMut(i32, i32, [u64; 3]) -> [u64; 3],
+    ) {
         let mut count = 0;
         for z in 0..=samples.cells.z {
-            self.list.resize(self.list.len().max(count + 3 * ROWS * ROWS + 16), 0);
+            self.list.resize(self.list.len().max(count + LAYER_EDGES + 16), 0);
             self.layers[z as usize] = count as u32;
-            let list = &mut self.list[..];
+            let (list, rows) =
+                (&mut self.list[count..][..LAYER_EDGES + 4], &mut self.rows[z as usize]);
+            let (layer, mut in_layer) = (samples.layer(z), 0);
             for y in bits(samples.crossed_rows(z)) {
-                let (row, crossings) = (Samples::index(IVec3::new(0, y, z)), crossings(y, z));
-                for (axis, mut xs) in crossings.into_iter().enumerate() {
-                    let (first, end) =
-                        (u32::from(row) | (axis as u32) << 16, count + xs.count_ones() as usize);
-                    self.rows[z as usize][y as usize][axis] = count as u16;
-                    // Writing past the end saves the branches that rows of any length would take.
-                    loop {
-                        for edge in &mut list[count..count + 4] {
-                            *edge = first + xs.trailing_zeros();
-                            xs &= xs.wrapping_sub(1);
-                        }
-                        count += 4;
-                        if xs == 0 {
-                            break;
-                        }
-                    }
-                    count = end;
+                let row = u32::from(Samples::index(IVec3::new(0, y, z)));
+                for (axis, xs) in choose(y, z, layer.crossings(y)).into_iter().enumerate() {
+                    rows[y as usize][axis] = in_layer as u16;
+                    list_row(list, in_layer, row | (axis as u32) << 16, xs);
+                    in_layer += xs.count_ones() as usize;
                 }
             }
+            count += in_layer;
         }
         let spare = self.list[0];
         self.list[count..count + 16].fill(spare);
@@ -83,9 +80,8 @@ impl Edges {
 
     /// The number of an edge. `before` has a bit for each earlier one of its row and axis.
     pub fn number(&self, y: i32, z: i32, axis: usize, before: u64) -> u32 {
-        let layer = self.layers[z as usize];
-        let row = self.rows[z as usize][y as usize][axis].wrapping_sub(layer as u16);
-        layer + u32::from(row) + before.count_ones()
+        let row = self.rows[z as usize][y as usize][axis];
+        self.layers[z as usize] + u32::from(row) + before.count_ones()
     }
 
     /// Adds their vertices. The first sample is `corner` cells of `cell_size` metres from the origin.
@@ -99,13 +95,10 @@ impl Edges {
         let step_size = (cell_size / f64::from(EDGE_STEPS)) as f32;
         let sheets = self.list[..self.count.next_multiple_of(16)].as_chunks::<16>().0;
         let (mut stencils, mut left) = ([[Stencil::default(); 2]; BATCH], self.count);
+        let values = samples.values();
         kernel!(simd, simd => for sheets in sheets.chunks(BATCH) {
-            for (edges, [starts, ends]) in sheets.iter().zip(&mut stencils) {
-                for (lane, &edge) in edges.iter().enumerate() {
-                    let stride = [STRIDES[0], STRIDES[1], STRIDES[2], 0][edge as usize >> 16 & 3];
-                    starts.read(lane, samples, edge as u16);
-                    ends.read(lane, samples, (edge as u16).wrapping_add(stride));
-                }
+            for (edges, stencils) in sheets.iter().zip(&mut stencils) {
+                read_ends(simd, values, edges, stencils);
             }
             for (edges, ends) in sheets.iter().zip(&stencils) {
                 let sheet = vertices_on(simd, edges, ends, corner, step_size);
@@ -117,6 +110,40 @@ impl Edges {
             }
         });
     }
+}
+
+/// Writes an edge for each bit of `xs`, from place `at` on. Writing up to four more saves the branches
+/// that rows of any length would take.
+#[inline(always)]
+fn list_row(list: &mut [u32], mut at: usize, first: u32, mut xs: u64) {
+    loop {
+        for edge in &mut list[at % LAYER_EDGES..][..4] {
+            *edge = first + xs.trailing_zeros();
+            xs &= xs.wrapping_sub(1);
+        }
+        if xs == 0 {
+            break;
+        }
+        at += 4;
+    }
+}
+
+/// Reads the samples around both ends of each edge.
+#[inline(always)]
+fn read_ends<S: Simd>(
+    simd: S,
+    values: &Values,
+    edges: &[u32; 16],
+    [starts, ends]: &mut [Stencil; 2],
+) {
+    let firsts = i32x16::load_array_ref(simd, bytemuck::cast_ref(edges));
+    let mut seconds = firsts;
+    for (axis, stride) in (0i32..).zip(STRIDES) {
+        let is_own = (firsts >> 16).simd_eq(axis);
+        seconds = is_own.select(firsts + i32::from(stride), seconds);
+    }
+    starts.read(values, firsts);
+    ends.read(values, seconds);
 }
 
 /// The sheets whose samples are read before any is worked on, so that their divisions overlap.

@@ -1,7 +1,5 @@
-//! Sweeps a tile from bottom to top, finding its cells a row of sign bits at a time.
+//! Puts a tile's mesh together from its vertices, its plain cells and its seams.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{u8x16, u16x8};
 use glam::IVec3;
 
 use super::Mesh;
@@ -10,16 +8,12 @@ use super::edges::Edges;
 use super::paint::{paint, sort_sky};
 use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
-use super::table::{CASES, Case, ROW_EDGES};
+use super::sweep::Sweep;
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
 use crate::lattice::grid::{TILE_CELLS, TileCoord};
 use crate::lattice::simd::{bits, kernel};
 use crate::world::snapshot::Snapshot;
-
-const CELL_BITS: u64 = (1 << TILE_CELLS) - 1;
-/// More than the indices of a layer of plain cells, and the spare ones written past them.
-const LAYER_INDICES: usize = 16 * (TILE_CELLS * TILE_CELLS) as usize;
 
 #[derive(Default)]
 pub(crate) struct Mesher {
@@ -52,7 +46,7 @@ impl Mesher {
         samples: &Samples,
     ) -> usize {
         let mut vertices = Vec::new();
-        self.edges.find(samples, |y, z| samples.crossings(y, z));
+        self.edges.find(samples, |_, _, all| all);
         let place = (part.corner(), cell_size(snapshot, tile) / 2.0);
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
         for ((from, axis), vertex) in self.edges.iter().zip(vertices) {
@@ -65,7 +59,7 @@ impl Mesher {
 
     pub fn body(&mut self, snapshot: &Snapshot, tile: TileCoord, samples: &Samples) -> Body {
         kernel!(snapshot.simd, _simd => {
-            self.edges.find(samples, #[inline(always)] |y, z| samples.crossings(y, z));
+            self.edges.find(samples, #[inline(always)] |_, _, all| all);
         });
         if self.edges.count() == 0 {
             return Body::default();
@@ -103,8 +97,8 @@ impl Mesher {
         body: Body,
     ) -> (Option<Mesh>, Remainder) {
         let (simd, mut split_edges, mut number) = (snapshot.simd, Vec::new(), 0);
-        kernel!(simd, _simd => self.edges.find(samples, #[inline(always)] |y, z| {
-            let (all, whole) = (samples.crossings(y, z), self.seam.whole_crossings(samples, y, z));
+        kernel!(simd, _simd => self.edges.find(samples, #[inline(always)] |y, z, all| {
+            let whole = self.seam.whole(y, z, all);
             for (all, whole) in all.into_iter().zip(whole) {
                 for x in bits(all & !whole) {
                     split_edges.push(number + (all & ((1 << x) - 1)).count_ones());
@@ -130,77 +124,8 @@ impl Mesher {
 
     /// Writes the triangles of the cells that no seam splits, and counts their indices.
     fn add_plain_cells(&mut self, snapshot: &Snapshot, samples: &Samples) -> usize {
-        kernel!(snapshot.simd, simd => {
-            let mut count = 0;
-            for z in 0..TILE_CELLS {
-                self.indices.resize(self.indices.len().max(count + LAYER_INDICES), 0);
-                count = self.add_layer(simd, samples, z, count);
-            }
-            count
-        })
-    }
-
-    /// Writes the triangles of a layer's plain cells after `count` indices, and returns the new count.
-    ///
-    /// Edges are numbered along their rows, so eight counters that move with the cell name all
-    /// twelve of its edges.
-    #[inline(always)]
-    fn add_layer<S: Simd>(
-        &mut self,
-        simd: S,
-        samples: &Samples,
-        z: i32,
-        mut count: usize,
-    ) -> usize {
-        let (cases, base) = (&*CASES, self.edges.layers[z as usize]);
-        let crossed = samples.crossed_rows(z) | samples.crossed_rows(z + 1);
-        let indices = &mut self.indices[..];
-        for y in bits((crossed | crossed >> 1) & CELL_BITS) {
-            let rows = [
-                samples.row(y, z),
-                samples.row(y + 1, z),
-                samples.row(y, z + 1),
-                samples.row(y + 1, z + 1),
-            ];
-            let (any, all) =
-                (rows[0] | rows[1] | rows[2] | rows[3], rows[0] & rows[1] & rows[2] & rows[3]);
-            let (mixed, split) =
-                ((any | any >> 1) & !(all & all >> 1) & CELL_BITS, self.seam.cells(y, z));
-            let mut starts = [0; 8];
-            for (start, (dy, dz, axis)) in starts.iter_mut().zip(ROW_EDGES) {
-                *start = self.edges.rows[(z + dz) as usize][(y + dy) as usize][axis];
-            }
-            let starts = u16x8::load_array(simd, starts) - base as u16;
-            let mut counters = starts;
-            for x in bits(mixed & !split) {
-                if split != 0 {
-                    counters = starts
-                        + u16x8::load_array(
-                            simd,
-                            self.seam.edges_before(samples, IVec3::new(x, y, z)),
-                        );
-                }
-                let pattern = (rows[0] >> x & 3)
-                    | (rows[1] >> x & 3) << 2
-                    | (rows[2] >> x & 3) << 4
-                    | (rows[3] >> x & 3) << 6;
-                let case = &cases[pattern as usize];
-                write_case(simd, case, counters, base, &mut indices[count..count + 16]);
-                count += usize::from(case.count);
-                counters += u16x8::load_array_ref(simd, &case.advance);
-            }
-        }
-        count
-    }
-}
-
-#[inline(always)]
-fn write_case<S: Simd>(simd: S, case: &Case, counters: u16x8<S>, base: u32, out: &mut [u32]) {
-    for half in 0..2 {
-        let chosen =
-            counters.swizzle_dyn_within_blocks(u8x16::load_array_ref(simd, &case.counters[half]));
-        let (low, high) = (chosen + u16x8::load_array_ref(simd, &case.ahead[half])).widen();
-        (low.combine(high) + base).store_slice(&mut out[8 * half..][..8]);
+        Sweep { samples, edges: &self.edges, seam: &self.seam }
+            .run(snapshot.simd, &mut self.indices)
     }
 }
 

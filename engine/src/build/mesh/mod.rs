@@ -13,6 +13,7 @@ mod part;
 mod seam;
 mod seams;
 mod stencil;
+mod sweep;
 mod table;
 mod vertex;
 

@@ -23,6 +23,8 @@ const FACE_MARGIN: i32 = 2;
 #[derive(Default)]
 pub(super) struct Seam {
     pub seams: Seams,
+    /// By the [`side`] of a row's Z and of its Y: for each axis, a bit for each X whose edge is split.
+    split_edges: [[[u64; 3]; 3]; 3],
     /// The crossings on half edges, by [`key`], and their vertices. They are the finer tiles' own.
     fine: AHashMap<u32, Crossing>,
     vertices: Vec<Vertex>,
@@ -36,9 +38,18 @@ fn key(from: IVec3, axis: usize) -> u32 {
     u32::from_le_bytes([from.x as u8, from.y as u8, from.z as u8, axis as u8])
 }
 
+/// 0 on a tile's lower face, 2 on its upper one, and 1 between. `at` is in cells.
+#[inline(always)]
+fn side(at: i32) -> usize {
+    usize::from(at > 0) + usize::from(at == TILE_CELLS)
+}
+
 impl Seam {
     pub fn begin(&mut self, seams: Seams) {
-        self.seams = seams;
+        if std::mem::replace(&mut self.seams, seams) != seams {
+            let rows = [0, 1, TILE_CELLS];
+            self.split_edges = rows.map(|z| rows.map(|y| self.split_edges_of(y, z)));
+        }
         self.fine.clear();
         self.vertices.clear();
         self.cells.clear();
@@ -71,26 +82,24 @@ impl Seam {
         self.cells.get(z as usize).map_or(0, |layer| layer[y as usize].into())
     }
 
-    /// The [`Samples::crossings`] that do not lie on split edges.
+    /// Those of a row's crossings that do not lie on split edges.
     #[inline(always)]
-    pub fn whole_crossings(&self, samples: &Samples, y: i32, z: i32) -> [u64; 3] {
-        let mut crossings = samples.crossings(y, z);
-        let is_inner = y % TILE_CELLS != 0 && z % TILE_CELLS != 0;
-        let at_ends = (crossings[1] | crossings[2]) & (1 | 1 << TILE_CELLS);
-        if self.seams == Seams::NONE || is_inner && at_ends == 0 {
-            return crossings;
-        }
-        let ends = [(0, 1), (1, (1 << TILE_CELLS) - 2), (TILE_CELLS, 1 << TILE_CELLS)];
-        for (axis, crossings) in crossings.iter_mut().enumerate() {
-            for (x, xs) in ends {
-                if *crossings & xs != 0
-                    && self.is_split(IVec3::new(x, y, z) * CELL + IVec3::AXES[axis])
-                {
-                    *crossings &= !xs;
-                }
-            }
-        }
-        crossings
+    pub fn whole(&self, y: i32, z: i32, [along_x, along_y, along_z]: [u64; 3]) -> [u64; 3] {
+        let split = &self.split_edges[side(z)][side(y)];
+        [along_x & !split[0], along_y & !split[1], along_z & !split[2]]
+    }
+
+    #[inline(always)]
+    fn whole_crossings(&self, samples: &Samples, y: i32, z: i32) -> [u64; 3] {
+        self.whole(y, z, samples.layer(z).crossings(y))
+    }
+
+    fn split_edges_of(&self, y: i32, z: i32) -> [u64; 3] {
+        let runs = [(0, 1), (1, (1 << TILE_CELLS) - 2), (TILE_CELLS, 1 << TILE_CELLS)];
+        IVec3::AXES.map(|along| {
+            let is_split = |x: i32| self.is_split(IVec3::new(x, y, z) * CELL + along);
+            runs.into_iter().filter(|&(x, _)| is_split(x)).map(|(_, xs)| xs).sum()
+        })
     }
 
     /// In each of a cell's [`ROW_EDGES`], the whole edges that come before the cell.
@@ -110,8 +119,8 @@ impl Seam {
 
     #[inline(always)]
     fn is_split(&self, middle: IVec3) -> bool {
-        let side = |at: i32| i32::from(at == TILE_CELLS * CELL) - i32::from(at == 0);
-        self.seams.splits(middle.map(side))
+        let toward = |at: i32| i32::from(at == TILE_CELLS * CELL) - i32::from(at == 0);
+        self.seams.splits(middle.map(toward))
     }
 
     /// Fans each loop of each split cell around a new vertex inside the cell. `vertices` has those

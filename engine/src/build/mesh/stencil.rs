@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x16, i32x16};
 
-use crate::build::samples::{STRIDES, Samples};
+use crate::build::samples::{AROUND, STRIDES, Values};
 use crate::lattice::simd::Sheet;
 
 #[derive(Clone, Copy, Default)]
@@ -16,13 +16,18 @@ pub(super) struct Stencil {
 }
 
 impl Stencil {
-    /// `index` is a [`Samples::index`].
+    /// The low half of each lane is a sample's index.
     #[inline(always)]
-    pub fn read(&mut self, lane: usize, samples: &Samples, index: u16) {
-        let (around, [_, y, z]) = (samples.around(index), STRIDES.map(usize::from));
-        self.rows[lane].copy_from_slice(&around[z - 1..z + 3]);
-        for ([before, after], stride) in self.sides.iter_mut().zip([y, z]) {
-            (before[lane], after[lane]) = (around[z - stride], around[z + stride]);
+    pub fn read<S: Simd>(&mut self, values: &Values, indices: i32x16<S>) {
+        let [_, y, z] = STRIDES.map(usize::from);
+        // Read from memory, each takes one instruction to reach a scalar register.
+        let unders = (indices - z as i32).to_array();
+        for (lane, &under) in std::hint::black_box(&unders).iter().enumerate() {
+            let around = &values[usize::from(under as u16)..][..AROUND];
+            self.rows[lane].copy_from_slice(&around[z - 1..z + 3]);
+            for ([before, after], stride) in self.sides.iter_mut().zip([y, z]) {
+                (before[lane], after[lane]) = (around[z - stride], around[z + stride]);
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
+use fearless_simd::{f32x4, u32x16};
 use glam::Vec3;
 
 use crate::lattice::simd::{InstructionSet, ROUNDER, Sheet, clamp, kernel, splat};
@@ -91,20 +91,17 @@ impl Vertex {
 
     /// The lowest and highest corner of one or more positions.
     pub(super) fn bounds(vertices: &[Self]) -> [[f32; 3]; 2] {
-        // Four at a time, spare words and all, which vectorises with no shuffle.
-        let (fours, rest) = vertices.as_chunks::<4>();
-        let last = [0, 1, 2, 3].map(|index| *rest.get(index).unwrap_or(&vertices[0]));
-        let [mut min, mut max] = [bytemuck::cast::<_, [f32; 24]>(last); 2];
-        for words in bytemuck::cast_slice::<_, [f32; 24]>(fours) {
-            for word in 0..24 {
-                min[word] = if words[word] < min[word] { words[word] } else { min[word] };
-                max[word] = if words[word] > max[word] { words[word] } else { max[word] };
+        // A position and the spare word after it take one load.
+        let words = bytemuck::cast_slice::<_, [f32; 6]>(vertices);
+        kernel!(InstructionSet::baseline(), simd => {
+            let first = f32x4::from_slice(simd, &words[0][..4]);
+            let (mut min, mut max) = (first, first);
+            for words in words {
+                let position = f32x4::from_slice(simd, &words[..4]);
+                (min, max) = (min.min(position), max.max(position));
             }
-        }
-        let corner = |words: [f32; 24], choose: fn(f32, f32) -> f32| {
-            [0, 1, 2].map(|axis| words[axis..].iter().copied().step_by(6).fold(words[axis], choose))
-        };
-        [corner(min, f32::min), corner(max, f32::max)]
+            [[min[0], min[1], min[2]], [max[0], max[1], max[2]]]
+        })
     }
 
     /// The normal with a length of 1, to within 0.0001.

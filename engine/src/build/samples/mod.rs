@@ -1,20 +1,24 @@
 //! A box of samples. Every sign is known, but values only beside the surface.
 
+mod crossings;
 mod lattice;
+mod sharing;
 mod signs;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, u64x4};
 use glam::IVec3;
 
-use crate::density::{GROUP_EDGE, REGION_EDGE, Region};
+use crate::density::faces::FaceBlock;
+use crate::density::{Densities, GROUP_EDGE, LaneSet, REGION_EDGE, Region};
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
 use crate::lattice::simd::{InstructionSet, bits, kernel};
-use crate::world::densities::Densities;
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
+use crossings::{Crossings, Layer, Needed, Starts};
 pub use lattice::Lattice;
-pub(crate) use signs::Signs;
+use sharing::Sharing;
+pub(crate) use signs::{SignLayer, Signs};
 
 const BLOCKS: usize = REGION_EDGE as usize;
 /// Samples along each axis.
@@ -23,9 +27,10 @@ const EDGE: usize = 4 * BLOCKS;
 pub(crate) const STRIDES: [u16; 3] = [1, EDGE as u16, (EDGE * EDGE) as u16];
 
 /// From the sample under one to the sample over it.
-const AROUND: usize = 2 * EDGE * EDGE + 1;
+pub(crate) const AROUND: usize = 2 * EDGE * EDGE + 1;
 /// Enough for that from any `u16`, so that reading them needs no bounds check.
 const VALUES: usize = (1 << 16) + AROUND;
+pub(crate) type Values = [i16; VALUES];
 
 /// For each Y and X of a block, a bit for each Z.
 type BlockSet = [[u16; BLOCKS]; BLOCKS];
@@ -41,15 +46,18 @@ pub(crate) struct Samples {
     /// Voxels between samples.
     step: i32,
     field: Option<Box<Field>>,
-    values: Box<[i16; VALUES]>,
+    values: Box<Values>,
     /// For each Z and Y from -1, a bit for each X from -1 that is rock.
-    rows: Box<[[u64; EDGE]; EDGE]>,
+    rows: Box<[Layer; EDGE]>,
     /// For each Z, a bit for each Y whose row starts a crossing edge.
     crossed: [u64; EDGE],
     /// The blocks that are proved to be rock, those that no proof decides, and those to evaluate.
     solid: BlockSet,
     undecided: BlockSet,
     queue: BlockSet,
+    /// Those whose values a neighbour gave.
+    given: BlockSet,
+    sharing: Sharing,
     phase: Phase,
 }
 
@@ -63,7 +71,7 @@ enum Phase {
 
 impl Default for Samples {
     fn default() -> Self {
-        let (solid, undecided, queue) = Default::default();
+        let (solid, undecided, queue, given) = Default::default();
         Self {
             cells: IVec3::ZERO,
             blocks: IVec3::ZERO,
@@ -75,38 +83,48 @@ impl Default for Samples {
             solid,
             undecided,
             queue,
+            given,
+            sharing: Sharing::default(),
             phase: Phase::Classified,
         }
     }
 }
 
 impl Samples {
-    /// Proves what it can. Returns false, and is done, if there is no surface and it is not needed even so.
+    /// Proves what it can. Returns false, and is done, if there is no surface.
     pub fn classify(
         &mut self,
         snapshot: &Snapshot,
         (first, step, cells): (IVec3, i32, IVec3),
-        is_needed: bool,
     ) -> bool {
         let blocks = cells / 4 + 1;
         let region = Region::sampled(snapshot.scale(), snapshot.simd, first - step, blocks, step);
         let mut field = Box::new(Field::new(snapshot, region));
         (self.cells, self.blocks, self.step, self.phase) = (cells, blocks, step, Phase::Classified);
 
-        (self.solid, self.undecided) = Default::default();
-        let (mut has_rock, mut has_air) = (false, false);
-        for group in (VoxelBox { min: IVec3::ZERO, max: (blocks - 1) / GROUP_EDGE }).points() {
-            let (proof, live) = (field.proof(group), field.region.live_lanes(group));
-            let (solid, undecided) = (proof.rock & live, !(proof.rock | proof.air) & live);
-            has_rock |= solid | undecided != 0;
-            has_air |= solid != live;
-            add_group(&mut self.solid, group, solid);
-            add_group(&mut self.undecided, group, undecided);
+        let groups = VoxelBox { min: IVec3::ZERO, max: (blocks - 1) / GROUP_EDGE };
+        let (mut may_have_rock, mut may_have_air) = (false, false);
+        for group in groups.points() {
+            let (proof, live) = (field.proof(group), region.live_lanes(group));
+            may_have_rock |= live & !proof.air != 0;
+            may_have_air |= live & !proof.rock != 0;
+        }
+        if !(may_have_rock && may_have_air) {
+            self.field = None;
+            self.sharing.begin(None);
+            return false;
+        }
+
+        (self.solid, self.undecided, self.given) = Default::default();
+        for group in groups.points() {
+            let (proof, live) = (field.proof(group), region.live_lanes(group));
+            add_group(&mut self.solid, group, live & proof.rock);
+            add_group(&mut self.undecided, group, live & !(proof.rock | proof.air));
         }
         self.queue = self.undecided;
-        let may_cross = has_rock && has_air || is_needed;
-        self.field = may_cross.then_some(field);
-        may_cross
+        self.sharing.begin((!field.is_edited()).then(|| snapshot.shared_plan()));
+        self.field = Some(field);
+        true
     }
 
     /// Takes all of a tile's samples, block by block with Z varying fastest, and finds their signs.
@@ -120,25 +138,27 @@ impl Samples {
                 let block = [index / (BLOCKS * BLOCKS), index / BLOCKS % BLOCKS, index % BLOCKS];
                 self.store(simd, block, &Densities { values, rock });
             }
-            self.find_crossed_rows();
+            self.find_crossings(simd);
         });
     }
 
-    /// Evaluates up to `budget` blocks and takes them off it. Returns true once all are done.
+    /// Evaluates about `budget` blocks and takes them off it. Returns true once all are done.
     pub fn evaluate(&mut self, budget: &mut usize) -> bool {
         let Some(mut field) = self.field.take() else { return true };
         let is_done = kernel!(field.region.simd, simd => loop {
             if self.phase == Phase::Classified {
                 self.begin_rows();
+                self.take_faces(simd, &field.region);
             }
             if !self.work_off_queue(simd, &mut field, budget) {
                 break false;
             }
             if self.phase == Phase::Lending {
+                self.sharing.finish(&field.region);
                 break true;
             }
-            self.find_crossed_rows();
-            self.queue_lenders();
+            let needed = self.find_crossings(simd);
+            self.queue_lenders(&needed);
         });
         self.field = (!is_done).then_some(field);
         is_done
@@ -150,28 +170,23 @@ impl Samples {
         self.rows[z as usize + 1][y as usize + 1] >> 1
     }
 
-    /// A bit for each Y whose row has any [`crossings`](Self::crossings).
+    /// A bit for each Y whose row has any [`crossings`](SignLayer::crossings).
     #[inline(always)]
     pub fn crossed_rows(&self, z: i32) -> u64 {
         self.crossed[z as usize]
     }
 
-    /// For each axis, a bit for each X at which the edge from that sample crosses the surface.
+    /// The signs at one Z.
     #[inline(always)]
-    pub fn crossings(&self, y: i32, z: i32) -> [u64; 3] {
-        let (here, edges) = (self.row(y, z), (1 << self.cells.x) - 1);
-        let ends = edges << 1 | 1;
-        [
-            (here ^ here >> 1) & edges,
-            (here ^ self.row((y + 1).min(self.cells.y), z)) & ends,
-            (here ^ self.row(y, (z + 1).min(self.cells.z))) & ends,
-        ]
+    pub fn layer(&self, z: i32) -> SignLayer<'_> {
+        let (here, above) = (z as usize + 1, (z + 1).min(self.cells.z) as usize + 1);
+        SignLayer::new(&self.rows[here], &self.rows[above], self.cells)
     }
 
-    /// The values from the sample under an [`index`](Self::index) to the one over it.
+    /// The values, by [`index`](Self::index). Only those that the vertices read are sure to be right.
     #[inline(always)]
-    pub fn around(&self, index: u16) -> &[i16] {
-        &self.values[usize::from(index.wrapping_sub(STRIDES[2]))..][..AROUND]
+    pub fn values(&self) -> &Values {
+        &self.values
     }
 
     /// A sample's place among the values.
@@ -201,24 +216,50 @@ impl Samples {
         self.phase = Phase::Deciding;
     }
 
-    /// Goes up each column in turn, so that noise is set up once for each.
+    #[inline(always)]
+    fn take_faces<S: Simd>(&mut self, simd: S, region: &Region) {
+        for (first, blocks) in self.sharing.take(region).into_iter().flatten() {
+            for FaceBlock { index, densities } in &blocks {
+                let block = first + IVec3::from(index.map(i32::from));
+                let column = &mut self.given[block.y as usize][block.x as usize];
+                // Two faces meet at an edge.
+                if *column >> block.z & 1 == 0 {
+                    *column |= 1 << block.z;
+                    self.accept(simd, block, densities);
+                }
+            }
+        }
+    }
+
+    /// Goes up each column in turn, so that noise is set up once for each. A block that was given is
+    /// paid for too, so that slices never depend on the order of tiles.
     #[inline(always)]
     fn work_off_queue<S: Simd>(&mut self, simd: S, field: &mut Field, budget: &mut usize) -> bool {
         for y in 0..self.blocks.y as usize {
             for x in 0..self.blocks.x as usize {
-                for z in bits(self.queue[y][x].into()) {
-                    if *budget == 0 {
-                        return false;
-                    }
-                    *budget -= 1;
-                    self.queue[y][x] ^= 1 << z;
-                    let block = IVec3::new(x as i32, y as i32, z);
-                    let points = field.region.block_points(block, self.step);
-                    self.store(simd, [x, y, z as usize], &field.fill(&points));
+                if self.queue[y][x] == 0 {
+                    continue;
+                }
+                if *budget == 0 {
+                    return false;
+                }
+                let (queued, foot) =
+                    (std::mem::take(&mut self.queue[y][x]), IVec3::new(x as i32, y as i32, 0));
+                *budget = budget.saturating_sub(queued.count_ones() as usize);
+                let mut points = field.region.block_points(foot, self.step);
+                for z in bits((queued & !self.given[y][x]).into()) {
+                    field.region.move_upright(&mut points, foot.with_z(z));
+                    self.accept(simd, foot.with_z(z), &field.fill(&points));
                 }
             }
         }
         true
+    }
+
+    #[inline(always)]
+    fn accept<S: Simd>(&mut self, simd: S, block: IVec3, densities: &Densities) {
+        self.store(simd, [block.x as usize, block.y as usize, block.z as usize], densities);
+        self.sharing.keep(block, densities);
     }
 
     #[inline(always)]
@@ -236,66 +277,41 @@ impl Samples {
         }
     }
 
+    /// Notes the rows that are crossed, and returns the blocks whose values their vertices read.
     #[inline(always)]
-    fn find_crossed_rows(&mut self) {
-        let (cells, edges) = (self.cells, ((1u64 << self.cells.x) - 1) << 1);
-        let (ends, last) = (edges << 1 | 2, cells.y as usize + 1);
-        for z in 0..=cells.z as usize {
-            let (here, above) = (&self.rows[z + 1], &self.rows[(z + 1).min(cells.z as usize) + 1]);
-            let starts_edge = |y: usize, next: u64| {
-                (here[y] ^ here[y] >> 1) & edges | ((here[y] ^ above[y]) | (here[y] ^ next)) & ends
-                    != 0
-            };
-            let mut crossed = 0;
-            for y in 0..EDGE - 4 {
-                crossed |= u64::from(starts_edge(y + 1, here[y + 2])) << y;
+    fn find_crossings<S: Simd>(&mut self, simd: S) -> BlockSet {
+        let (starts, top) = (Starts::new(self.cells), self.cells.z as usize + 1);
+        let (mut crossings, mut needed) = (Crossings::NONE, Needed::NONE);
+        for z in 1..=top {
+            self.crossed[z - 1] =
+                crossings.find(simd, &starts, &self.rows[z], &self.rows[top.min(z + 1)]);
+            if self.crossed[z - 1] != 0 {
+                needed.add(z, &crossings);
             }
-            crossed &= (1 << cells.y) - 1;
-            self.crossed[z] = crossed | u64::from(starts_edge(last, here[last])) << cells.y;
         }
+        needed.blocks()
     }
 
-    /// Queues the proved blocks that hold an end of a crossing edge, or a neighbour of one.
     #[inline(always)]
-    fn queue_lenders(&mut self) {
-        let mut needed = [[0u64; BLOCKS]; BLOCKS];
-        let block = |sample: i32| (sample + 1) as usize / 4;
-        for z in 0..=self.cells.z {
-            for y in bits(self.crossed_rows(z)) {
-                let [along_x, along_y, along_z] = self.crossings(y, z);
-                // Bit 0 is at X = -1 here, as in the blocks.
-                let ends = (along_x | along_x << 1 | along_y | along_z) << 1;
-                // All that an edge reads lies from one sample before its start to two after.
-                for z in [z - 1, z + 1 + i32::from(along_z != 0)] {
-                    for y in [y - 1, y + 1 + i32::from(along_y != 0)] {
-                        needed[block(y)][block(z)] |= ends >> 1 | ends | ends << 1;
-                    }
-                }
-            }
-        }
-        for (y, needed) in needed.iter().enumerate().take(self.blocks.y as usize) {
-            for x in 0..self.blocks.x as usize {
-                let mut column = 0;
-                for (z, samples) in needed.iter().enumerate() {
-                    column |= u16::from(samples >> (4 * x) & 15 != 0) << z;
-                }
-                self.queue[y][x] = column & !self.undecided[y][x];
-            }
+    fn queue_lenders(&mut self, needed: &BlockSet) {
+        let known = self.undecided.as_flattened();
+        for (column, queue) in self.queue.as_flattened_mut().iter_mut().enumerate() {
+            *queue = needed.as_flattened()[column] & !known[column];
         }
         self.phase = Phase::Lending;
     }
 }
 
 /// Adds the blocks of a group that have a bit in `lanes`.
-fn add_group(set: &mut BlockSet, group: IVec3, lanes: u64) {
+fn add_group(set: &mut BlockSet, group: IVec3, lanes: LaneSet) {
     if lanes == 0 {
         return;
     }
     let first = group * GROUP_EDGE;
     for (y, row) in set[first.y as usize..][..3].iter_mut().enumerate() {
         for (x, column) in row[first.x as usize..][..3].iter_mut().enumerate() {
-            let own = lanes >> (x + 4 * y);
-            *column |= ((own & 1 | own >> 15 & 2 | own >> 30 & 4) as u16) << first.z;
+            let own = lanes >> (x + 3 * y);
+            *column |= ((own & 1 | own >> 8 & 2 | own >> 16 & 4) as u16) << first.z;
         }
     }
 }

@@ -74,7 +74,7 @@ impl TileBuilder {
     /// have triangles beside a finer tile.
     pub fn classify(&mut self, snapshot: &Snapshot, tile: TileCoord) -> bool {
         let place = (tile.first_voxel(), tile.step(), IVec3::splat(TILE_CELLS));
-        self.may_cross = self.samples.classify(snapshot, place, false);
+        self.may_cross = self.samples.classify(snapshot, place);
         self.may_cross
     }
 
@@ -172,7 +172,7 @@ impl TileBuilder {
             *budget = budget.checked_sub(PART_COST)?;
             let step = tile.step() / 2;
             let place = (tile.first_voxel() + part.corner() * step, step, part.cells());
-            if !self.samples.classify(snapshot, place, false) {
+            if !self.samples.classify(snapshot, place) {
                 return Some(0);
             }
         }

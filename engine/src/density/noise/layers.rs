@@ -6,8 +6,8 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 
-use crate::density::region::{Points, STOREYS};
-use crate::lattice::simd::{Bits, Block, Sheet, Stack};
+use crate::density::region::{Address, Points};
+use crate::lattice::simd::{Bits, Sheet, Stack};
 
 pub(super) const LAYERS: usize = 4;
 
@@ -22,17 +22,21 @@ pub(super) trait Layered: Copy {
 /// Some heights, and each noise's shares at them.
 type Shares<const N: usize> = ([i32; 4], [[f32; 16]; N]);
 
+/// Some columns, and each noise's layers in them. Cursors are boxed, and aligning these as blocks are
+/// would slow the allocator more than it speeds the loads.
+type Kept<const N: usize> = ([[i32; 16]; 2], [[[f32; 16]; LAYERS]; N]);
+
 /// Some noises, with their layers in the columns that were last asked for, and their shares at the
-/// heights that were last asked for in each storey.
+/// heights that were last asked for in each layer of blocks.
 pub(super) struct Layers<T, const N: usize> {
     pub noises: [T; N],
-    kept: Option<([[i32; 16]; 2], [Block; N])>,
-    shares: [Option<Shares<N>>; STOREYS],
+    kept: Option<Kept<N>>,
+    shares: [Option<Shares<N>>; Address::HEIGHTS],
 }
 
 impl<T: Layered, const N: usize> Layers<T, N> {
     pub fn new(noises: [T; N]) -> Self {
-        Self { noises, kept: None, shares: [None; STOREYS] }
+        Self { noises, kept: None, shares: [None; Address::HEIGHTS] }
     }
 
     /// Hands over each noise's number and its values at the points.
@@ -43,7 +47,7 @@ impl<T: Layered, const N: usize> Layers<T, N> {
         points: &Points,
         mut take: impl FnMut(usize, Stack<S, 4>),
     ) {
-        let shares = match &mut self.shares[points.storey()] {
+        let shares = match &mut self.shares[points.address.height] {
             Some((heights, shares)) if *heights == points.z => &*shares,
             stale => &stale.insert((points.z, shares_at(simd, &self.noises, points.z))).1,
         };
@@ -51,15 +55,15 @@ impl<T: Layered, const N: usize> Layers<T, N> {
         let shares = std::hint::black_box(shares);
 
         let is_kept = matches!(&self.kept, Some((columns, _)) if points.has_columns(columns));
-        let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [Block::ZERO; N]));
+        let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [[[0.0; 16]; LAYERS]; N]));
         if !is_kept {
             *columns = [points.x, points.y];
             for (layers, noise) in layers.iter_mut().zip(&self.noises) {
-                *layers = Stack(noise.layers(simd, points)).into();
+                *layers = Stack(noise.layers(simd, points)).to_arrays();
             }
         }
         for (index, (layers, shares)) in layers.iter().zip(shares).enumerate() {
-            let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, &layers.0, 0).0;
+            let [a, b, c, d] = Stack::<S, LAYERS>::load(simd, layers, 0).0;
             let mut sums = Stack([a; 4]);
             for (sum, shares) in sums.0.iter_mut().zip(shares.as_chunks::<LAYERS>().0) {
                 *sum = (a * shares[0] + b * shares[1]) + (c * shares[2] + d * shares[3]);

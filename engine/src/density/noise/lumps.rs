@@ -47,7 +47,7 @@ impl<const N: usize> Texture for LumpCursor<N> {
 
     #[inline(never)]
     fn fill(&mut self, points: &Points) -> Block {
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> Block => {
             let mut sum = Stack::splat(simd, 0.0);
             self.layers.mix(simd, points, #[inline(always)] |index, octave| {
                 sum = if index == 0 { octave } else { sum + octave };
@@ -68,7 +68,7 @@ impl<const N: usize> LumpCursor<N> {
     ) -> Block {
         let to_voxels = (1.0 / points.scale.voxel_size()) as f32;
         let octaves = &self.layers.noises;
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> Block => {
             let mut sums = Stack::<_, 4>::splat(simd, 0.0);
             for (sheet, sum) in sums.0.iter_mut().enumerate() {
                 let mut moved = [splat(simd, 0.0); 3];

@@ -26,7 +26,7 @@ pub(crate) use lumps::{LumpCursor, Lumps};
 use octave::Octave;
 pub use roughness::RoughnessKind;
 pub(crate) use roughness::{Roughness, RoughnessCursor};
-pub(crate) use waves::{Mottle, WaveCursor, Waves};
+pub(crate) use waves::{LevelWaveCursor, Mottle, WaveCursor, Waves};
 
 /// Scales the sum of octaves so that about one sample in a hundred reaches the limit.
 const GAIN: f64 = 1.45;
@@ -88,7 +88,7 @@ impl Noise {
     /// The values in the points' columns, moved by `offsets` metres.
     pub fn level(&self, points: &Points, offsets: &[[f32; 16]; 2]) -> [f32; 16] {
         let to_voxels = (1.0 / self.scale.voxel_size()) as f32;
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> [f32; 16] => {
             let offsets = [load(simd, &offsets[0]) * to_voxels, load(simd, &offsets[1]) * to_voxels];
             let mut sum = splat(simd, 0.0);
             for octave in self.octaves.iter() {

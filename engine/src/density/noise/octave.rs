@@ -277,20 +277,25 @@ impl<S: Simd> Corners<S> {
     #[inline(always)]
     fn layers(&self, simd: S) -> [Sheet<S>; LAYERS] {
         let mut sums = [i32x16::splat(simd, 0); LAYERS];
-        for [a, b] in [[0, 1], [2, 3]] {
-            let hashes = paired(self.hashes[a].bitcast(), self.hashes[b].bitcast());
-            let ((x_a, y), (x_b, _)) = (self.offset_from(a), self.offset_from(b));
-            let (a, b) = (self.weights[a], self.weights[b]);
-            for (term, [a, b]) in
-                [[a * 0.5, b * 0.5], [a * x_a, b * x_b], [a * y, b * y]].into_iter().enumerate()
-            {
-                let weights = paired::<S>(a.to_int(), b.to_int());
-                for (sum, mixes) in sums.iter_mut().zip(LAYER_MIXES) {
-                    *sum += (hashes * mixes[term]).pairwise_dot_product(weights);
-                }
+        self.add_pair([0, 1], &mut sums);
+        self.add_pair([2, 3], &mut sums);
+        [sums[0].to_float(), sums[1].to_float(), sums[2].to_float(), sums[3].to_float()]
+    }
+
+    /// Adds what two corners along X give each layer.
+    #[inline(always)]
+    fn add_pair(&self, [a, b]: [usize; 2], sums: &mut [i32x16<S>; LAYERS]) {
+        let hashes = paired(self.hashes[a].bitcast(), self.hashes[b].bitcast());
+        let ((x_a, y), (x_b, _)) = (self.offset_from(a), self.offset_from(b));
+        let (a, b) = (self.weights[a], self.weights[b]);
+        for (term, [a, b]) in
+            [[a * 0.5, b * 0.5], [a * x_a, b * x_b], [a * y, b * y]].into_iter().enumerate()
+        {
+            let weights = paired::<S>(a.to_int(), b.to_int());
+            for (sum, mixes) in sums.iter_mut().zip(LAYER_MIXES) {
+                *sum += (hashes * mixes[term]).pairwise_dot_product(weights);
             }
         }
-        [sums[0].to_float(), sums[1].to_float(), sums[2].to_float(), sums[3].to_float()]
     }
 
     /// The squared distance to the nearest site of a plane that is `z` cells below.

@@ -11,7 +11,7 @@ use crate::density::region::{Group, Points};
 use crate::density::value::Value;
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::Scale;
-use crate::lattice::simd::{Bits, Block, Bounds, Sheet, kernel, load_bits, splat};
+use crate::lattice::simd::{Bits, Block, Bounds, Sheet, clamp, kernel, load_bits, splat};
 use crate::schema::NoiseDef;
 
 /// The least and the most cycles in a noise's wavelength, which match the features of hashed noise.
@@ -97,6 +97,14 @@ impl Waves {
     pub fn amplitude(&self) -> f32 {
         self.amplitude
     }
+
+    /// Its bounds in a group, from those of the interpolation of its unclamped values at the corners.
+    #[inline(always)]
+    fn bounds(&self, group: &Group, hull: Bounds) -> Bounds {
+        let pitch = group.pitch() as f32;
+        let error = self.curvature * pitch * pitch / 8.0 + ROUNDING * self.amplitude;
+        (hull + Bounds::between(-error, error)).clamp(-self.amplitude, self.amplitude)
+    }
 }
 
 impl Layered for Waves {
@@ -137,32 +145,76 @@ impl<const N: usize> WaveCursor<N> {
     #[inline(always)]
     pub fn fill(&mut self, points: &Points) -> [Block; N] {
         let mut blocks = [Block::ZERO; N];
-        self.write(points, self.0.noises.each_ref().map(Waves::amplitude), &mut blocks);
+        self.write(points, &mut blocks);
         blocks
     }
 
     /// Bounds [`fill`](Self::fill) over each block of a group.
     #[inline(always)]
     pub fn bounds(&mut self, group: &Group) -> [Bounds; N] {
-        let (mut corners, pitch) = ([Block::ZERO; N], group.pitch() as f32);
-        self.write(&group.corners, [f32::MAX; N], &mut corners);
         let mut bounds = [Bounds::constant(0.0); N];
-        for index in 0..N {
-            let Waves { curvature, amplitude, .. } = self.0.noises[index];
-            // How far it can be from the trilinear interpolation of the corners.
-            let error = curvature * pitch * pitch / 8.0 + ROUNDING * amplitude;
-            bounds[index] = (group.hull(&corners[index]) + Bounds::between(-error, error))
-                .clamp(-amplitude, amplitude);
-        }
+        self.write_bounds(group, &mut bounds);
         bounds
     }
 
-    /// Writes the values, clamped to ±`limits`.
     #[inline(never)]
-    fn write(&mut self, points: &Points, limits: [f32; N], blocks: &mut [Block; N]) {
+    fn write_bounds(&mut self, group: &Group, bounds: &mut [Bounds; N]) {
+        let noises = self.0.noises;
+        kernel!(group.corners.simd, simd => self.0.mix(simd, &group.corners, #[inline(always)] |index, corners| {
+            bounds[index] = noises[index].bounds(group, group.hull(simd, &corners.into()));
+        }));
+    }
+
+    #[inline(never)]
+    fn write(&mut self, points: &Points, blocks: &mut [Block; N]) {
+        let limits = self.0.noises.each_ref().map(Waves::amplitude);
         kernel!(points.simd, simd => self.0.mix(simd, points, #[inline(always)] |index, values| {
             blocks[index] = values.clamp(-limits[index], limits[index]).into();
         }));
+    }
+}
+
+/// Evaluates [`Waves`] of infinite stretch, once for each set of columns.
+pub(crate) struct LevelWaveCursor {
+    waves: Waves,
+    kept: Option<([[i32; 16]; 2], [f32; 16])>,
+}
+
+impl LevelWaveCursor {
+    pub fn new(waves: Waves) -> Self {
+        debug_assert!(waves.phases.iter().all(|phase| phase.steps[2] == 0));
+        Self { waves, kept: None }
+    }
+
+    #[inline(always)]
+    pub fn fill(&mut self, points: &Points) -> [f32; 16] {
+        match &mut self.kept {
+            Some((columns, values)) if points.has_columns(columns) => *values,
+            stale => stale.insert(([points.x, points.y], Self::evaluate(&self.waves, points))).1,
+        }
+    }
+
+    #[inline(never)]
+    pub fn bounds(&self, group: &Group) -> Bounds {
+        kernel!(group.corners.simd, simd -> Bounds => {
+            let at_corners = Self::unclamped(simd, &self.waves, &group.corners);
+            self.waves.bounds(group, group.upright_hull(at_corners))
+        })
+    }
+
+    #[inline(never)]
+    fn evaluate(waves: &Waves, points: &Points) -> [f32; 16] {
+        kernel!(points.simd, simd -> [f32; 16] => {
+            clamp(Self::unclamped(simd, waves, points), -waves.amplitude, waves.amplitude).to_array()
+        })
+    }
+
+    /// The phase along Z is zero, so its cosine is at the crest and its sine adds nothing.
+    #[inline(always)]
+    fn unclamped<S: Simd>(simd: S, waves: &Waves, points: &Points) -> Sheet<S> {
+        let ([first, _, second, _], share) =
+            (waves.layers(simd, points), CREST as f32 * waves.weight);
+        first * share + second * share
     }
 }
 

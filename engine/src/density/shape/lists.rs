@@ -5,20 +5,25 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::packed::{pack_bits, unpack_bits};
-use crate::density::region::{GROUP_EDGE, OVERVIEW};
+use crate::density::region::{GROUP_LANES, LaneSet, OVERVIEW};
 
 /// Allocators serve blocks up to this size from a thread's own cache, several times as fast.
-pub(super) const QUICK_BYTES: usize = 1024;
+const QUICK_BYTES: usize = 1024;
 const _: () = assert!(size_of::<Lists>() <= QUICK_BYTES);
 
-/// The lanes that groups can have.
-const GROUP_LANES: usize = 16 * GROUP_EDGE as usize;
+/// Makes room for `more`, at first within [`QUICK_BYTES`]. Few lists outgrow that, and those that do
+/// go far past it, so it grows faster than a vector would.
+#[inline(always)]
+pub(super) fn make_room<T>(list: &mut Vec<T>, more: usize) {
+    if list.len() + more > list.capacity() {
+        list.reserve_exact((QUICK_BYTES / size_of::<T>()).max(4 * list.len()).max(more));
+    }
+}
 
-/// Eight shapes, and for each a bit for each packed lane in which it may matter. Spare ones have none.
+/// Eight shapes, and for each the lanes in which it may matter. Spare ones have none.
 #[derive(Clone, Copy, Default)]
 struct Batch {
-    lanes: [u32; 8],
+    lanes: [LaneSet; 8],
     shapes: [u32; 8],
 }
 
@@ -26,29 +31,33 @@ struct Batch {
 pub(super) struct Lists {
     batches: Vec<Batch>,
     /// A bit for each group that has a list. The arrays are by the group's lane too.
-    listed: u64,
-    /// The overview's is the last.
-    spans: [[u32; 2]; GROUP_LANES + 1],
+    listed: LaneSet,
+    spans: [[u32; 2]; GROUP_LANES],
     /// The lanes in which any shape may matter.
-    pub reached: [u64; 64],
+    pub reached: [LaneSet; GROUP_LANES],
 }
 
 impl Lists {
     pub fn new() -> Self {
-        let batches = Vec::with_capacity(QUICK_BYTES / size_of::<Batch>());
-        Self { batches, listed: 0, spans: [[0; 2]; GROUP_LANES + 1], reached: [u64::MAX; 64] }
+        Self {
+            batches: Vec::new(),
+            listed: 0,
+            spans: [[0; 2]; GROUP_LANES],
+            reached: [LaneSet::MAX; GROUP_LANES],
+        }
     }
 
     #[inline(always)]
     fn of(&self, group: usize) -> &[Batch] {
-        let [start, end] = self.spans[group.min(GROUP_LANES)];
+        let [start, end] = self.spans[group];
         &self.batches[start as usize..end as usize]
     }
 
-    /// Sets a group's list, from shapes and their packed lanes. It takes no branch on those.
+    /// Sets a group's list, from shapes and their lanes. It takes no branch on those.
     #[inline(always)]
-    pub fn set(&mut self, group: usize, shapes: impl ExactSizeIterator<Item = (u32, u32)>) {
+    pub fn set(&mut self, group: usize, shapes: impl ExactSizeIterator<Item = (u32, LaneSet)>) {
         let (start, mut count, mut reached) = (self.batches.len(), 0, 0);
+        make_room(&mut self.batches, shapes.len().div_ceil(8));
         self.batches.resize(start + shapes.len().div_ceil(8), Batch::default());
         for (shape, lanes) in shapes {
             let batch = &mut self.batches[start + count / 8];
@@ -57,11 +66,11 @@ impl Lists {
             reached |= lanes;
         }
         self.batches.truncate(start + count.div_ceil(8));
-        self.spans[group.min(GROUP_LANES)] = [start as u32, self.batches.len() as u32];
+        self.spans[group] = [start as u32, self.batches.len() as u32];
         self.listed |= 1 << group;
-        let reached = unpack_bits(reached);
+
         if group == OVERVIEW {
-            for (lane, group) in self.reached.iter_mut().enumerate().take(GROUP_LANES) {
+            for (lane, group) in self.reached.iter_mut().enumerate().take(OVERVIEW) {
                 *group = (reached >> lane & 1).wrapping_neg();
             }
         } else {
@@ -94,12 +103,12 @@ impl<'a, S: Simd> Listed<'a, S> {
     ) -> Self {
         let (rest, lane, all) = match lists {
             Some(lists) if lists.listed >> group & 1 != 0 => (lists.of(group), block, 0..0),
-            Some(lists) if lists.listed >> OVERVIEW & 1 != 0 && group < GROUP_LANES => {
+            Some(lists) if lists.listed >> OVERVIEW & 1 != 0 && group < OVERVIEW => {
                 (lists.of(OVERVIEW), group, 0..0)
             }
             _ => (&[][..], 0, 0..count),
         };
-        Self { simd, lane: pack_bits(1 << lane), chosen: 0, current: &[], rest, all }
+        Self { simd, lane: 1 << lane, chosen: 0, current: &[], rest, all }
     }
 }
 

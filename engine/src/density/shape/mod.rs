@@ -6,7 +6,7 @@
 mod boxes;
 mod lists;
 mod lobe;
-mod packed;
+
 mod path;
 mod probe;
 mod ramp;
@@ -45,22 +45,11 @@ struct Offsets<S: Simd, const N: usize> {
 type Frame = (Vec3, f32);
 
 impl<S: Simd, const N: usize> Offsets<S, N> {
-    /// Of the positions from sheet `first` on, with no roughness.
+    /// Of some positions, with no roughness.
     #[inline(always)]
-    fn smooth(
-        simd: S,
-        [x, y, z]: [&[[f32; 16]]; 3],
-        first: usize,
-        (anchor, voxel_size): Frame,
-    ) -> Self {
-        Self {
-            x: Stack::load(simd, x, first) - anchor.x,
-            y: Stack::load(simd, y, first) - anchor.y,
-            z: Stack::load(simd, z, first) - anchor.z,
-            wall: Stack::splat(simd, 0.0),
-            floor: Stack::splat(simd, 0.0),
-            voxel_size,
-        }
+    fn smooth(simd: S, [x, y, z]: [Stack<S, N>; 3], (anchor, voxel_size): Frame) -> Self {
+        let (x, y, z) = (x - anchor.x, y - anchor.y, z - anchor.z);
+        Self { x, y, z, wall: Stack::splat(simd, 0.0), floor: Stack::splat(simd, 0.0), voxel_size }
     }
 }
 
@@ -99,13 +88,14 @@ macro_rules! shapes {
         impl Shape {
             /// Raises `depths` to its own wherever those are greater.
             #[inline(always)]
-            fn deepen<S: Simd>(&self, simd: S, probe: &Probe, frame: Frame, depths: &mut Stack<S, 4>) {
+            fn deepen<S: Simd, const UPRIGHT: bool>(&self, simd: S, probe: &Probe, frame: Frame, depths: &mut Stack<S, 4>) {
                 match self {
                     $(Self::$name(shape) => if Stack::<S, 4>::FITS {
-                        *depths = depths.max(shape.depth(probe.offsets(simd, 0, frame)));
+                        *depths = depths.max(shape.depth(probe.offsets::<S, 4, UPRIGHT>(simd, 0, frame)));
                     } else {
                         for (sheet, depth) in depths.0.iter_mut().enumerate() {
-                            [*depth] = Stack([*depth]).max(shape.depth(probe.offsets(simd, sheet, frame))).0;
+                            let at = probe.offsets::<S, 1, UPRIGHT>(simd, sheet, frame);
+                            [*depth] = Stack([*depth]).max(shape.depth(at)).0;
                         }
                     },)*
                 }

@@ -7,13 +7,13 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::lists::{Listed, Lists, QUICK_BYTES};
-use super::packed::{pack, pack_bits, unpack};
+use super::lists::{Listed, Lists, make_room};
+
 use super::set::Placed;
 use super::{Balls, Blending, Probe, Shape, ShapeSet, Slopes};
-use crate::density::region::{Group, Points, Region};
+use crate::density::region::{Group, LaneSet, Points, Region};
 use crate::lattice::grid::VoxelBox;
-use crate::lattice::simd::{Block, Bounds, InstructionSet, Stack, kernel};
+use crate::lattice::simd::{Block, Bounds, InstructionSet, PerBlock, Stack, kernel};
 
 /// Metres of allowance in every comparison, for rounded positions and rounded arithmetic.
 pub(super) const SLACK: f32 = 0.03;
@@ -21,8 +21,6 @@ pub(super) const SLACK: f32 = 0.03;
 /// The depth of no shape at all.
 const FAR: f32 = -1e6;
 
-/// Room for this many spares most unions a second allocation.
-const USUAL_SHAPES: usize = QUICK_BYTES / size_of::<Local>();
 /// Bounding this many takes no allocation.
 const USUAL_CANDIDATES: usize = 128;
 
@@ -66,7 +64,7 @@ impl Union {
         // With no rounding, all may as well be one solid.
         let blends = self.blending.blend > 0.0;
         let mut take = |&Placed { anchor, solid, slopes, shape }: &Placed| {
-            self.shapes.reserve(if self.shapes.is_empty() { USUAL_SHAPES } else { 1 });
+            make_room(&mut self.shapes, 1);
             let solid = if blends { earlier + solid } else { 0 };
             self.shapes.push(Local { anchor: (anchor - origin).as_vec3(), solid, slopes, shape });
         };
@@ -86,10 +84,10 @@ impl Union {
 
     /// Bounds the depth over a group's blocks, and shortens their lists of shapes for `fill`. A shape
     /// is left out where it cannot change a depth that is above `floor`. Each group is bounded only once.
-    pub fn bounds(&mut self, group: &Group, balls: &Balls, floor: &Block) -> Bounds {
+    pub fn bounds(&mut self, group: &Group, balls: &Balls, floor: &PerBlock) -> Bounds {
         let Blending { blend, reach, .. } = self.blending;
         let lists = self.lists.get_or_insert_with(|| Box::new(Lists::new()));
-        kernel!(self.simd, simd => {
+        kernel!(self.simd, simd -> Bounds => {
             let mut highs = SmallVec::<[Stack<_, 2>; USUAL_CANDIDATES]>::new();
             let mut shapes = SmallVec::<[u32; USUAL_CANDIDATES]>::new();
             let [mut low, mut high, mut runner_up] = [Stack::splat(simd, FAR); 3];
@@ -102,17 +100,17 @@ impl Union {
                 highs.push(upper);
                 shapes.push(shape as u32);
             }
-            let matters = Stack::load(simd, &pack(floor), 0).at_least(-reach) - (1.25 * blend + SLACK);
-            let (needed, live) = (matters.max(low - blend), pack_bits(group.live));
+            let matters = Stack::load(simd, &floor.0, 0).at_least(-reach) - (1.25 * blend + SLACK);
+            let needed = matters.max(low - blend);
             lists.set(group.lane, shapes.iter().zip(&highs).map(#[inline(always)] |(shape, high)| {
                 let mut lanes = 0;
                 for sheet in 0..2 {
                     lanes |= high.0[sheet].simd_ge(needed.0[sheet]).to_bitmask() << (16 * sheet);
                 }
-                (*shape, lanes as u32 & live)
+                (*shape, lanes as LaneSet & group.live)
             }));
             let high = high.smooth_max(runner_up, blend);
-            Bounds { low: unpack(low.at_least(-reach).to_arrays()), high: unpack(high.at_least(-reach).to_arrays()) }
+            Bounds { low: low.at_least(-reach).into(), high: high.at_least(-reach).into() }
         })
     }
 
@@ -125,36 +123,55 @@ impl Union {
     /// Whether any shape may matter in the block that holds `points`.
     #[inline(always)]
     pub fn reaches(&self, points: &Points) -> bool {
-        self.reached(points.lanes.0) >> points.lanes.1 & 1 != 0
+        self.reached(points.address.group) >> points.address.lane & 1 != 0
     }
 
     #[inline(always)]
-    fn reached(&self, group: usize) -> u64 {
+    fn reached(&self, group: usize) -> LaneSet {
         match &self.lists {
             Some(lists) => lists.reached[group],
-            None => u64::from(!self.is_empty()).wrapping_neg(),
+            None => LaneSet::from(!self.is_empty()).wrapping_neg(),
         }
     }
 
     /// The depth at `probe`, which was made from `points`.
+    #[inline(never)]
     pub fn fill(&self, points: &Points, probe: &Probe) -> Block {
-        kernel!(points.simd, simd => {
-            // The solid being evaluated, and the two deepest before it.
-            let (mut solid, mut depth, mut deepest) = (None, Stack::splat(simd, FAR), None);
-            for shape in Listed::new(simd, self.lists.as_deref(), self.shapes.len(), points.lanes) {
-                let local = &self.shapes[shape];
-                if solid.replace(local.solid).is_some_and(|before| before != local.solid) {
-                    deepest = Some(ranked(simd, deepest, depth));
-                    depth = Stack::splat(simd, FAR);
-                }
-                local.shape.deepen(simd, probe, (local.anchor, self.voxel_size), &mut depth);
+        if probe.is_upright {
+            kernel!(points.simd, simd -> Block => self.depth::<_, true>(simd, points, probe))
+        } else {
+            kernel!(points.simd, simd -> Block => self.depth::<_, false>(simd, points, probe))
+        }
+    }
+
+    #[inline(always)]
+    fn depth<S: Simd, const UPRIGHT: bool>(
+        &self,
+        simd: S,
+        points: &Points,
+        probe: &Probe,
+    ) -> Block {
+        let block = (points.address.group, points.address.lane);
+        // The solid being evaluated, and the two deepest before it.
+        let (mut solid, mut depth, mut deepest) = (None, Stack::splat(simd, FAR), None);
+        for shape in Listed::new(simd, self.lists.as_deref(), self.shapes.len(), block) {
+            let local = &self.shapes[shape];
+            if solid.replace(local.solid).is_some_and(|before| before != local.solid) {
+                deepest = Some(ranked(simd, deepest, depth));
+                depth = Stack::splat(simd, FAR);
             }
-            if deepest.is_some() {
-                let [first, second] = ranked(simd, deepest, depth);
-                depth = first.smooth_max(second, self.blending.blend);
-            }
-            depth.at_least(self.least()).into()
-        })
+            local.shape.deepen::<S, UPRIGHT>(
+                simd,
+                probe,
+                (local.anchor, self.voxel_size),
+                &mut depth,
+            );
+        }
+        if deepest.is_some() {
+            let [first, second] = ranked(simd, deepest, depth);
+            depth = first.smooth_max(second, self.blending.blend);
+        }
+        depth.at_least(self.least()).into()
     }
 }
 

@@ -92,9 +92,15 @@ impl FixturePatch {
             return terrain;
         }
         let probe = at.plain_probe(at.texture(&mut self.texture) + self.offset);
-        let beds = at.shapes_above(&mut self.beds, &probe, -terrain - BLEND);
-        let bedded = terrain.smooth_min(-beds, BLEND).clamp(-REACH, REACH);
-        let cuts = at.shapes_above(&mut self.cuts, &probe, bedded - BLEND);
-        bedded.smooth_max(cuts, BLEND).clamp(-REACH, REACH)
+        let mut density = terrain;
+        if at.reaches(&self.beds) {
+            let beds = at.shapes_above(&mut self.beds, &probe, -density - BLEND);
+            density = density.smooth_min(-beds, BLEND).clamp(-REACH, REACH);
+        }
+        if at.reaches(&self.cuts) {
+            let cuts = at.shapes_above(&mut self.cuts, &probe, density - BLEND);
+            density = density.smooth_max(cuts, BLEND).clamp(-REACH, REACH);
+        }
+        density
     }
 }

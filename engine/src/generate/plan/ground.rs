@@ -84,7 +84,8 @@ impl Density for Ground {
     #[inline(always)]
     fn at<D: Domain>(&mut self, at: &D) -> D::Value {
         let has_sky = at.spans(-f64::from(REACH), f64::MAX);
-        let mut density = if has_sky { at.height(0.0) } else { D::Value::constant(-REACH) };
+        let mut density =
+            if has_sky { at.height(0.0).clamp(-REACH, REACH) } else { D::Value::constant(-REACH) };
         for layer in &mut self.layers {
             if layer.reaches(at) {
                 density = density.max(layer.sealed(at));
@@ -96,7 +97,6 @@ impl Density for Ground {
                 at.close_below_zero(&mut layer.gate, most - density);
             }
         }
-        density = density.clamp(-REACH, REACH);
         for fixture in &mut self.fixtures {
             density = fixture.build(at, density);
         }
@@ -136,6 +136,7 @@ impl Layer {
         }
     }
 
+    /// It is at most [`REACH`].
     #[inline(always)]
     fn sealed<D: Domain>(&mut self, at: &D) -> D::Value {
         let mut caves = at.patch(&mut *self.terrain).clamp(-REACH, REACH);

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::DVec3;
 
+use crate::density::faces::Faces;
 use crate::density::shape::Tube;
 use crate::generate::archetype::{self, TerrainMemos};
 use crate::generate::material::{BiomeMap, Geology};
@@ -37,6 +38,8 @@ pub struct Plan {
     entry: OnceLock<Option<Fixture>>,
     rocks: Vec<Arc<str>>,
     memos: TerrainMemos,
+    /// The generated blocks that tiles hand to their neighbours.
+    pub(crate) faces: Faces,
 }
 
 struct Slot {
@@ -82,6 +85,7 @@ impl Plan {
             slots: slots.collect(),
             entry: OnceLock::new(),
             memos: TerrainMemos::default(),
+            faces: Faces::default(),
             rocks: rock_names(spec.def()).map(Arc::from).collect(),
             spec,
         }

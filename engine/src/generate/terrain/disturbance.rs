@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::density::noise::{Roughness, RoughnessCursor};
 use crate::density::shape::{Blending, Path, Room, Union};
-use crate::density::{Bend, BendCursor, Domain, Region, Value};
+use crate::density::{Bend, BendCursor, Domain, Region, Value, lesser};
 use crate::generate::setting::Setting;
 use crate::generate::spec::Disturbances;
 use crate::generate::terrain::Terrain;
@@ -106,13 +106,14 @@ impl DisturbancePatch {
         });
 
         let is_near = [&chasms, &bridges, &ridges].iter().any(|union| !union.is_empty());
-        let walls = Roughness::plain(dice.of("walls"), setting.scale, &noise(ROUGHNESS, 3.5), 0.7);
+        let walls =
+            || Roughness::plain(dice.of("walls"), setting.scale, &noise(ROUGHNESS, 3.5), 0.7);
         is_near.then(|| Self {
             chasms,
             rock: [bridges, ridges],
             limits: [low, high],
             bend: bend.cursor(),
-            walls: walls.cursor(),
+            walls: walls().cursor(),
         })
     }
 
@@ -126,20 +127,20 @@ impl DisturbancePatch {
         let allowed = at
             .height(self.limits[0])
             .min(-at.height(self.limits[1]))
-            .rising(|inside| inside.min(6.0 * inside - BLEND));
+            .rising(|inside| lesser(inside, 6.0 * inside - BLEND));
         let (mut probe, wall) = (self.bend.probe(at), at.texture(&mut self.walls));
-        at.roughen(&mut probe, wall, wall);
-        let mut density = terrain
-            .smooth_max(
-                at.shapes_above(&mut self.chasms, &probe, terrain - BLEND).min(allowed),
-                BLEND,
-            )
-            .clamp(-REACH, REACH);
-        at.roughen(&mut probe, wall * CALM, wall * CALM);
+        let mut density = terrain;
+        if at.reaches(&self.chasms) {
+            at.roughen(&mut probe, wall, wall);
+            let chasms = at.shapes_above(&mut self.chasms, &probe, density - BLEND);
+            density = density.smooth_max(chasms.min(allowed), BLEND).clamp(-REACH, REACH);
+        }
         for rock in &mut self.rock {
-            density = density
-                .smooth_min(-at.shapes_above(rock, &probe, -density - BLEND).min(allowed), BLEND)
-                .clamp(-REACH, REACH);
+            if at.reaches(rock) {
+                at.roughen(&mut probe, wall * CALM, wall * CALM);
+                let rock = at.shapes_above(rock, &probe, -density - BLEND);
+                density = density.smooth_min(-rock.min(allowed), BLEND).clamp(-REACH, REACH);
+            }
         }
         density
     }

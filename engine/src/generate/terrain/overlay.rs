@@ -114,7 +114,7 @@ impl Fade {
             Some(other) => at.patch(&mut **other).clamp(-REACH, REACH),
             None => D::Value::constant(-REACH),
         };
-        (own * (-weight + 1.0) + other * weight).clamp(-REACH, REACH)
+        own.mix(other, weight).clamp(-REACH, REACH)
     }
 }
 

@@ -98,27 +98,41 @@ impl FromStr for InstructionSet {
 /// Compiles `$body` once for each instruction set, and runs the one for `$set`.
 ///
 /// What the body calls with `$simd` must be `#[inline(always)]`, closures included, or it is
-/// compiled without the wider instructions.
+/// compiled without the wider instructions. Naming the result's type, as in `simd -> Block => ..`,
+/// saves copying it.
+///
+/// A profiler shows each copy under the function that holds it, as in `Union::fill::avx2`.
 macro_rules! kernel {
-    ($set:expr, $simd:ident => $body:expr) => {
+    ($set:expr, $simd:ident => $body:expr) => {{
+        let mut result = None;
+        kernel!($set, $simd -> () => _ = result.insert($body));
+        result.expect("a kernel runs its body")
+    }};
+    ($set:expr, $simd:ident -> $result:ty => $body:expr) => {
         match $set.0 {
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::Avx512($simd) => kernel!(@run $simd, $body),
+            fearless_simd::Level::Avx512($simd) => kernel!(@run avx512, Avx512, $simd, $result, $body),
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::Avx2($simd) => kernel!(@run $simd, $body),
+            fearless_simd::Level::Avx2($simd) => kernel!(@run avx2, Avx2, $simd, $result, $body),
             // The crate's own dispatch would also compile a copy for SSE4.2, which is never chosen.
             #[cfg(target_arch = "x86_64")]
             level => {
                 let $simd = level.as_sse2().expect("x86-64 has SSE2");
-                kernel!(@run $simd, $body)
+                kernel!(@run sse2, Sse2, $simd, $result, $body)
             }
             #[cfg(not(target_arch = "x86_64"))]
             level => fearless_simd::dispatch!(level, $simd => $body),
         }
     };
-    (@run $simd:ident, $body:expr) => {
-        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
-    };
+    (@run $name:ident, $level:ident, $simd:ident, $result:ty, $body:expr) => {{
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn $name(_simd: $level, body: impl FnOnce() -> $result) -> $result {
+                body()
+            }
+        );
+        $name($simd, #[inline(always)] || $body)
+    }};
 }
 pub(crate) use kernel;
 
@@ -128,17 +142,39 @@ pub(crate) type Sheet<S> = f32x16<S>;
 /// The same as 32 bits.
 pub(crate) type Bits<S> = u32x16<S>;
 
-/// Four sheets in memory: the unit of evaluation.
+/// Sheets in memory. Four are the unit of evaluation.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-pub(crate) struct Block(pub [[f32; 16]; 4]);
+pub(crate) struct Block<const SHEETS: usize = 4>(pub [[f32; 16]; SHEETS]);
 
-impl Block {
+/// One value for each of a group's 27 blocks, and five to spare.
+pub(crate) type PerBlock = Block<2>;
+
+impl<const SHEETS: usize> Block<SHEETS> {
     pub const ZERO: Self = Self::splat(0.0);
 
     #[inline(always)]
     pub const fn splat(value: f32) -> Self {
-        Self([[value; 16]; 4])
+        Self([[value; 16]; SHEETS])
+    }
+
+    #[inline(always)]
+    pub fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        let mut block = Self::ZERO;
+        for (lane, own) in block.0.as_flattened_mut().iter_mut().enumerate() {
+            *own = value(lane);
+        }
+        block
+    }
+
+    /// A bit for each lane whose value is less than `limit`.
+    #[inline(always)]
+    pub fn lanes_below<S: Simd>(&self, simd: S, limit: f32) -> u64 {
+        let mut lanes = 0;
+        for sheet in 0..SHEETS {
+            lanes |= self.get(simd, sheet).simd_lt(limit).to_bitmask() << (16 * sheet);
+        }
+        lanes
     }
 
     #[inline(always)]
@@ -155,8 +191,8 @@ impl Block {
 /// For each block of a group, an interval that holds all of its values.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
-    pub low: Block,
-    pub high: Block,
+    pub low: PerBlock,
+    pub high: PerBlock,
 }
 
 impl Bounds {

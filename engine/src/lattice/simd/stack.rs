@@ -91,9 +91,9 @@ impl<S: Simd, const N: usize> Stack<S, N> {
     }
 }
 
-impl<S: Simd> From<Stack<S, 4>> for Block {
+impl<S: Simd, const N: usize> From<Stack<S, N>> for Block<N> {
     #[inline(always)]
-    fn from(stack: Stack<S, 4>) -> Self {
+    fn from(stack: Stack<S, N>) -> Self {
         Self(stack.to_arrays())
     }
 }

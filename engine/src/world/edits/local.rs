@@ -7,27 +7,36 @@ use glam::IVec3;
 
 use super::store::Chunk;
 use super::{BRICK_EDGE, Brick, ChunkCoord, Edits};
-use crate::density::{GROUP_EDGE, OVERVIEW, Points, REGION_EDGE, Region, lane_of};
+use crate::density::{
+    Densities, GROUP_EDGE, GROUP_LANES, LaneSet, OVERVIEW, Points, REGION_EDGE, Region,
+    lane_in_group,
+};
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
-use crate::world::densities::Densities;
 
 pub(crate) struct LocalEdits {
     chunks: AHashMap<ChunkCoord, Arc<Chunk>>,
     /// A box around all of their bricks.
     voxels: VoxelBox,
     /// By the lane of each group.
-    groups: [Coverage; 64],
+    groups: [Coverage; GROUP_LANES],
 }
 
-/// What edits do to the blocks of a group, a bit for each. Pairs are for air, and then for rock.
+/// What edits do to the blocks of a group.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Coverage {
     /// They may change a value.
-    pub touched: u64,
-    /// They may force a point to that side.
-    pub some: [u64; 2],
-    /// They force every point to it.
-    pub all: [u64; 2],
+    pub touched: LaneSet,
+    pub air: Forced,
+    pub rock: Forced,
+}
+
+/// The blocks in which edits force points to one side of the surface.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Forced {
+    /// They may force a point.
+    pub some: LaneSet,
+    /// They force every point.
+    pub all: LaneSet,
 }
 
 impl LocalEdits {
@@ -35,7 +44,7 @@ impl LocalEdits {
     pub fn new(edits: &Edits, region: &Region) -> Option<Box<Self>> {
         let mut chunks = edits.chunks_in(region.voxels().in_cubes_of(TILE_CELLS)).peekable();
         chunks.peek()?;
-        let groups = [Coverage::default(); 64];
+        let groups = [Coverage::default(); GROUP_LANES];
         let mut local = Box::new(Self { chunks: AHashMap::new(), voxels: VoxelBox::EMPTY, groups });
         let mut forced = [[0; 2]; REGION_EDGE.pow(3) as usize];
         for (coord, chunk) in chunks {
@@ -73,16 +82,17 @@ impl LocalEdits {
         }
     }
 
+    /// Each pair is for air, and then for rock.
     fn cover(&mut self, block: IVec3, some: [bool; 2], all: [bool; 2]) {
-        let group = lane_of(block / GROUP_EDGE);
+        let group = lane_in_group(block / GROUP_EDGE);
         for (within, lane, all) in
-            [(OVERVIEW, group, [false; 2]), (group, lane_of(block % GROUP_EDGE), all)]
+            [(OVERVIEW, group, [false; 2]), (group, lane_in_group(block % GROUP_EDGE), all)]
         {
             let coverage = &mut self.groups[within];
             coverage.touched |= 1 << lane;
-            for side in 0..2 {
-                coverage.some[side] |= u64::from(some[side]) << lane;
-                coverage.all[side] |= u64::from(all[side]) << lane;
+            for (side, forced) in [&mut coverage.air, &mut coverage.rock].into_iter().enumerate() {
+                forced.some |= LaneSet::from(some[side]) << lane;
+                forced.all |= LaneSet::from(all[side]) << lane;
             }
         }
     }
@@ -93,7 +103,7 @@ impl LocalEdits {
 
     pub fn apply(&self, points: &Points, densities: &mut Densities) {
         let is_touched = match points.block() {
-            Some((group, lane)) => self.groups[group].touched >> lane & 1 != 0,
+            Some(block) => self.groups[block.group].touched >> block.lane & 1 != 0,
             None => self.voxels.overlaps(points.hull()),
         };
         if !is_touched {

@@ -6,7 +6,7 @@ mod store;
 
 pub(crate) use brick::{BRICK_EDGE, BRICK_POINTS};
 pub use brick::{Brick, BrickContent, Mask};
-pub(crate) use local::LocalEdits;
+pub(crate) use local::{Coverage, LocalEdits};
 pub(crate) use store::Edits;
 pub use store::{ChunkCoord, Footprint};
 

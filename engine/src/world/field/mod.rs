@@ -8,25 +8,27 @@ use glam::IVec3;
 
 pub(crate) use generated::Generated;
 
-use crate::density::{Density, GROUP_EDGE, PROOF_MARGIN, Points, Region, lane_of, lanes_below};
+use crate::density::{
+    Densities, Density, GROUP_EDGE, GROUP_LANES, LaneSet, PROOF_MARGIN, Points, Region,
+    lane_in_group,
+};
 use crate::generate::plan::Ground;
 use crate::lattice::grid::STEPS_PER_METRE;
 use crate::lattice::simd::{ROUNDER, kernel};
-use crate::world::densities::Densities;
-use crate::world::edits::LocalEdits;
+use crate::world::edits::{Coverage, LocalEdits};
 use crate::world::snapshot::Snapshot;
 
 /// The blocks of a group that are wholly on one side of the surface, a bit for each lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Proof {
-    pub rock: u64,
-    pub air: u64,
+    pub rock: LaneSet,
+    pub air: LaneSet,
 }
 
 impl Proof {
     /// `index` is within the group.
     pub fn is_rock(self, index: IVec3) -> Option<bool> {
-        let lane = 1 << lane_of(index);
+        let lane = 1 << lane_in_group(index);
         ((self.rock | self.air) & lane != 0).then_some(self.rock & lane != 0)
     }
 }
@@ -40,7 +42,7 @@ pub(crate) struct Field {
     margin: f32,
     /// Of the groups, and then of each group's blocks by its lane.
     overview: Option<Proof>,
-    proofs: [Option<Proof>; 48],
+    proofs: [Option<Proof>; GROUP_LANES],
 }
 
 impl Field {
@@ -59,7 +61,7 @@ impl Field {
             edits: None,
             margin: 0.0,
             overview: None,
-            proofs: [None; 48],
+            proofs: [None; GROUP_LANES],
         }
     }
 
@@ -78,39 +80,47 @@ impl Field {
     pub fn proof(&mut self, group: IVec3) -> Proof {
         let overview = self.overview.unwrap_or_else(|| self.prove(None));
         self.overview = Some(overview);
-        let known = overview.is_rock(group).map(|rock| u64::from(rock).wrapping_neg());
-        let known = known.map(|rock| Proof { rock, air: !rock }).or(self.proofs[lane_of(group)]);
+        let known = overview.is_rock(group).map(|rock| LaneSet::from(rock).wrapping_neg());
+        let known =
+            known.map(|rock| Proof { rock, air: !rock }).or(self.proofs[lane_in_group(group)]);
         let proof = known.unwrap_or_else(|| self.prove(Some(group)));
-        *self.proofs[lane_of(group)].insert(proof)
+        *self.proofs[lane_in_group(group)].insert(proof)
     }
 
     /// `None` is the overview.
     fn prove(&mut self, group: Option<IVec3>) -> Proof {
-        let (air, rock, lane) = kernel!(self.region.simd, simd => {
-            let group = match group { Some(index) => self.region.group(index), None => self.region.overview() };
+        let (generated, lane) = kernel!(self.region.simd, simd -> (Proof, usize) => {
+            let group = match group {
+                Some(index) => self.region.group(index),
+                None => self.region.overview(),
+            };
             let (bounds, limit) = (self.ground.at(&group), -PROOF_MARGIN - self.margin);
-            (lanes_below(simd, &-bounds.low, limit), lanes_below(simd, &bounds.high, limit), group.lane)
+            let rock = bounds.high.lanes_below(simd, limit) as LaneSet;
+            let air = (-bounds.low).lanes_below(simd, limit) as LaneSet;
+            (Proof { rock, air }, group.lane)
         });
-        let edits = self.edits.as_ref().map(|edits| edits.coverage(lane)).unwrap_or_default();
+        let Some(edits) = &self.edits else { return generated };
+        let Coverage { touched, air, rock } = edits.coverage(lane);
         if self.margin > 0.0 {
-            return Proof { rock: rock & !edits.touched, air: air & !edits.touched };
+            return Proof { rock: generated.rock & !touched, air: generated.air & !touched };
         }
-        Proof {
-            air: air & !edits.some[1] | edits.all[0],
-            rock: rock & !edits.some[0] | edits.all[1],
-        }
+        let (still_rock, still_air) = (generated.rock & !air.some, generated.air & !rock.some);
+        Proof { rock: still_rock | rock.all, air: still_air | air.all }
+    }
+
+    /// Whether any edit reaches its region.
+    pub fn is_edited(&self) -> bool {
+        self.edits.is_some()
     }
 
     #[inline(never)]
     pub fn fill(&mut self, points: &Points) -> Densities {
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> Densities => {
             let rounded = self.ground.at(points) * STEPS_PER_METRE + ROUNDER;
-            let mut out = Densities { values: [0; 64], rock: 0 };
+            let mut out = Densities { values: [0; 64], rock: rounded.lanes_below(simd, ROUNDER) };
             for (half, values) in out.values.chunks_mut(32).enumerate() {
                 let low: i32x16<_> = rounded.get(simd, 2 * half).bitcast();
-                let steps = low.narrow(rounded.get(simd, 2 * half + 1).bitcast());
-                out.rock |= steps.simd_lt(0).to_bitmask() << (32 * half);
-                steps.store_slice(values);
+                low.narrow(rounded.get(simd, 2 * half + 1).bitcast()).store_slice(values);
             }
             if let Some(edits) = &self.edits {
                 edits.apply(points, &mut out);

@@ -2,7 +2,7 @@
 
 use super::graph::Node;
 use crate::density::shape::{Room, ShapeSet, Union};
-use crate::density::{Domain, Texture, Value};
+use crate::density::{Domain, Gate, Texture, Value};
 use crate::generate::op::{Op, OpEntry, Site};
 use crate::generate::setting::Setting;
 use crate::lattice::dice::Dice;
@@ -91,28 +91,39 @@ impl Ops {
     pub fn textures(&self, masks: Vec<Union>) -> Textures {
         let entries = self.entries.iter().filter(|entry| entry.has_texture).zip(masks);
         let textures = entries.filter(|(_, mask)| !mask.is_empty()).filter_map(|(entry, mask)| {
-            Some((
-                entry.op.kind().texture(entry.keys.weight, entry.dice, self.setting.scale)?,
-                mask,
-            ))
+            let texture =
+                entry.op.kind().texture(entry.keys.weight, entry.dice, self.setting.scale)?;
+            Some(Textured { texture, rooms: mask, fading: Gate::default() })
         });
         Textures(textures.collect())
     }
 }
 
-/// The textures that reach one region, each with the rooms that have it.
-pub(super) struct Textures(Vec<(Box<dyn Texture>, Union)>);
+/// The textures that reach one region.
+pub(super) struct Textures(Vec<Textured>);
+
+struct Textured {
+    texture: Box<dyn Texture>,
+    rooms: Union,
+    /// Closed where the texture is whole.
+    fading: Gate,
+}
 
 impl Textures {
     /// `probe` has no roughness yet.
     #[inline(always)]
     pub fn add<D: Domain>(&mut self, at: &D, probe: &D::Probe, mut wall: D::Value) -> D::Value {
-        for (texture, rooms) in &mut self.0 {
-            if at.reaches(rooms) {
-                wall = wall
-                    + at.texture(&mut **texture)
-                        * at.shapes(rooms, probe).smooth_step(-FADE.1, -FADE.0);
+        for Textured { texture, rooms, fading } in &mut self.0 {
+            if !at.reaches(rooms) {
+                continue;
             }
+            let mut texture = at.texture(&mut **texture);
+            if at.is_open(fading) {
+                let depth = at.shapes(rooms, probe);
+                at.close_below_zero(fading, -depth - FADE.0);
+                texture = texture * depth.smooth_step(-FADE.1, -FADE.0);
+            }
+            wall = wall + texture;
         }
         wall
     }
