@@ -59,7 +59,9 @@ fn protocol(script: &[u8]) {
     let mut config = Config::default();
     config.threads = 1;
     let source = stored::fresh().snapshot().plan().spec().clone().into();
-    let mut driver = Driver::new(source, config, &FrameFlags::default(), Default::default(), Budget::Lockstep).unwrap();
+    let mut driver =
+        Driver::new(source, config, &FrameFlags::default(), Default::default(), Budget::Lockstep)
+            .unwrap();
     for request in script.split(|&byte| byte == b'\n').take(6).flat_map(Request::parse) {
         let is_left_out = match &request {
             // These name files.
