@@ -46,7 +46,7 @@ pub mod compose;
 pub mod spec;
 
 pub use build::deco::{CELL_EDGE, CellBuilder, CellCoord, Layer};
-pub use build::mesh::{Mesh, Seams, Vertex};
+pub use build::mesh::{Mesh, MeshPool, Seams, Vertex};
 pub use build::samples::Lattice;
 pub use build::tile::{BuiltTile, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};

@@ -43,6 +43,24 @@ TEST(events_add_up_to_the_resident_lists) {
     CHECK(flags == std::set<uint32_t>{SPELEO_MESH_RENDER, SPELEO_MESH_RENDER | SPELEO_MESH_COLLISION});
 }
 
+TEST(the_cap_on_props_and_the_queued_records_are_seen) {
+    const auto stones = [](size_t cap) {
+        SpeleoWorldDef def = world_def();
+        def.max_props = cap;
+        World world(hall(), def);
+        look(world);
+        settle(world);
+        return world.resident().prop_count;
+    };
+    const size_t all = stones(world_def().max_props), some = stones(all - 1);
+    CHECK(some > 0 && some < all);
+
+    World world(hall());
+    for (int count = 0; count < 3; count++) world.edit(sphere_edit(SPELEO_ACTION_CARVE, FLOOR, 4));
+    world.step(0);
+    CHECK(world.stats().queued_records == 3);
+}
+
 TEST(a_removed_mesh_lasts_one_frame_and_a_retained_one_until_its_release) {
     World world(hall());
     look(world);

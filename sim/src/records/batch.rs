@@ -6,7 +6,7 @@ use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
 use speleo_formats::save::{Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request};
-use crate::work::{Slice, SpareBuilders, Task, Work};
+use crate::work::{Scratch, Slice, Task, Work};
 use crate::{Applied, Outcome, Refusal, Stage, Ticket};
 
 pub(super) struct Batch {
@@ -66,7 +66,7 @@ impl Work for BatchWork {
         self.progress.as_ref().is_some_and(|progress| progress.editor.prepare())
     }
 
-    fn advance(&mut self, _: &SpareBuilders) -> Slice<AppliedBatch> {
+    fn advance(&mut self, _: &Scratch) -> Slice<AppliedBatch> {
         let mut progress =
             self.progress.take().unwrap_or_else(|| BatchProgress::new(&self.batch).into());
         if progress.advance(&self.batch) {

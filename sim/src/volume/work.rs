@@ -5,7 +5,7 @@ use std::sync::Arc;
 use speleo_engine::{CellBox, Snapshot, VolumeFiller};
 
 use super::DensityCube;
-use crate::work::{Slice, SpareBuilders, Task, Work};
+use crate::work::{Scratch, Slice, Task, Work};
 use crate::{Stage, Subject};
 
 /// The bytes that one slice writes into a cube. It copies eight times as many in one run.
@@ -48,7 +48,7 @@ impl Work for FillWork {
         self.filler.is_none() && VolumeFiller::prepare(&self.snapshot, self.cells)
     }
 
-    fn advance(&mut self, _: &SpareBuilders) -> Slice<Vec<u8>> {
+    fn advance(&mut self, _: &Scratch) -> Slice<Vec<u8>> {
         let new = || VolumeFiller::new(&self.snapshot, self.cells).into();
         let mut filler = self.filler.take().unwrap_or_else(new);
         if filler.advance() {
@@ -66,7 +66,7 @@ impl Work for AssemblyWork {
         &[Stage::Volume]
     }
 
-    fn advance(&mut self, _: &SpareBuilders) -> Slice<Self::Output> {
+    fn advance(&mut self, _: &Scratch) -> Slice<Self::Output> {
         let Self { cube, old, parts } = self;
         let (start, length) = (cube.bytes.len(), (cube.resolution as usize).pow(3));
         if start < length {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use speleo_engine::{CellBuilder, CellCoord, Prop, Snapshot};
 
-use super::{Slice, SpareBuilders, Task, Work};
+use super::{Scratch, Slice, Task, Work};
 use crate::{Stage, Subject};
 
 pub(crate) struct CellWork {
@@ -39,7 +39,7 @@ impl Work for CellWork {
         self.builder.insert(builder).prepare()
     }
 
-    fn advance(&mut self, _: &SpareBuilders) -> Slice<Self::Output> {
+    fn advance(&mut self, _: &Scratch) -> Slice<Self::Output> {
         let mut builder = self.take_builder();
         if builder.advance() {
             return Slice::Finished(builder.finish().into());

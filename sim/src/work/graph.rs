@@ -8,7 +8,7 @@ use ahash::AHashMap;
 use speleo_engine::{Plan, TileCoord};
 use speleo_jobs::{Graph, JobId, Progress, Span};
 
-use super::{AnyTask, Scheduler, Slice, SpareBuilders, Task, Work};
+use super::{AnyTask, Scheduler, Scratch, Slice, Task, Work};
 use crate::profile::Live;
 use crate::{JobHook, Stage, Subject, Zone};
 
@@ -35,7 +35,7 @@ pub(super) struct Jobs {
     /// By [`JobId`].
     pub jobs: Vec<Job>,
     prerequisites: Vec<JobId>,
-    spare: Arc<SpareBuilders>,
+    scratch: Arc<Scratch>,
     hook: Option<JobHook>,
     live: Live,
 }
@@ -50,7 +50,7 @@ impl Work for LayoutWork {
         &[Stage::Plan]
     }
 
-    fn advance(&mut self, _: &SpareBuilders) -> Slice<()> {
+    fn advance(&mut self, _: &Scratch) -> Slice<()> {
         if self.0.lay_out(self.1) { Slice::Finished(()) } else { Slice::More }
     }
 }
@@ -99,9 +99,9 @@ impl<'a> GraphBuilder<'a> {
         let handed_over = Instant::now();
         if !graph.is_empty() {
             scheduler.last_jobs = jobs.len();
-            let (spare, hook) = (Arc::clone(&scheduler.spare), scheduler.hook.clone());
+            let (scratch, hook) = (Arc::clone(&scheduler.scratch), scheduler.hook.clone());
             let jobs =
-                Arc::new(Jobs { jobs, prerequisites, spare, hook, live: scheduler.live.clone() });
+                Arc::new(Jobs { jobs, prerequisites, scratch, hook, live: scheduler.live.clone() });
             let run = scheduler.pool.start(graph, Arc::clone(&jobs) as _, deadline);
             scheduler.running = Some((run, jobs));
         }
@@ -187,6 +187,6 @@ impl speleo_jobs::Work for Jobs {
         }
         let _zone = self.live.is_on().then(|| self.live.zone(*stage, task.subject()));
         self.hook.iter().for_each(|hook| hook(*stage));
-        task.advance(&self.spare)
+        task.advance(&self.scratch)
     }
 }

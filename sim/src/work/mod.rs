@@ -2,6 +2,7 @@
 
 mod cell;
 mod graph;
+mod scratch;
 mod task;
 mod tile;
 
@@ -17,7 +18,8 @@ use crate::{FrameError, FrameReport, JobHook, Stage, Subject, Zone};
 pub(crate) use cell::CellWork;
 pub(crate) use graph::GraphBuilder;
 use graph::{Jobs, LayoutWork};
-pub(crate) use task::{AnyTask, Slice, SpareBuilders, Task, Work};
+pub(crate) use scratch::Scratch;
+pub(crate) use task::{AnyTask, Slice, Task, Work};
 pub(crate) use tile::{FieldSource, FinerTile, Phase, TileWork};
 
 /// More than any world has.
@@ -27,7 +29,7 @@ pub(crate) struct Scheduler {
     pool: Pool,
     hook: Option<JobHook>,
     pub live: Live,
-    spare: Arc<SpareBuilders>,
+    pub scratch: Arc<Scratch>,
     /// How long a slice is likely to take, by stage and level.
     estimates: [[Duration; LEVELS]; Stage::ALL.len()],
     /// The world's plan, and the tasks that lay out its slots.
@@ -41,8 +43,8 @@ pub(crate) struct Scheduler {
 impl Scheduler {
     pub fn new(pool: Pool, plan: Arc<Plan>, hook: Option<JobHook>, live: Live) -> Self {
         let estimates = [[Duration::from_micros(150); LEVELS]; Stage::ALL.len()];
-        let (spare, layouts, last_jobs, running) = Default::default();
-        Self { pool, hook, live, spare, estimates, plan, layouts, last_jobs, running }
+        let (scratch, layouts, last_jobs, running) = Default::default();
+        Self { pool, hook, live, scratch, estimates, plan, layouts, last_jobs, running }
     }
 
     pub fn lanes(&self) -> usize {

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use speleo_engine::TileBuilder;
 use speleo_jobs::Progress;
 
+use super::Scratch;
 use crate::handle::lock;
 use crate::{Stage, Subject};
 
@@ -13,9 +13,6 @@ const MAX_PANICS: u8 = 2;
 /// A task works out lazy pieces of the plan in at most this many slices, since one that needs more
 /// than the plan keeps would never end. Its other slices then do what is missing.
 const MAX_PLANNING_SLICES: u32 = 1 << 17;
-
-/// Tile builders that no task is using. They are kept for their buffers.
-pub(crate) type SpareBuilders = Mutex<Vec<Box<TileBuilder>>>;
 
 /// A kind of work, with how far it has got.
 pub(crate) trait Work: Send + 'static {
@@ -30,7 +27,7 @@ pub(crate) trait Work: Send + 'static {
     }
 
     /// Does a slice of its next job. If that panics, it must be fit to be called again.
-    fn advance(&mut self, spare: &SpareBuilders) -> Slice<Self::Output>;
+    fn advance(&mut self, scratch: &Scratch) -> Slice<Self::Output>;
 }
 
 /// What a slice of [`Work`] achieved.
@@ -76,7 +73,7 @@ pub(crate) trait AnyTask: Send + Sync {
     fn subject(&self) -> Option<Subject>;
     /// The jobs that it still needs, in order.
     fn stages(&self) -> &'static [Stage];
-    fn advance(&self, spare: &SpareBuilders) -> Progress;
+    fn advance(&self, scratch: &Scratch) -> Progress;
     fn note_panic(&self, message: &str);
 }
 
@@ -89,14 +86,14 @@ impl<W: Work> AnyTask for Task<W> {
         lock(&self.running).as_ref().map_or(&[], |running| running.work.stages())
     }
 
-    fn advance(&self, spare: &SpareBuilders) -> Progress {
+    fn advance(&self, scratch: &Scratch) -> Progress {
         let mut slot = lock(&self.running);
         let Some(running) = &mut *slot else { return Progress::Skipped };
         if running.planning_slices < MAX_PLANNING_SLICES && running.work.prepare() {
             running.planning_slices += 1;
             return Progress::More;
         }
-        match running.work.advance(spare) {
+        match running.work.advance(scratch) {
             Slice::More => return Progress::More,
             Slice::StageDone => {}
             Slice::Finished(output) => (*slot, _) = (None, self.result.set(Ok(output))),

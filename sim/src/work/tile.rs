@@ -4,13 +4,9 @@ use std::sync::Arc;
 
 use speleo_engine::{BuiltTile, OpenTile, Seams, Snapshot, TileBuilder, TileCoord};
 
-use super::{Slice, SpareBuilders, Task, Work};
+use super::{Scratch, Slice, Task, Work};
 use crate::Stage;
-use crate::handle::lock;
 use crate::records::BatchWork;
-
-/// A busy thread takes a builder as it gives one back, so few need to lie spare.
-const MAX_SPARE: usize = 8;
 
 pub(crate) struct TileWork {
     pub tile: TileCoord,
@@ -86,13 +82,13 @@ impl Work for TileWork {
         is_new && TileBuilder::prepare(self.field.snapshot(), self.tile)
     }
 
-    fn advance(&mut self, spare: &SpareBuilders) -> Slice<Self::Output> {
+    fn advance(&mut self, scratch: &Scratch) -> Slice<Self::Output> {
         match (std::mem::take(&mut self.phase), &self.base) {
-            (Phase::New, Some(base)) => self.begin_seams(base.reopen(), spare),
+            (Phase::New, Some(base)) => self.begin_seams(base.reopen(), scratch),
             (Phase::New, None) => {
-                let mut builder = take_builder(spare);
+                let mut builder = scratch.take_builder();
                 if !builder.classify(self.field.snapshot(), self.tile) {
-                    return self.mesh(builder, spare);
+                    return self.mesh(builder, scratch);
                 }
                 self.go_on(Phase::Classified(builder), Slice::StageDone)
             }
@@ -100,9 +96,9 @@ impl Work for TileWork {
                 true => self.go_on(Phase::Sampled(builder), Slice::StageDone),
                 false => self.go_on(Phase::Classified(builder), Slice::More),
             },
-            (Phase::Sampled(builder), _) => self.mesh(builder, spare),
-            (Phase::Open(open), _) => self.begin_seams(open, spare),
-            (Phase::Seaming(builder, open), _) => self.seam(builder, open, spare),
+            (Phase::Sampled(builder), _) => self.mesh(builder, scratch),
+            (Phase::Open(open), _) => self.begin_seams(open, scratch),
+            (Phase::Seaming(builder, open), _) => self.seam(builder, open, scratch),
         }
     }
 }
@@ -115,27 +111,27 @@ impl TileWork {
         slice
     }
 
-    fn mesh(&mut self, mut builder: Box<TileBuilder>, spare: &SpareBuilders) -> TileSlice {
+    fn mesh(&mut self, mut builder: Box<TileBuilder>, scratch: &Scratch) -> TileSlice {
         if self.seams == Seams::NONE {
-            return finish(builder.mesh(self.field.snapshot(), self.tile), builder, spare);
+            return finish(builder.mesh(self.field.snapshot(), self.tile), builder, scratch);
         }
         // The seams may wait for other tiles, so the builder is not held for them.
         let open = builder.open(self.field.snapshot(), self.tile);
-        give_back(builder, spare);
+        scratch.give_back(builder);
         self.go_on(Phase::Open(open), Slice::StageDone)
     }
 
-    fn begin_seams(&mut self, open: OpenTile, spare: &SpareBuilders) -> TileSlice {
-        let mut builder = take_builder(spare);
+    fn begin_seams(&mut self, open: OpenTile, scratch: &Scratch) -> TileSlice {
+        let mut builder = scratch.take_builder();
         builder.begin_seams(self.seams);
-        self.seam(builder, open, spare)
+        self.seam(builder, open, scratch)
     }
 
     fn seam(
         &mut self,
         mut builder: Box<TileBuilder>,
         open: OpenTile,
-        spare: &SpareBuilders,
+        scratch: &Scratch,
     ) -> TileSlice {
         let finer = |wanted| match &self.finer.iter().find(|(tile, _)| *tile == wanted)?.1 {
             FinerTile::Built(built) => Some(Arc::clone(built)),
@@ -144,25 +140,13 @@ impl TileWork {
         if !builder.sample_seams(self.field.snapshot(), self.tile, finer) {
             return self.go_on(Phase::Seaming(builder, open), Slice::More);
         }
-        finish(builder.close(self.field.snapshot(), open), builder, spare)
+        finish(builder.close(self.field.snapshot(), open), builder, scratch)
     }
 }
 
-fn finish(built: BuiltTile, builder: Box<TileBuilder>, spare: &SpareBuilders) -> TileSlice {
-    give_back(builder, spare);
+fn finish(built: BuiltTile, builder: Box<TileBuilder>, scratch: &Scratch) -> TileSlice {
+    scratch.give_back(builder);
     // Barriers compare hashes, and should not have to find them.
     built.mesh().map(|mesh| mesh.hash());
     Slice::Finished(Arc::new(built))
-}
-
-fn take_builder(spare: &SpareBuilders) -> Box<TileBuilder> {
-    let reused = lock(spare).pop();
-    reused.unwrap_or_default()
-}
-
-fn give_back(builder: Box<TileBuilder>, spare: &SpareBuilders) {
-    let mut spare = lock(spare);
-    if spare.len() < MAX_SPARE {
-        spare.push(builder);
-    }
 }

@@ -60,6 +60,7 @@ impl World {
             None if self.is_at_rest() => self.tell_host(),
             None => self.close_frame(),
         }
+        self.scheduler.scratch.meshes.trim(self.mesh_bytes());
         drop(zone);
         let end = Instant::now();
         self.pace.learn_closing_time(end - closing);

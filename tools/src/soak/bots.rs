@@ -42,6 +42,8 @@ pub struct Bots {
     /// Through every stratum and back, with the distance at which each point is reached.
     tour: Vec<(f64, DVec3)>,
     viewers: u64,
+    /// How far they see, if not as far as a default viewer.
+    pub distance: Option<f64>,
     simd: InstructionSet,
 }
 
@@ -59,7 +61,7 @@ impl Bots {
             let (distance, last) = tour[tour.len() - 1];
             tour.push((distance + last.distance(*point) + SPEED, *point));
         }
-        Self { spec, tour, viewers, simd }
+        Self { spec, tour, viewers, distance: None, simd }
     }
 
     /// All of a soak's requests. After its frames the world settles, and everything is audited.
@@ -82,7 +84,7 @@ impl Bots {
         let mut requests = Vec::new();
         for id in 0..self.viewers {
             // Every second bot is a body, as a server's other players are.
-            requests.push(viewer(id, self.position(id, frame), id % 2 == 1));
+            requests.push(self.viewer(id, self.position(id, frame), id % 2 == 1));
             if (frame + 7 * id) % DIG_INTERVAL == DIG_INTERVAL - 1 {
                 requests.push(self.dig(snapshot, self.station(id, frame), frame << 8 | id));
             }
@@ -90,7 +92,7 @@ impl Bots {
         if let Some(id) = self.hopper() {
             let hops = frame - (frame % HOP_PERIOD).min(HOP_REST);
             let away = DVec3::Y * HOP * (1 + hops % HOPS) as f64;
-            requests.push(viewer(id, self.on_tour(self.distance(0, hops)) + away, false));
+            requests.push(self.viewer(id, self.on_tour(self.distance(0, hops)) + away, false));
         }
         if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
             requests.push(Request::Undo { wait: Some(false) });
@@ -114,6 +116,12 @@ impl Bots {
             });
         }
         requests
+    }
+
+    fn viewer(&self, id: u64, at: DVec3, collision_only: bool) -> Request {
+        let (detail_radius, distance, vertical_distance) = (None, self.distance, None);
+        let (at, collision_only) = (at.into(), Some(collision_only));
+        Request::Viewer { id, at, detail_radius, distance, vertical_distance, collision_only }
     }
 
     /// The id of the viewer that hops, unless the bots have taken them all.
@@ -196,13 +204,6 @@ impl Bots {
     fn seed_in(&self, frame: u64) -> u64 {
         self.spec.def().seed.wrapping_add((frame + 1) / RECONFIGURE_INTERVAL)
     }
-}
-
-/// It has a default viewer's distances.
-fn viewer(id: u64, at: DVec3, collision_only: bool) -> Request {
-    let (detail_radius, distance, vertical_distance) = Default::default();
-    let (at, collision_only) = (at.into(), Some(collision_only));
-    Request::Viewer { id, at, detail_radius, distance, vertical_distance, collision_only }
 }
 
 /// How far a bot is from its tour.

@@ -37,6 +37,9 @@ pub struct Args {
     /// The bots. Every second one is collision-only.
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u64).range(1..=MAX_VIEWERS as u64))]
     viewers: u64,
+    /// How far the bots see, in metres [default: 200].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=2048))]
+    distance: Option<u16>,
     /// Count a peak memory above this many mebibytes as a violation.
     #[arg(long, value_name = "N")]
     max_rss_mib: Option<u32>,
@@ -55,7 +58,9 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<Status> {
     let budget = (!args.lockstep).then_some(args.budget_ms);
     let (source, config) = (args.world.source()?, args.world.config());
-    let bots = Bots::new(source.snapshot().plan().spec().clone(), args.viewers, args.world.simd);
+    let mut bots =
+        Bots::new(source.snapshot().plan().spec().clone(), args.viewers, args.world.simd);
+    bots.distance = args.distance.map(f64::from);
     let script = || bots.script(args.frames);
     let temporary = interrupt::make_temporary(
         || tempfile::Builder::new().prefix("speleo-soak-").tempdir(),

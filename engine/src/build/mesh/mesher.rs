@@ -1,14 +1,16 @@
 //! Puts a tile's mesh together from its vertices, its plain cells and its seams.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 
-use super::Mesh;
 use super::body::{Body, Remainder, copy_bits};
 use super::edges::Edges;
-use super::paint::{paint, sort_sky};
+use super::paint::paint;
 use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
 use super::sweep::Sweep;
+use super::{Mesh, MeshPool};
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
 use crate::lattice::grid::{TILE_CELLS, TileCoord};
@@ -21,6 +23,7 @@ pub(crate) struct Mesher {
     seam: Seam,
     /// Only the first so many are in use while a tile is swept.
     indices: Vec<u32>,
+    pub pool: Option<Arc<MeshPool>>,
 }
 
 impl Mesher {
@@ -85,7 +88,11 @@ impl Mesher {
         let count = self.add_plain_cells(snapshot, samples);
         let remainder =
             Remainder { left_out: Vec::new(), shared: body.vertices.len(), sky: body.sky.clone() };
-        (assemble(snapshot, tile, body, self.indices[..count].to_vec()), remainder)
+        let origin = snapshot.scale().tile_origin(tile);
+        (
+            Mesh::new(tile, origin, body, [&self.indices[..count], &[]], self.pool.as_ref()),
+            remainder,
+        )
     }
 
     /// It reads only the signs of `samples`.
@@ -112,14 +119,16 @@ impl Mesher {
         let mut all = body.without(&split_edges, self.seam.likely_vertices());
         let (shared, cell_size) = (all.vertices.len(), cell_size(snapshot, tile));
         let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut all.vertices);
-        let indices = [&self.indices[..count], fans].concat();
         if all.vertices.len() > shared {
             let sky = paint(snapshot, tile, &mut all.vertices[shared..]);
             copy_bits(&sky, 0..all.vertices.len() - shared, &mut all.sky, shared);
         }
         let left_out =
             split_edges.iter().map(|&edge| (edge, body.vertices[edge as usize])).collect();
-        (assemble(snapshot, tile, all, indices), Remainder { left_out, shared, sky: body.sky })
+        let (origin, indices) =
+            (snapshot.scale().tile_origin(tile), [&self.indices[..count], fans]);
+        let mesh = Mesh::new(tile, origin, all, indices, self.pool.as_ref());
+        (mesh, Remainder { left_out, shared, sky: body.sky })
     }
 
     /// Writes the triangles of the cells that no seam splits, and counts their indices.
@@ -127,23 +136,6 @@ impl Mesher {
         Sweep { samples, edges: &self.edges, seam: &self.seam }
             .run(snapshot.simd, &mut self.indices)
     }
-}
-
-fn assemble(
-    snapshot: &Snapshot,
-    tile: TileCoord,
-    body: Body,
-    mut indices: Vec<u32>,
-) -> Option<Mesh> {
-    let Body { vertices, mut sky } = body;
-    let ground = if sky.is_empty() {
-        indices.len()
-    } else {
-        sky.resize(vertices.len().div_ceil(16), 0);
-        sort_sky(&mut indices, &sky)
-    };
-    let origin = snapshot.scale().tile_origin(tile);
-    (!indices.is_empty()).then(|| Mesh::new(tile, origin, vertices, indices, ground))
 }
 
 fn cell_size(snapshot: &Snapshot, tile: TileCoord) -> f64 {

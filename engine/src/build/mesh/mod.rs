@@ -10,6 +10,7 @@ mod edges;
 mod mesher;
 mod paint;
 mod part;
+mod pool;
 mod seam;
 mod seams;
 mod stencil;
@@ -17,7 +18,7 @@ mod sweep;
 mod table;
 mod vertex;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -25,6 +26,8 @@ use crate::lattice::grid::TileCoord;
 pub(crate) use body::{Body, Remainder};
 pub(crate) use mesher::Mesher;
 pub(crate) use part::SeamPart;
+use pool::Buffer;
+pub use pool::MeshPool;
 pub use seams::Seams;
 pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;
@@ -35,8 +38,10 @@ pub(crate) use vertex::crossing_share;
 pub struct Mesh {
     tile: TileCoord,
     origin: [f64; 3],
-    vertices: Box<[Vertex]>,
-    indices: Box<[u32]>,
+    /// The vertices, and then the indices, which end so many words in.
+    buffer: Buffer,
+    vertex_words: usize,
+    words: usize,
     /// Where the sky starts in `indices`.
     sky: usize,
     bounds: [[f32; 3]; 2],
@@ -46,22 +51,36 @@ pub struct Mesh {
 
 impl PartialEq for Mesh {
     fn eq(&self, other: &Self) -> bool {
-        (self.tile, self.origin, self.sky, &self.vertices, &self.indices)
-            == (other.tile, other.origin, other.sky, &other.vertices, &other.indices)
+        (self.tile, self.origin, self.sky, self.vertices(), self.indices())
+            == (other.tile, other.origin, other.sky, other.vertices(), other.indices())
     }
 }
 
 impl Mesh {
+    /// The indices are the two lists joined. `None` if there are none.
     fn new(
         tile: TileCoord,
         origin: [f64; 3],
-        vertices: Vec<Vertex>,
-        indices: Vec<u32>,
-        sky: usize,
-    ) -> Self {
-        let bounds = Vertex::bounds(&vertices);
-        let (vertices, indices) = (vertices.into(), indices.into());
-        Self { tile, origin, vertices, indices, sky, bounds, hash: OnceLock::new() }
+        mut body: Body,
+        [plain, fans]: [&[u32]; 2],
+        pool: Option<&Arc<MeshPool>>,
+    ) -> Option<Self> {
+        let count = Some(plain.len() + fans.len()).filter(|&count| count > 0)?;
+        let vertices: &[u32] = bytemuck::cast_slice(&body.vertices);
+        let (vertex_words, words) = (vertices.len(), vertices.len() + count);
+        let mut buffer = MeshPool::buffer(pool, words);
+        let (own_vertices, indices) = buffer.words_mut()[..words].split_at_mut(vertex_words);
+        own_vertices.copy_from_slice(vertices);
+        indices[..plain.len()].copy_from_slice(plain);
+        indices[plain.len()..].copy_from_slice(fans);
+        let sky = if body.sky.is_empty() {
+            count
+        } else {
+            body.sky.resize(body.vertices.len().div_ceil(16), 0);
+            paint::sort_sky(indices, &body.sky)
+        };
+        let bounds = Vertex::bounds(&body.vertices);
+        Some(Self { tile, origin, buffer, vertex_words, words, sky, bounds, hash: OnceLock::new() })
     }
 
     /// Its tile.
@@ -86,28 +105,28 @@ impl Mesh {
 
     /// Its vertices.
     pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+        bytemuck::cast_slice(&self.buffer.words()[..self.vertex_words])
     }
 
     /// Three for each triangle, counter-clockwise as seen from the air.
     pub fn indices(&self) -> &[u32] {
-        &self.indices
+        &self.buffer.words()[self.vertex_words..self.words]
     }
 
     /// [`indices`](Self::indices) in its two parts: the ground, and then the sky, which is the roof
     /// of a `surface_world`.
     pub fn ground_and_sky(&self) -> (&[u32], &[u32]) {
-        self.indices.split_at(self.sky)
+        self.indices().split_at(self.sky)
     }
 
     /// The number of triangles.
     pub fn triangle_count(&self) -> usize {
-        self.indices.len() / 3
+        self.indices().len() / 3
     }
 
     /// The memory that its vertices and indices take.
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+        size_of::<u32>() * self.words
     }
 
     /// A hash of its place and content.
@@ -115,8 +134,8 @@ impl Mesh {
         *self.hash.get_or_init(|| {
             let parts = [
                 bytemuck::bytes_of(&self.origin),
-                bytemuck::cast_slice(&self.vertices),
-                bytemuck::cast_slice(&self.indices),
+                bytemuck::cast_slice(self.vertices()),
+                bytemuck::cast_slice(self.indices()),
             ];
             let seed = (self.sky as u64) << 8 | u64::from(self.tile.level);
             parts.iter().fold(seed, |seed, part| xxh3_64_with_seed(part, seed))

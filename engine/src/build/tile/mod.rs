@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use crate::build::mesh::{Body, Mesh, Mesher, SeamPart, Seams};
+use crate::build::mesh::{Body, Mesh, MeshPool, Mesher, SeamPart, Seams};
 use crate::build::samples::{Lattice, Samples, Signs};
 use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::world::snapshot::Snapshot;
@@ -35,6 +35,13 @@ pub struct TileBuilder {
 }
 
 impl TileBuilder {
+    /// Its meshes take their memory from a pool, where otherwise they use the heap.
+    pub fn with_pool(pool: Arc<MeshPool>) -> Self {
+        let mut builder = Self::default();
+        builder.mesher.pool = Some(pool);
+        builder
+    }
+
     /// Runs all the stages. `None` if the tile has no surface.
     pub fn build(&mut self, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> Option<Mesh> {
         self.classify(snapshot, tile);
