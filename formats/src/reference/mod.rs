@@ -5,9 +5,9 @@ mod schema;
 #[cfg(test)]
 mod versions;
 
-use serde_json::Value;
 use speleo_engine::spec::reflect::{Limits, key_path};
 
+use crate::world_file::inline_toml;
 use outline::{Field, Kind, Outline};
 pub use schema::world_schema;
 
@@ -51,7 +51,7 @@ pub fn starter_file(preset: &str) -> Option<String> {
                     field.doc,
                     describe(&field.kind),
                     field.name,
-                    toml_of(&field.default)
+                    inline_toml(&field.default)
                 );
             }
         }
@@ -79,7 +79,7 @@ fn add_section(
             .zip(&other.fields)
             .filter(|(own, other)| own.default != other.default);
         let changed: String = changed
-            .map(|(own, _)| format!(" `{}` defaults to `{}`.", own.name, toml_of(&own.default)))
+            .map(|(own, _)| format!(" `{}` defaults to `{}`.", own.name, inline_toml(&own.default)))
             .collect();
         return *text += &format!("As {first}.{changed}\n");
     }
@@ -114,7 +114,7 @@ fn add_section(
 fn row(field: &Field) -> String {
     let has_default = !field.default.is_null() && table_in(&field.kind).is_none();
     let default =
-        if has_default { format!("`{}`", toml_of(&field.default)) } else { String::new() };
+        if has_default { format!("`{}`", inline_toml(&field.default)) } else { String::new() };
     format!("| `{}` | {} | {default} | {} |\n", field.name, describe(&field.kind), field.doc)
 }
 
@@ -147,19 +147,5 @@ fn describe(kind: &Kind) -> String {
         Kind::Table(_) => "table".to_owned(),
         Kind::List(item) => format!("list, each {}", describe(item)),
         Kind::Map(item) => format!("by name, each {}", describe(item)),
-    }
-}
-
-fn toml_of(value: &Value) -> String {
-    match value {
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(toml_of).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(fields) => {
-            let fields: Vec<_> =
-                fields.iter().map(|(name, value)| format!("{name} = {}", toml_of(value))).collect();
-            format!("{{ {} }}", fields.join(", "))
-        }
-        value => value.to_string(),
     }
 }

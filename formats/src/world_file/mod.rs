@@ -21,10 +21,8 @@ use given::Given;
 pub(crate) use manifest::in_slots;
 pub use manifest::{Manifest, parse_season};
 use reader::Reader;
-#[cfg(feature = "legacy")]
-pub(crate) use writer::inline_toml;
-pub(crate) use writer::json_of;
 pub use writer::resolved_text;
+pub(crate) use writer::{inline_toml, json_of};
 
 /// More faults than this are counted but not listed.
 const MAX_LISTED: usize = 100;

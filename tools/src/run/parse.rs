@@ -20,7 +20,13 @@ struct Head {
 
 impl Request {
     pub fn parse(line: &[u8]) -> anyhow::Result<Self> {
-        serde_json::from_slice::<IgnoredAny>(line).context("the line is not JSON")?;
+        let is_text = std::str::from_utf8(line).is_ok() && !line.contains(&0);
+        ensure!(is_text, "the line is not UTF-8 text; save the script as UTF-8");
+        serde_json::from_slice::<IgnoredAny>(line).context(if line.contains(&b'\r') {
+            "the line is not JSON; end each line with a line feed, not a bare carriage return"
+        } else {
+            "the line is not JSON; give one whole request on each line"
+        })?;
         ensure!(line.trim_ascii_start().starts_with(b"{"), "a request must be a JSON object");
         let Head { name } = serde_json::from_slice(line)
             .map_err(|_| anyhow!("a request needs one `do`, with its name as text"))?;
