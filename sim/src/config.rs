@@ -25,7 +25,8 @@ pub struct Config {
     pub pool: Option<Pool>,
     /// The vector instructions to use.
     pub simd: InstructionSet,
-    /// The most mesh events in a frame. Tiles that must change together can exceed it.
+    /// The most mesh events in a frame. Tiles that must change together can exceed it, and so can an
+    /// edit's beside them.
     pub max_mesh_changes: usize,
     /// The most bytes of meshes handed out at a time. The furthest tiles give way.
     pub max_mesh_bytes: usize,

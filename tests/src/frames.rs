@@ -137,6 +137,62 @@ fn a_reconfigure_never_takes_the_floor_away() {
 }
 
 #[test]
+fn a_viewer_that_takes_another_s_place_during_a_reconfigure_keeps_the_floor() {
+    let body = Viewer::collision(IN_CAVES, 24.0);
+    let mut host = Host::settled(&caves(), body);
+    host.wait_for(host.handle.reconfigure(caves().with_seed(6)).unwrap()).unwrap();
+    host.handle.drop_viewer(1).unwrap();
+    host.handle.set_viewer(2, body).unwrap();
+    while !host.world.is_idle() {
+        host.frame();
+        assert!(is_covered(&host, IN_CAVES, 24.0, 24.0));
+    }
+    assert!(is_ready(&host, IN_CAVES, 24.0));
+}
+
+#[test]
+fn a_held_drill_does_not_keep_other_viewers_tiles_under_the_cap_on_changes() {
+    let (floor, mut config) = ([8.0, 8.0, SLAB.0], threads(2));
+    config.max_mesh_changes = 8;
+    let mut host = Host::with(&slab(), config);
+    host.look(Viewer::collision(floor, 4.0));
+    host.handle.set_viewer(2, small([2000.0, 0.0, -20.0])).unwrap();
+    host.settle();
+    host.handle.set_viewer(2, small([2030.0, 0.0, -20.0])).unwrap();
+    for edit in [Edit::carve, Edit::fill].into_iter().cycle().take(120) {
+        assert!(host.dig(edit(sphere(floor, 1.0))).meshes.len() >= 4);
+    }
+    assert!(is_ready(&host, [2030.0, 0.0, -20.0], 4.0) && host.world.report().backlog == 0);
+}
+
+#[test]
+fn tiles_that_a_cap_withheld_come_once_other_viewers_have_left() {
+    let body = |id: u64| Viewer::collision([id as f64 * 100.0 + 4.0, 4.0, SLAB.0], 8.0);
+    let (alone, mut config) = (Host::settled(&slab(), body(1)), threads(2));
+    config.max_mesh_bytes = 2 * alone.world.mesh_bytes();
+    let mut host = Host::with(&slab(), config);
+    (1..=60).for_each(|id| _ = host.handle.set_viewer(id, body(id)).unwrap());
+    host.settle();
+    assert!(!is_ready(&host, body(1).at, 8.0));
+    (2..=60).for_each(|id| _ = host.handle.drop_viewer(id).unwrap());
+    host.settle();
+    assert_eq!(host.hashes(), alone.hashes());
+}
+
+#[test]
+fn a_wide_viewer_that_keeps_swinging_does_not_hold_up_another_s_ground() {
+    let mut host = Host::settled(&slab(), camera(IN_CAVES, 40.0));
+    let far = [5004.0, 4.0, -20.0];
+    host.handle.set_viewer(2, Viewer::collision(far, 1.0)).unwrap();
+    let served = (0..400).find(|frame| {
+        host.look(camera([f64::from(frame % 2) * 60.0, 0.0, -20.0], 40.0));
+        host.step(ONE_JOB);
+        host.world.report().zones.iter().filter_map(tile_of).any(|tile| tile.index[0] > 500)
+    });
+    assert!(served.is_some());
+}
+
+#[test]
 fn an_identical_spec_changes_no_mesh_and_builds_nothing() {
     let mut host = Host::settled(&caves(), small(IN_CAVES));
     host.handle.reconfigure(caves()).unwrap();

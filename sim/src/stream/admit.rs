@@ -11,6 +11,11 @@ use super::{Allowance, Stream};
 /// A cell that may have this many props counts as one more task, which bounds the props in flight.
 const PROPS_PER_TASK: usize = 2048;
 
+/// A group grows to twice a frame's tasks, within these. More would share more seams, but arrive later
+/// and take longer to publish.
+const LEAST_MAX_GROUP: usize = 64;
+const MOST_MAX_GROUP: usize = 256;
+
 /// Whose turn it is.
 #[derive(Default)]
 pub(super) struct Turns {
@@ -34,11 +39,13 @@ pub(crate) fn admit_changes(
     stream: &mut Stream,
     plan: &Plan,
     target: usize,
-    allowance: &mut Allowance,
+    mut allowance: Allowance,
 ) {
     if stream.review.is_some() {
         return;
     }
+    stream.groups.max_size =
+        (2 * target).clamp(LEAST_MAX_GROUP, MOST_MAX_GROUP).min(stream.limits.changes);
     let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
     // Results that the cap on changes holds back take memory.
     let room = stream.limits.changes.saturating_mul(2).saturating_sub(stream.unpublished());
@@ -55,7 +62,8 @@ pub(crate) fn admit_changes(
             let due = stream.due.len();
             let verdict = advance(stream, plan, item, &outdated, must_join);
             waiting += stream.due.len() - due + extra_weight(item, plan);
-            if !allowance.spend_with_work(waiting) {
+            // The clock does not stop it while the threads would have next to nothing to do.
+            if !allowance.spend(1) && (waiting > target / 4 || allowance.steps == 0) {
                 return;
             }
             // Opening up empty space takes no job, so it does not end a turn for ground.
@@ -121,7 +129,7 @@ fn advance(
         (Item::Cell(_), _) if must_join => return Verdict::Apart,
         (Item::Cell(_), _) => {
             let owners = stream.groups.owners_of(&[item]);
-            stream.groups.join(&owners, &[item], 0);
+            stream.groups.join(&owners, &[item]);
             stream.plan_change(item, Change::Show);
             return Verdict::Apart;
         }

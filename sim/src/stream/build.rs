@@ -122,7 +122,7 @@ pub(crate) fn collect_builds(
     let (mut tiles, mut cells) = (Vec::new(), Vec::new());
     let mut view = stream.entities.view_mut::<(&Item, Option<&Building>, Option<&Growing>)>();
     for group in stream.groups.all.values_mut() {
-        group.builds.retain(|&entity| match view.get_mut(entity) {
+        group.builds.retain(|&mut entity| match view.get_mut(entity) {
             Some((&item, Some(Building { task, sequence, .. }), _)) => {
                 let built =
                     |tile: &Arc<BuiltTile>| Built { tile: Arc::clone(tile), sequence: *sequence };

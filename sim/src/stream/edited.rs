@@ -84,7 +84,7 @@ pub(crate) fn group_edited(stream: &mut Stream) {
         let claims: Vec<_> = clump.iter().copied().map(Item::Tile).collect();
         let owners = stream.groups.owners_of(&claims);
         if stream.groups.obstacle(&owners, 0).is_none() {
-            stream.groups.join(&owners, &claims, usize::MAX);
+            stream.groups.join(&owners, &claims);
             show_edits(stream, &clump);
         }
     }

@@ -141,7 +141,11 @@ impl Stream {
     }
 
     fn horizon(&self, item: Item) -> f32 {
-        if item.tile().is_some() { self.horizons.tiles } else { self.horizons.cells }
+        if item.tile().is_some() {
+            self.horizons.tiles.distance
+        } else {
+            self.horizons.cells.distance
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ahash::AHashMap;
 use hecs::Entity;
+use smallvec::SmallVec;
 
 use super::components::Item;
 
@@ -14,9 +15,9 @@ pub(super) struct GroupId(u64);
 #[derive(Default)]
 pub(super) struct Group {
     /// What it changes, and the tiles that must not change around that.
-    pub claims: Vec<Item>,
+    pub claims: SmallVec<[Item; 1]>,
     /// Those of them that are building, in order.
-    pub builds: Vec<Entity>,
+    pub builds: SmallVec<[Entity; 2]>,
     /// What needs some of its claims, and could not join it.
     pub blocked: Vec<Item>,
     /// At least the number of tiles that it changes, and the number that joining may take it to.
@@ -34,13 +35,15 @@ pub(super) struct Groups {
     pub all: BTreeMap<GroupId, Group>,
     /// An index of the groups' claims.
     pub owners: AHashMap<Item, GroupId>,
+    /// That of new groups.
+    pub max_size: usize,
     next: GroupId,
 }
 
 impl Groups {
     /// The groups that have claimed any of some items, oldest first.
-    pub fn owners_of(&self, items: &[Item]) -> Vec<GroupId> {
-        let mut owners: Vec<_> =
+    pub fn owners_of(&self, items: &[Item]) -> SmallVec<[GroupId; 8]> {
+        let mut owners: SmallVec<_> =
             items.iter().filter_map(|item| self.owners.get(item)).copied().collect();
         owners.sort_unstable();
         owners.dedup();
@@ -55,11 +58,12 @@ impl Groups {
     }
 
     /// Makes one group of `ids`, which are the [owners](Self::owners_of) of `items`, and gives it those.
-    pub fn join(&mut self, ids: &[GroupId], items: &[Item], max_size: usize) -> &mut Group {
+    pub fn join(&mut self, ids: &[GroupId], items: &[Item]) -> &mut Group {
         let id = ids.first().copied().unwrap_or(self.next);
         self.next.0 += 1;
         let others: Vec<_> = ids.iter().skip(1).filter_map(|id| self.all.remove(id)).collect();
-        let group = self.all.entry(id).or_insert(Group { max_size, ..Group::default() });
+        let group =
+            self.all.entry(id).or_insert(Group { max_size: self.max_size, ..Group::default() });
         let claims = others.iter().flat_map(|other| &other.claims).chain(items).copied();
         group.claims.extend(claims.filter(|&item| self.owners.insert(item, id) != Some(id)));
         for other in others {
@@ -75,7 +79,7 @@ impl Groups {
     /// An empty group, which is published as this frame ends.
     pub fn until_next_frame(&mut self) -> GroupId {
         let id = self.next;
-        self.join(&[], &[], 0);
+        self.join(&[], &[]);
         id
     }
 

@@ -2,6 +2,7 @@
 
 mod admit;
 mod build;
+mod caps;
 mod components;
 mod edited;
 mod entity;
@@ -17,7 +18,7 @@ mod viewers;
 mod want;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ahash::{AHashMap, AHashSet};
 use hecs::Entity;
@@ -27,10 +28,11 @@ pub(crate) use admit::admit_changes;
 pub(crate) use build::{
     builds, collect_builds, schedule_anticipated, schedule_builds, start_builds,
 };
+pub use caps::MAX_TILES;
+pub(crate) use caps::keep_within_caps;
 use components::{Edited, Item, Props, Shown};
 pub(crate) use edited::{anticipate_edits, forget_anticipated, group_edited, mark_edited};
-pub use publish::MAX_TILES;
-pub(crate) use publish::{keep_within_caps, publish_edits, publish_for_viewers};
+pub(crate) use publish::{publish_edits, publish_for_viewers};
 pub(crate) use swap::{begin_swap, end_swap};
 pub(crate) use validate::validate;
 pub(crate) use want::follow_viewers;
@@ -52,7 +54,7 @@ pub(crate) struct Stream {
     /// The edits and harvests that the host's props do not show yet.
     edited_ground: Vec<Footprint>,
     harvested: Vec<PropId>,
-    horizons: Horizons,
+    horizons: caps::Horizons,
     limits: Limits,
     scale: Scale,
 }
@@ -65,46 +67,38 @@ pub(crate) struct Limits {
     pub props: usize,
 }
 
-/// Nothing is wanted this many metres from every viewer. The caps lower them.
-struct Horizons {
-    tiles: f32,
-    cells: f32,
-    /// Whether a viewer has moved since they were last lifted.
-    may_lift: bool,
-}
-
-impl Default for Horizons {
-    fn default() -> Self {
-        Self { tiles: f32::INFINITY, cells: f32::INFINITY, may_lift: false }
-    }
-}
-
 /// How much a system may do in one barrier. Its steps take a microsecond or two each.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
     /// In lockstep they are the only limit, so that the clock decides nothing.
     pub steps: usize,
-    pub until: Option<Instant>,
-    /// The steps that it may take however late it is.
-    pub sure_steps: usize,
+    /// When its time began, and how much there is.
+    pub clock: Option<(Instant, Duration)>,
 }
 
 impl Allowance {
-    const UNLIMITED: Self = Self { steps: usize::MAX, until: None, sure_steps: 0 };
+    const UNLIMITED: Self = Self { steps: usize::MAX, clock: None };
 
     /// Returns whether there is any left.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_sub(steps);
-        self.sure_steps = self.sure_steps.saturating_sub(steps);
-        self.steps > 0
-            && (self.sure_steps > 0 || self.until.is_none_or(|until| Instant::now() < until))
+        self.steps > 0 && self.clock.is_none_or(|(start, time)| start.elapsed() < time)
     }
 
-    /// The same for one step, but the clock does not stop it while the frame has no task.
-    fn spend_with_work(&mut self, tasks: usize) -> bool {
-        self.spend(1) || tasks == 0 && self.steps > 0
+    /// With its time doubled for each frame that its work has been put off, so that a short budget
+    /// delays nothing for long.
+    fn after_delay(self, frames: u32) -> Self {
+        let stretch = |time: Duration| {
+            time.max(LEAST_STRETCHED).saturating_mul(1 << frames.min(MOST_DOUBLINGS))
+        };
+        let clock =
+            self.clock.map(|(start, time)| (start, if frames == 0 { time } else { stretch(time) }));
+        Self { clock, ..self }
     }
 }
+
+const LEAST_STRETCHED: Duration = Duration::from_micros(20);
+const MOST_DOUBLINGS: u32 = 3;
 
 impl Stream {
     pub fn new(scale: Scale, limits: Limits) -> Self {
@@ -134,6 +128,7 @@ impl Stream {
             && self.is_content()
             && self.groups.all.is_empty()
             && self.is_current()
+            && !caps::is_lift_due(self)
     }
 
     /// Whether the host's meshes and props show every record so far.
@@ -196,9 +191,12 @@ impl Stream {
         self.entities.query::<&components::Change>().iter().len()
     }
 
-    /// Whether a frame can take so many more mesh changes. It can always take its first.
-    fn has_room_for(&self, changes: usize) -> bool {
+    /// Whether a frame can take so many more mesh changes. It can always take its first, and its first
+    /// after the `for_edits` that show edits, or a held drill would keep a large group out for ever.
+    fn has_room_for(&self, changes: usize, for_edits: usize) -> bool {
         let changed = self.outbox.changed_meshes();
-        changed == 0 || self.outbox.is_swapping() || changed + changes <= self.limits.changes
+        changed == for_edits
+            || self.outbox.is_swapping()
+            || changed + changes <= self.limits.changes
     }
 }

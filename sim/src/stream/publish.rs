@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{CellCoord, Footprint, Plan, Prop, Snapshot};
+use speleo_engine::{CellCoord, Footprint, Prop, Snapshot};
 
 use super::build::has_seen_edits;
-use super::components::{Built, Change, Edited, Item, Props, Shown, Wanted};
+use super::components::{Built, Change, Edited, Item, Props, Shown};
 use super::edited::update_props;
 use super::groups::GroupId;
-use super::want::assess;
 use super::{Allowance, Stream};
 
-/// The most tiles that the host holds, empty ones included. The furthest give way.
-pub const MAX_TILES: usize = 1 << 19;
+/// The changes, and the removals, that a barrier makes however late it is.
+const SURE_CHANGES: usize = 16;
 
 /// Publishes the finished groups that show edits, and with them what those did to props.
 pub(crate) fn publish_edits(stream: &mut Stream, snapshot: &Snapshot) {
-    let published = publish_groups(stream, true, Allowance::UNLIMITED);
+    let published = publish_groups(stream, true, 0, Allowance::UNLIMITED);
     let shows_edits = published > 0 || !stream.any_has::<Edited>();
     update_props(stream, snapshot, shows_edits);
 }
@@ -24,28 +23,35 @@ pub(crate) fn publish_edits(stream: &mut Stream, snapshot: &Snapshot) {
 /// Publishes the other finished groups, and takes back what no viewer wants. The two go first in
 /// turn, so that neither can keep the cap on changes for itself.
 pub(crate) fn publish_for_viewers(stream: &mut Stream, frame: u64, allowance: Allowance) {
+    let for_edits = stream.outbox.changed_meshes();
     if frame.is_multiple_of(2) {
-        hide_unwanted(stream, allowance);
+        hide_unwanted(stream, for_edits, allowance);
     }
-    publish_groups(stream, false, allowance);
+    publish_groups(stream, false, for_edits, allowance);
     if !frame.is_multiple_of(2) {
-        hide_unwanted(stream, allowance);
+        hide_unwanted(stream, for_edits, allowance);
     }
 }
 
-fn publish_groups(stream: &mut Stream, urgent: bool, mut allowance: Allowance) -> usize {
+fn publish_groups(
+    stream: &mut Stream,
+    urgent: bool,
+    for_edits: usize,
+    mut allowance: Allowance,
+) -> usize {
     let groups = stream.groups.all.iter().filter(|(_, group)| group.is_urgent == urgent);
     let finished: Vec<_> = groups
         .filter(|(_, group)| group.builds.is_empty())
         .map(|(&id, group)| (id, group.size))
         .collect();
-    let (mut published, mut has_time) = (0, true);
+    let mut published = 0;
     for (id, size) in finished {
-        if !has_time || !stream.has_room_for(size) {
+        let has_time = allowance.spend(size) || published == 0 || published + size <= SURE_CHANGES;
+        if !has_time || !stream.has_room_for(size, for_edits) {
             break;
         }
         publish(stream, id);
-        (published, has_time) = (published + 1, allowance.spend(size));
+        published += size.max(1);
     }
     published
 }
@@ -105,50 +111,12 @@ pub(super) fn standing(grown: &Arc<[Prop]>, snapshot: &Snapshot) -> Arc<[Prop]> 
 
 /// Takes back what no viewer wants. A tile can always go alone, since that opens the surface only
 /// where it is no longer covered.
-fn hide_unwanted(stream: &mut Stream, mut allowance: Allowance) {
-    while let Some(&item) = stream.queue.hides.first().filter(|_| stream.has_room_for(1)) {
+fn hide_unwanted(stream: &mut Stream, for_edits: usize, mut allowance: Allowance) {
+    for hidden in 0.. {
+        let may_go_on =
+            stream.has_room_for(1, for_edits) && (allowance.spend(1) || hidden < SURE_CHANGES);
+        let Some(&item) = stream.queue.hides.first().filter(|_| may_go_on) else { break };
         stream.take_back(item);
         stream.requeue(item);
-        if !allowance.spend(1) {
-            break;
-        }
     }
-}
-
-/// Past a cap, takes back the furthest tiles or cells, and wants none as far. It tries for them again
-/// when a viewer has moved and a tenth of each cap is free.
-pub(crate) fn keep_within_caps(stream: &mut Stream, plan: &Plan) {
-    let has_too_many = |stream: &Stream, tenths: usize| {
-        let (held, limits) = (&stream.outbox.held, &stream.limits);
-        let exceeds =
-            |count: usize, limit: usize| count as u128 * 10 > limit as u128 * tenths as u128;
-        let tiles = exceeds(held.mesh_bytes, limits.mesh_bytes) || exceeds(held.tiles, MAX_TILES);
-        (tiles, exceeds(held.props, limits.props))
-    };
-    let has_horizon = stream.horizons.tiles.is_finite() || stream.horizons.cells.is_finite();
-    if has_too_many(stream, 10) != (false, false) {
-        let mut held = stream.items_with::<Shown>();
-        held.extend(stream.items_with::<Props>());
-        held.iter().for_each(|&item| assess(stream, plan, item, stream.wanted(item).by));
-        held.sort_by_cached_key(|&item| stream.distance(item).to_bits());
-        for item in held.into_iter().rev() {
-            let distance = stream.distance(item);
-            let horizon = match (item, has_too_many(stream, 10)) {
-                (Item::Tile(_), (true, _)) => &mut stream.horizons.tiles,
-                (Item::Cell(_), (_, true)) => &mut stream.horizons.cells,
-                _ => continue,
-            };
-            *horizon = horizon.min(distance);
-            stream.take_back(item);
-        }
-    } else if has_horizon
-        && has_too_many(stream, 9) == (false, false)
-        && stream.horizons.may_lift
-        && stream.is_idle()
-    {
-        stream.horizons = super::Horizons::default();
-    } else {
-        return;
-    }
-    stream.items_with::<Wanted>().into_iter().for_each(|item| stream.requeue(item));
 }

@@ -4,6 +4,7 @@
 //! split tile exist, so touching leaves are within one level. Above the world's top level it goes on
 //! with tiles that are only ever split, so that even the widest view is opened up lazily.
 
+use smallvec::{SmallVec, smallvec};
 use speleo_engine::{Plan, Seams, TileCoord};
 
 use super::Stream;
@@ -13,8 +14,8 @@ use super::groups::GroupId;
 use super::queue::Place;
 use super::want::assess;
 
-/// The most tiles that a group grows to. More would share more seams, but arrive later.
-const MAX_GROUP: usize = 256;
+/// A tile, its neighbours and its children.
+const AROUND: usize = 27 + 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -60,7 +61,7 @@ pub(super) fn try_step(
     }
     let is_free = changed.is_empty() && owners.is_empty();
     if !is_free {
-        stream.groups.join(&owners, &claims, MAX_GROUP.min(stream.limits.changes)).size += 1;
+        stream.groups.join(&owners, &claims).size += 1;
         show_edits(stream, &edited);
     }
     match step {
@@ -80,13 +81,16 @@ pub(super) fn try_step(
 }
 
 /// The tiles that a step claims, and those of them whose meshes come, go or get other seams.
-fn tiles_of(stream: &Stream, step: Step) -> (Vec<Item>, Vec<TileCoord>) {
+fn tiles_of(
+    stream: &Stream,
+    step: Step,
+) -> (SmallVec<[Item; AROUND]>, SmallVec<[TileCoord; AROUND]>) {
     let tile = match step {
-        Step::Show(tile) => return (vec![Item::Tile(tile)], vec![tile]),
+        Step::Show(tile) => return (smallvec![Item::Tile(tile)], smallvec![tile]),
         Step::Split(tile) | Step::Merge(tile) => tile,
     };
     let is_held = |&tile: &TileCoord| stream.is_held(Item::Tile(tile));
-    let mut changed: Vec<_> = tile.children().chain([tile]).collect();
+    let mut changed: SmallVec<_> = tile.children().chain([tile]).collect();
     if !changed.iter().any(is_held) {
         changed.clear();
     }

@@ -27,8 +27,8 @@ pub(crate) fn end_swap(stream: &mut Stream) {
     if !stream.outbox.is_swapping || !stream.is_content() {
         return;
     }
-    let has_all_viewers =
-        stream.viewers.seats.iter().flatten().all(|seat| seat.former_reach.is_none());
+    let seats = stream.viewers.seats.iter().flatten().filter(|seat| seat.former_reach.is_none());
+    let has_all_viewers = seats.count() >= stream.viewers.iter().count();
     let unshown = stream.entities.query_mut::<()>().with::<&Change>().without::<&Shown>();
     if has_all_viewers && unshown.into_iter().len() == 0 {
         stream.outbox.is_swapping = false;

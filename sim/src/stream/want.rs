@@ -6,9 +6,11 @@ use super::components::{Item, Wanted};
 use super::reach::{Reach, cells_beyond, common_cells};
 use super::viewers::{ViewerSet, Viewers};
 use super::{Allowance, Stream};
+use crate::View;
 
-/// The tiles that a review visits even if its barrier is late. A default viewer has fewer.
-const LEAST_REVIEW: usize = 4096;
+/// The tiles that a review visits between two looks at the clock, and the steps that they count as.
+const ROUND: usize = 32;
+const ROUND_STEPS: usize = 8;
 
 /// A walk over the tiles of which one viewer may want something else than before.
 pub(super) struct Review {
@@ -19,24 +21,29 @@ pub(super) struct Review {
     /// The viewer's ground that is waiting, and may be nearer or further now.
     waiting: Vec<Item>,
     has_left: bool,
+    /// The frames that have ended with it unfinished.
+    delays: u32,
 }
 
 /// Takes in the viewers that have moved, for as long as it is allowed to.
-pub(crate) fn follow_viewers(stream: &mut Stream, plan: &Plan, allowance: &mut Allowance) {
+pub(crate) fn follow_viewers(stream: &mut Stream, view: &View, allowance: Allowance) {
+    let plan = view.snapshot().plan();
     stream.viewers.reconsider_landing();
+    let allowance =
+        &mut allowance.after_delay(stream.review.as_ref().map_or(0, |review| review.delays));
     while let Some(mut review) =
-        stream.review.take().or_else(|| next_review(stream, plan, allowance))
+        stream.review.take().or_else(|| next_review(stream, view, allowance))
     {
-        let mut visited = 0;
-        while review.visit_next(stream, plan) {
-            visited += 1;
-            if visited % LEAST_REVIEW == 0 && !allowance.spend(LEAST_REVIEW / 4) {
-                stream.review = Some(review);
+        while (0..ROUND).all(|_| review.visit_next(stream, plan)) {
+            if !allowance.spend(ROUND_STEPS) {
+                stream.review = Some(Review { delays: review.delays + 1, ..review });
                 return;
             }
         }
+        // Nothing is admitted during a review, so one that was long is not followed by another.
+        let was_long = review.delays > 0;
         review.end(&mut stream.viewers);
-        if !allowance.spend(visited % LEAST_REVIEW / 4) {
+        if was_long || !allowance.spend(ROUND_STEPS) {
             return;
         }
     }
@@ -74,7 +81,8 @@ pub(super) fn assess(stream: &mut Stream, plan: &Plan, item: Item, candidates: V
     stream.set_wanted(item, wanted);
 }
 
-fn next_review(stream: &mut Stream, plan: &Plan, allowance: &mut Allowance) -> Option<Review> {
+fn next_review(stream: &mut Stream, view: &View, allowance: &mut Allowance) -> Option<Review> {
+    let plan = view.snapshot().plan();
     loop {
         let is_swapping = stream.outbox.is_swapping();
         let (seat, setting) = stream.viewers.next_moved()?;
@@ -86,8 +94,12 @@ fn next_review(stream: &mut Stream, plan: &Plan, allowance: &mut Allowance) -> O
         let new = setting.and_then(|(viewer, may_trail)| match (&own.reach, is_swapping) {
             (old, false) => Some(Reach::new(&viewer, plan, old.as_ref().filter(|_| may_trail))),
             // A swap builds for the viewers as they stood when it began, so that it ends however they
-            // move. It only lets go of one that has left all that behind.
-            (None, true) => former.map(|former| former.renewed(&viewer, plan)),
+            // move. It lets go of one that has left all that behind, and takes on one that comes to
+            // stand in the old world.
+            (None, true) => former.map(|former| former.renewed(&viewer, plan)).or_else(|| {
+                (view.covered(viewer.at, viewer.at) == Ok(true))
+                    .then(|| Reach::new(&viewer, plan, None))
+            }),
             (Some(old), true) => {
                 Some(old.clone()).filter(|old| old.meets(&Reach::new(&viewer, plan, None)))
             }
@@ -131,8 +143,8 @@ fn begin_review(
     for item in cells_beyond(&listed, &kept).map(Item::Cell) {
         assess(stream, plan, item, stream.wanted(item).by.with(seat, false));
     }
-    stream.horizons.may_lift = true;
-    Review { seat, old, subtrees, waiting, has_left }
+    (stream.horizons.tiles.may_lift, stream.horizons.cells.may_lift) = (true, true);
+    Review { seat, old, subtrees, waiting, has_left, delays: 0 }
 }
 
 impl Review {
@@ -149,7 +161,7 @@ impl Review {
         };
         let is_unchanged = match (&self.old, stream.viewers.reach(self.seat)) {
             // Under a horizon, every distance counts.
-            (Some(old), Some(new)) if stream.horizons.tiles.is_infinite() => {
+            (Some(old), Some(new)) if stream.horizons.tiles.distance.is_infinite() => {
                 old.agrees_within(new, tile)
             }
             (old, new) => {

@@ -22,8 +22,6 @@ pub(crate) struct Volume {
     /// The host's choice of viewer.
     pub viewer: Option<u64>,
     levels: Vec<Level>,
-    /// The memory of the cube that was replaced last, for the next.
-    spare: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -35,6 +33,8 @@ struct Level {
     /// What edits have changed since the last refill began.
     stale: BTreeMap<ChunkCoord, Footprint>,
     refill: Option<Refill>,
+    /// The memory of the cube before, for the next. New pages would cost more than the copy.
+    spare: Vec<u8>,
 }
 
 struct Refill {
@@ -58,10 +58,7 @@ impl Volume {
     /// eighth of their width.
     pub fn follow(&mut self, at: Option<[f64; 3]>, snapshot: &Snapshot, hysteresis: bool) {
         let keys = &snapshot.plan().spec().def().density_volume;
-        let Some(at) = at.filter(|_| keys.enabled) else {
-            (self.levels, self.spare) = Default::default();
-            return;
-        };
+        let Some(at) = at.filter(|_| keys.enabled) else { return self.levels.clear() };
         self.levels.resize_with(keys.levels as usize, Level::default);
         let (edge, stride) = (keys.resolution as i32, keys.resolution as i32 / 32 * 4);
         for (level, state) in (0..).zip(&mut self.levels) {
@@ -103,8 +100,7 @@ impl Volume {
         for level in
             self.levels.iter_mut().filter(|level| level.refill.is_none() && level.needs_refill())
         {
-            level.refill =
-                level.wanted.map(|window| level.refill_for(window, snapshot, &mut self.spare));
+            level.refill = level.wanted.map(|window| level.refill_for(window, snapshot));
         }
     }
 
@@ -114,8 +110,8 @@ impl Volume {
         let mut first = 0;
         for refill in self.levels.iter().filter_map(|level| level.refill.as_ref()) {
             let unfinished = refill.parts.iter().filter(|(_, task)| task.result().is_none());
-            let end = first + unfinished.clone().count();
-            let chosen = (first..).zip(unfinished).filter(|(index, _)| range.contains(index));
+            let end = first + unfinished.clone().take(range.end.saturating_sub(first)).count();
+            let chosen = (first..end).zip(unfinished).filter(|(index, _)| range.contains(index));
             added.extend(chosen.filter_map(|(_, (_, task))| graph.add(task, &[])));
             if let Some(assembly) = refill.assembly.as_ref().filter(|_| range.contains(&end)) {
                 graph.add(assembly, &added[first..end]);
@@ -128,7 +124,7 @@ impl Volume {
         for level in &mut self.levels {
             let Some(refill) = level.refill.take_if(|refill| refill.has_ended()) else { continue };
             let old = level.publish(refill, dirty).and_then(Arc::into_inner);
-            old.into_iter().for_each(|old| self.spare = old.bytes);
+            old.into_iter().for_each(|old| level.spare = old.bytes);
         }
     }
 }
@@ -141,7 +137,7 @@ impl Refill {
 }
 
 impl Level {
-    fn refill_for(&mut self, window: CellBox, snapshot: &Snapshot, spare: &mut Vec<u8>) -> Refill {
+    fn refill_for(&mut self, window: CellBox, snapshot: &Snapshot) -> Refill {
         let kept = self.held.and_then(|held| held.intersection(window));
         let mut boxes = kept.map_or_else(|| vec![window], |kept| around(kept, window));
         let stale = std::mem::take(&mut self.stale).into_values();
@@ -151,13 +147,13 @@ impl Level {
 
         let bytes: usize = boxes.iter().map(|cells| cells.size().iter().product::<usize>()).sum();
         let assembly = (bytes > BARRIER_BYTES || self.held != Some(window)).then(|| {
-            spare.clear();
+            self.spare.clear();
             let cube = DensityCube {
                 level: window.level,
                 cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
                 resolution: window.size()[0] as u32,
                 first_cell: window.min,
-                bytes: std::mem::take(spare),
+                bytes: std::mem::take(&mut self.spare),
             };
             let old = self.cube.clone().filter(|_| kept.is_some());
             Task::new(None, AssemblyWork { cube, old, parts: parts.clone() })

@@ -113,6 +113,7 @@ impl<'a> GraphBuilder<'a> {
         if self.jobs.is_empty() {
             let likely = self.scheduler.last_jobs + self.scheduler.last_jobs / 4;
             (self.graph, self.jobs) = (Graph::with_capacity(likely), Vec::with_capacity(likely));
+            self.prerequisites.reserve(2 * likely);
             self.tiles.reserve(likely / 3);
         }
         let estimate = *self.scheduler.estimate(stage, task.subject());

@@ -42,6 +42,7 @@ impl World {
         self.events.clear();
         let handed_over =
             if self.is_idle() { Instant::now() } else { self.open_frame(budget, start) };
+        self.pace.opening_time = handed_over - start;
         self.report.zones.push(Zone::barrier(start - self.epoch, handed_over - start));
         Ok(())
     }
@@ -57,10 +58,12 @@ impl World {
         let zone = self.scheduler.live.zone(Stage::Barrier, None);
         match failure {
             Some(_) => {}
-            None if self.is_at_rest() => self.tell_host(),
+            None if self.is_at_rest() => {
+                self.scheduler.scratch.meshes.trim(self.mesh_bytes());
+                self.tell_host();
+            }
             None => self.close_frame(),
         }
-        self.scheduler.scratch.meshes.trim(self.mesh_bytes());
         drop(zone);
         let end = Instant::now();
         self.pace.learn_closing_time(end - closing);

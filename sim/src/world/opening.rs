@@ -21,11 +21,11 @@ impl World {
         let (stream, plan) = (&mut self.stream, self.view.snapshot().plan());
         let pace = self.pace.open(budget, start);
         forget_anticipated(stream);
-        follow_viewers(stream, plan, &mut pace.for_viewers());
+        follow_viewers(stream, &self.view, pace.for_viewers());
         if !is_new_batch {
             group_edited(stream);
         }
-        admit_changes(stream, plan, pace.tasks(), &mut pace.for_changes());
+        admit_changes(stream, plan, pace.tasks(), pace.for_changes());
         start_builds(stream, &self.view);
         if let Some(batch) = self.records.task().filter(|_| is_new_batch) {
             anticipate_edits(stream, batch, self.records.edits());

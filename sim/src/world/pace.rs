@@ -9,15 +9,14 @@ use crate::stream::Allowance;
 /// The tasks that a lockstep frame starts, and the range of the same under a time budget.
 const LOCKSTEP_TASKS: usize = 128;
 const TIMED_TASKS: RangeInclusive<usize> = 8..=4096;
-/// The steps that a system takes in one barrier, at the most and at the least.
+/// The most steps that a system takes in one barrier.
 const MOST_STEPS: usize = 8192;
-const SURE_STEPS: usize = 16;
 
-/// The shares of a budget, for each thread, after which a barrier's systems put off what they can:
+/// The shares of a budget, for each thread, that a frame's barriers may have taken when they stop
 /// following viewers, admitting changes, and publishing. More threads make more of each.
-const VIEWERS_SHARE: f64 = 0.005;
-const CHANGES_SHARE: f64 = 0.012;
-const PUBLISHING_SHARE: f64 = 0.008;
+const VIEWERS_SHARE: f64 = 0.01;
+const CHANGES_SHARE: f64 = 0.015;
+const PUBLISHING_SHARE: f64 = 0.035;
 const SHARING_THREADS: RangeInclusive<usize> = 2..=12;
 /// The share that is kept for a job that takes longer than it was likely to.
 const SLACK_SHARE: f64 = 0.05;
@@ -30,6 +29,8 @@ pub(super) struct Pace {
     timed: Option<(Duration, Instant)>,
     /// About twice the tasks that a timed frame finishes.
     timed_tasks: usize,
+    /// How long this frame's opening barrier took.
+    pub opening_time: Duration,
     /// How long the closing barrier is likely to take.
     closing_time: Duration,
     /// Whether the last frame left edits, or their meshes, unfinished.
@@ -38,8 +39,15 @@ pub(super) struct Pace {
 
 impl Pace {
     pub fn new(lanes: usize) -> Self {
-        let (timed, closing_time) = Default::default();
-        Self { lanes, timed, timed_tasks: LOCKSTEP_TASKS / 2, closing_time, edits_overran: false }
+        let (timed, opening_time, closing_time) = Default::default();
+        Self {
+            lanes,
+            timed,
+            timed_tasks: LOCKSTEP_TASKS / 2,
+            opening_time,
+            closing_time,
+            edits_overran: false,
+        }
     }
 
     pub fn open(&mut self, budget: Budget, start: Instant) -> &Self {
@@ -65,15 +73,15 @@ impl Pace {
     }
 
     pub fn for_viewers(&self) -> Allowance {
-        self.allowance(VIEWERS_SHARE)
+        self.allowance(VIEWERS_SHARE, None)
     }
 
     pub fn for_changes(&self) -> Allowance {
-        self.allowance(CHANGES_SHARE)
+        self.allowance(CHANGES_SHARE, None)
     }
 
     pub fn for_publishing(&self) -> Allowance {
-        self.allowance(PUBLISHING_SHARE)
+        self.allowance(PUBLISHING_SHARE, Instant::now().checked_sub(self.opening_time))
     }
 
     /// The frame finished so many tasks, and may have left some.
@@ -89,12 +97,12 @@ impl Pace {
         self.closing_time = (self.closing_time * 7 + time) / 8;
     }
 
-    /// It counts from now.
-    fn allowance(&self, share: f64) -> Allowance {
+    /// It counts from `origin`, or else from the frame's start.
+    fn allowance(&self, share: f64, origin: Option<Instant>) -> Allowance {
         let lanes = self.lanes.clamp(*SHARING_THREADS.start(), *SHARING_THREADS.end());
-        let until = self
+        let clock = self
             .timed
-            .and_then(|(time, _)| Instant::now().checked_add(time.mul_f64(share * lanes as f64)));
-        Allowance { steps: MOST_STEPS, until, sure_steps: SURE_STEPS }
+            .map(|(time, start)| (origin.unwrap_or(start), time.mul_f64(share * lanes as f64)));
+        Allowance { steps: MOST_STEPS, clock }
     }
 }

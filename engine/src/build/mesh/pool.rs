@@ -15,7 +15,10 @@ const LEAST_POOLED: usize = 4 * PAGE;
 /// A mesh takes a spare buffer that is larger than it by at most one part in this many.
 const SLACK_PARTS: usize = 4;
 /// Past this many spare bytes, the pool grows only by giving up as much.
-const AMPLE_SPARE: usize = 16 << 20;
+const AMPLE_SPARE: usize = 32 << 20;
+/// It also gives up one then for each of this many that it lends. New pages are slow, so what was just
+/// dropped should stay a while.
+const LOANS_PER_TRIM: usize = 8;
 
 /// The buffers of meshes that have been dropped.
 #[derive(Default)]
@@ -25,6 +28,7 @@ pub struct MeshPool(Mutex<Spare>);
 struct Spare {
     by_size: BTreeMap<usize, Vec<MmapMut>>,
     bytes: usize,
+    loans: usize,
 }
 
 /// The words of one mesh.
@@ -35,10 +39,10 @@ pub(super) enum Buffer {
 }
 
 impl MeshPool {
-    /// Gives one buffer back to the system, if more is spare than a quarter of `in_use` bytes or than
-    /// is ample. Call it once a frame: new pages are slow, so what was just dropped should stay a while.
+    /// Gives one buffer back to the system, if more is spare than half of `in_use` bytes or than is
+    /// ample. Call it in frames with nothing else to do.
     pub fn trim(&self, in_use: usize) {
-        let _unmapped_after_the_lock = self.spare().shed((in_use / 4).min(AMPLE_SPARE));
+        let _unmapped_after_the_lock = self.spare().shed((in_use / 2).min(AMPLE_SPARE));
     }
 
     /// Its words may hold anything.
@@ -55,7 +59,11 @@ impl MeshPool {
 
     /// `None` if the system has no more mappings to give.
     fn pages(&self, bytes: usize) -> Option<MmapMut> {
-        let reused = self.spare().take(bytes..=bytes + bytes / SLACK_PARTS);
+        let mut spare = self.spare();
+        let reused = spare.take(bytes..=bytes + bytes / SLACK_PARTS);
+        spare.loans += 1;
+        let surplus = spare.loans.is_multiple_of(LOANS_PER_TRIM).then(|| spare.shed(AMPLE_SPARE));
+        drop((spare, surplus));
         reused.or_else(|| {
             let mut freed = 0;
             while freed < bytes {
@@ -141,7 +149,7 @@ mod tests {
         let first = address(20);
         assert!(address(16) == first && address(15) != first && address(21) != first);
         assert_eq!(pool.spare().bytes, (20 + 15 + 21) * PAGE);
-        pool.trim(4 * 56 * PAGE);
+        pool.trim(2 * 56 * PAGE);
         assert_eq!(pool.spare().bytes, 56 * PAGE);
         (0..3).for_each(|_| pool.trim(0));
         assert_eq!(pool.spare().bytes, 0);
@@ -153,8 +161,8 @@ mod tests {
         let take = |count: usize, bytes: usize| {
             Vec::from_iter((0..count).map(|_| MeshPool::buffer(Some(&pool), bytes / 4)))
         };
-        drop(take(32, 1 << 20));
+        drop(take(48, 1 << 20));
         let _held = take(8, 2 << 20);
-        assert_eq!(pool.spare().bytes, 16 << 20);
+        assert_eq!(pool.spare().bytes, AMPLE_SPARE);
     }
 }
