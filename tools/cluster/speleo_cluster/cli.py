@@ -5,17 +5,15 @@ import math
 import re
 import signal
 import sys
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 from .cluster import joined, local, scheduler_in
 from .export import Export, export
 from .job import Job, JobError
+from .output import open_output
 from .sweep import sweep
-from .task import BAD_INPUT, CHECK_FAILED, Program, World
+from .task import BAD_INPUT, CHECK_FAILED, Program, World, inputs_of
 
 MAX_COORDINATE = 1e7
 
@@ -43,7 +41,7 @@ def _run(args: argparse.Namespace) -> int:
         cluster = local(args.local)
     else:
         cluster = joined(args.scheduler or scheduler_in(args.scheduler_file, args.wait), args.wait)
-    with _output(args.output) as out, cluster as client:
+    with open_output(args.output, inputs_of(args.world)) as out, cluster as client:
         job = Job(client, program, args.retries)
         if args.command == "sweep":
             return 0 if sweep(job, args.seeds, args.frames, args.shards, out) else CHECK_FAILED
@@ -51,28 +49,6 @@ def _run(args: argparse.Namespace) -> int:
         summary = export(job, wanted, out)
     print(f"{args.output}: {summary}")
     return 0
-
-
-@contextmanager
-def _output(path: Path | None) -> Iterator[BinaryIO]:
-    """A file takes the place of its path only when it is complete."""
-    if path is None:
-        yield sys.stdout.buffer
-    elif path.exists() and not path.is_file():
-        with path.open("wb") as device:
-            yield device
-    else:
-        draft = path.resolve().with_name(f".speleo-{uuid.uuid4().hex}")
-        try:
-            file = draft.open("xb")
-        except OSError as error:
-            raise JobError(f"cannot write {path}: {error.strerror}") from error
-        try:
-            with file:
-                yield file
-            draft.replace(path.resolve())
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _parser() -> argparse.ArgumentParser:

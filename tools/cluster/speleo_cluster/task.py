@@ -51,6 +51,15 @@ class World:
         )
 
 
+def inputs_of(name: str) -> list[Path]:
+    """The world file of that name, if there is one, and the manifest that it names."""
+    path = Path(name)
+    if not path.is_file():
+        return []
+    season = _season_of(path.read_bytes())
+    return [path, path.parent / season] if season else [path]
+
+
 @dataclass(frozen=True)
 class Program:
     """What all the tasks of a job share."""

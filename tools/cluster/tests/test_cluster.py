@@ -152,3 +152,19 @@ def test_a_season_travels_with_the_file_that_names_it(client: Client) -> None:
     done = drive(client, "sweep live.toml --seeds 0..1")
     assert done.returncode == 0, done.stderr
     assert done.stdout == run(SPELEO, "sweep", "season.json", "--seeds", "0..1").stdout
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [("./world.toml", b"own input"), ("save/snapshot", b"inside the save"), ("kept", b"read-only")],
+)
+def test_an_output_replaces_no_input_save_or_read_only_file(
+    client: Client, output: str, words: bytes
+) -> None:
+    assert run(SPELEO, "run", "maze", "--save", "save", "--script", os.devnull).returncode == 0
+    Path("kept").write_text("mine")
+    Path("kept").chmod(0o444)
+    before = Path(output).read_bytes()
+    result = drive(client, f"export world.toml --box 0,0,-8,8,8,0 -o {output}")
+    assert result.returncode == 2 and words in result.stderr
+    assert Path(output).read_bytes() == before
