@@ -102,14 +102,16 @@ impl VolumeFiller {
         let (width, layer) = (blocks.x as usize, 4 * (blocks.x * blocks.y) as usize);
         let mut evaluated = 0;
         kernel!(simd, simd => while self.done < blocks.x * blocks.y && evaluated < BLOCKS_PER_SLICE {
+            let foot = IVec3::new(self.done % blocks.x, self.done / blocks.x, 0);
+            let mut points = self.field.region.block_points(foot, stride);
             for z in 0..blocks.z {
-                let block = IVec3::new(self.done % blocks.x, self.done / blocks.x, z);
+                let block = foot.with_z(z);
                 let bytes = match self.field.is_rock(block) {
                     Some(false) => continue,
                     Some(true) => [u8::MAX; 64],
                     None => {
                         evaluated += 1;
-                        let points = self.field.region.block_points(block, stride);
+                        self.field.region.move_upright(&mut points, block);
                         to_bytes(simd, &self.field.fill(&points).values, slope)
                     }
                 };

@@ -21,23 +21,27 @@ pub(crate) struct Remainder {
 }
 
 impl Body {
-    /// The vertices but for those with some numbers, in ascending order, with room for `more`.
-    pub fn without(&self, numbers: &[u32], more: usize) -> Self {
-        let mut vertices = Vec::with_capacity(self.vertices.len() - numbers.len() + more);
-        let (mut sky, mut start) = (Vec::new(), 0);
+    /// Takes out the vertices with some numbers, in ascending order, and makes room for `more`.
+    pub fn leave_out(&mut self, numbers: &[u32], more: usize) -> Remainder {
+        let left_out = numbers.iter().map(|&number| (number, self.vertices[number as usize]));
+        let (left_out, sky) = (left_out.collect(), std::mem::take(&mut self.sky));
+        let (mut shared, mut start) = (0, 0);
         for end in numbers.iter().map(|&number| number as usize).chain([self.vertices.len()]) {
-            copy_bits(&self.sky, start..end, &mut sky, vertices.len());
-            vertices.extend_from_slice(&self.vertices[start..end]);
-            start = end + 1;
+            copy_bits(&sky, start..end, &mut self.sky, shared);
+            self.vertices.copy_within(start..end, shared);
+            (shared, start) = (shared + end - start, end + 1);
         }
-        Self { vertices, sky }
+        self.vertices.truncate(shared);
+        self.vertices.reserve_exact(more);
+        Remainder { left_out, shared, sky }
     }
 }
 
 impl Remainder {
-    pub fn body(&self, mesh: Option<&Mesh>) -> Body {
+    /// The body, with room for `more` vertices.
+    pub fn body(&self, mesh: Option<&Mesh>, more: usize) -> Body {
         let mut shared = mesh.map_or(&[][..], |mesh| &mesh.vertices()[..self.shared]);
-        let mut vertices = Vec::with_capacity(shared.len() + self.left_out.len());
+        let mut vertices = Vec::with_capacity(shared.len() + self.left_out.len() + more);
         for &(number, vertex) in &self.left_out {
             let (before, rest) = shared.split_at(number as usize - vertices.len());
             vertices.extend_from_slice(before);

@@ -10,7 +10,7 @@ use super::paint::paint;
 use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
 use super::sweep::Sweep;
-use super::{Mesh, MeshPool};
+use super::{Mesh, MeshPool, Vertex};
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
 use crate::lattice::grid::{TILE_CELLS, TileCoord};
@@ -23,6 +23,8 @@ pub(crate) struct Mesher {
     seam: Seam,
     /// Only the first so many are in use while a tile is swept.
     indices: Vec<u32>,
+    /// Those of the last plain tile's body, kept for their memory.
+    spare_vertices: Vec<Vertex>,
     pub pool: Option<Arc<MeshPool>>,
 }
 
@@ -33,6 +35,11 @@ impl Mesher {
 
     pub fn seams(&self) -> Seams {
         self.seam.seams
+    }
+
+    /// About as many as its seams will add to a body.
+    pub fn likely_seam_vertices(&self) -> usize {
+        self.seam.likely_vertices()
     }
 
     /// Adds those of a part of a seam, and counts them.
@@ -67,7 +74,9 @@ impl Mesher {
         if self.edges.count() == 0 {
             return Body::default();
         }
-        let mut vertices = Vec::with_capacity(self.edges.count());
+        let mut vertices = std::mem::take(&mut self.spare_vertices);
+        vertices.clear();
+        vertices.reserve_exact(self.edges.count());
         let place = (IVec3::ZERO, cell_size(snapshot, tile));
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
         Body { sky: paint(snapshot, tile, &mut vertices), vertices }
@@ -79,7 +88,7 @@ impl Mesher {
         snapshot: &Snapshot,
         tile: TileCoord,
         samples: &Samples,
-        body: Body,
+        mut body: Body,
     ) -> (Option<Mesh>, Remainder) {
         if body.vertices.is_empty() {
             return Default::default();
@@ -89,10 +98,10 @@ impl Mesher {
         let remainder =
             Remainder { left_out: Vec::new(), shared: body.vertices.len(), sky: body.sky.clone() };
         let origin = snapshot.scale().tile_origin(tile);
-        (
-            Mesh::new(tile, origin, body, [&self.indices[..count], &[]], self.pool.as_ref()),
-            remainder,
-        )
+        let indices = [&self.indices[..count], &[]];
+        let mesh = Mesh::new(tile, origin, &mut body, indices, self.pool.as_ref());
+        self.spare_vertices = body.vertices;
+        (mesh, remainder)
     }
 
     /// It reads only the signs of `samples`.
@@ -101,7 +110,7 @@ impl Mesher {
         snapshot: &Snapshot,
         tile: TileCoord,
         samples: &Samples,
-        body: Body,
+        mut body: Body,
     ) -> (Option<Mesh>, Remainder) {
         let (simd, mut split_edges, mut number) = (snapshot.simd, Vec::new(), 0);
         kernel!(simd, _simd => self.edges.find(samples, #[inline(always)] |y, z, all| {
@@ -116,19 +125,17 @@ impl Mesher {
         }));
         let count = self.add_plain_cells(snapshot, samples);
 
-        let mut all = body.without(&split_edges, self.seam.likely_vertices());
-        let (shared, cell_size) = (all.vertices.len(), cell_size(snapshot, tile));
-        let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut all.vertices);
-        if all.vertices.len() > shared {
-            let sky = paint(snapshot, tile, &mut all.vertices[shared..]);
-            copy_bits(&sky, 0..all.vertices.len() - shared, &mut all.sky, shared);
+        let remainder = body.leave_out(&split_edges, self.likely_seam_vertices());
+        let (shared, cell_size) = (remainder.shared, cell_size(snapshot, tile));
+        let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut body.vertices);
+
+        if body.vertices.len() > shared {
+            let sky = paint(snapshot, tile, &mut body.vertices[shared..]);
+            copy_bits(&sky, 0..body.vertices.len() - shared, &mut body.sky, shared);
         }
-        let left_out =
-            split_edges.iter().map(|&edge| (edge, body.vertices[edge as usize])).collect();
         let (origin, indices) =
             (snapshot.scale().tile_origin(tile), [&self.indices[..count], fans]);
-        let mesh = Mesh::new(tile, origin, all, indices, self.pool.as_ref());
-        (mesh, Remainder { left_out, shared, sky: body.sky })
+        (Mesh::new(tile, origin, &mut body, indices, self.pool.as_ref()), remainder)
     }
 
     /// Writes the triangles of the cells that no seam splits, and counts their indices.

@@ -61,18 +61,15 @@ impl Mesh {
     fn new(
         tile: TileCoord,
         origin: [f64; 3],
-        mut body: Body,
+        body: &mut Body,
         [plain, fans]: [&[u32]; 2],
         pool: Option<&Arc<MeshPool>>,
     ) -> Option<Self> {
         let count = Some(plain.len() + fans.len()).filter(|&count| count > 0)?;
         let vertices: &[u32] = bytemuck::cast_slice(&body.vertices);
         let (vertex_words, words) = (vertices.len(), vertices.len() + count);
-        let mut buffer = MeshPool::buffer(pool, words);
-        let (own_vertices, indices) = buffer.words_mut()[..words].split_at_mut(vertex_words);
-        own_vertices.copy_from_slice(vertices);
-        indices[..plain.len()].copy_from_slice(plain);
-        indices[plain.len()..].copy_from_slice(fans);
+        let mut buffer = MeshPool::joined(pool, &[vertices, plain, fans]);
+        let indices = &mut buffer.words_mut()[vertex_words..words];
         let sky = if body.sky.is_empty() {
             count
         } else {

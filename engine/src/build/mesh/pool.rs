@@ -45,16 +45,22 @@ impl MeshPool {
         let _unmapped_after_the_lock = self.spare().shed((in_use / 2).min(AMPLE_SPARE));
     }
 
-    /// Its words may hold anything.
-    pub(super) fn buffer(pool: Option<&Arc<Self>>, words: usize) -> Buffer {
-        let bytes = 4 * words;
+    /// A buffer that starts with some lists, joined. Any words after them may hold anything.
+    pub(super) fn joined(pool: Option<&Arc<Self>>, lists: &[&[u32]]) -> Buffer {
+        let bytes: usize = lists.iter().map(|list| size_of_val(*list)).sum();
         let pooled = pool.filter(|_| bytes >= LEAST_POOLED).and_then(|pool| {
             Some(Buffer::Pooled(
                 Some(pool.pages(bytes.next_multiple_of(PAGE))?),
                 Arc::downgrade(pool),
             ))
         });
-        pooled.unwrap_or_else(|| Buffer::Heap(vec![0; words].into()))
+        let Some(mut buffer) = pooled else { return Buffer::Heap(lists.concat().into()) };
+        let mut start = 0;
+        for list in lists {
+            buffer.words_mut()[start..][..list.len()].copy_from_slice(list);
+            start += list.len();
+        }
+        buffer
     }
 
     /// `None` if the system has no more mappings to give.
@@ -144,8 +150,9 @@ mod tests {
     #[test]
     fn a_dropped_buffer_serves_the_next_that_nearly_fills_it_and_goes_at_last() {
         let pool = Arc::new(MeshPool::default());
-        let address =
-            |pages: usize| MeshPool::buffer(Some(&pool), pages * PAGE / 4).words().as_ptr();
+        let address = |pages: usize| {
+            MeshPool::joined(Some(&pool), &[&vec![0; pages * PAGE / 4]]).words().as_ptr()
+        };
         let first = address(20);
         assert!(address(16) == first && address(15) != first && address(21) != first);
         assert_eq!(pool.spare().bytes, (20 + 15 + 21) * PAGE);
@@ -159,7 +166,9 @@ mod tests {
     fn a_pool_of_the_wrong_sizes_does_not_grow() {
         let pool = Arc::new(MeshPool::default());
         let take = |count: usize, bytes: usize| {
-            Vec::from_iter((0..count).map(|_| MeshPool::buffer(Some(&pool), bytes / 4)))
+            Vec::from_iter(
+                (0..count).map(|_| MeshPool::joined(Some(&pool), &[&vec![0; bytes / 4]])),
+            )
         };
         drop(take(48, 1 << 20));
         let _held = take(8, 2 << 20);

@@ -100,7 +100,9 @@ impl TileBuilder {
 
     /// In place of [`mesh`](Self::mesh), for a tile that will have seams. Any builder can go on with it.
     pub fn open(&mut self, snapshot: &Snapshot, tile: TileCoord) -> OpenTile {
-        let (body, signs) = self.body(snapshot, tile);
+        let (mut body, signs) = self.body(snapshot, tile);
+        // Many tiles can be open at once.
+        body.vertices.shrink_to_fit();
         OpenTile { tile, signs, source: BodySource::Sampled(body) }
     }
 
@@ -149,7 +151,9 @@ impl TileBuilder {
             BodySource::Built(old) if old.crossed == self.crossed => {
                 return BuiltTile { seams, ..BuiltTile::clone(&old) };
             }
-            BodySource::Built(old) => old.remainder.body(old.mesh.as_deref()),
+            BodySource::Built(old) => {
+                old.remainder.body(old.mesh.as_deref(), self.mesher.likely_seam_vertices())
+            }
             BodySource::Sampled(body) => body,
         };
         self.samples.restore(signs.as_deref().unwrap_or(&Signs::UNIFORM));

@@ -22,21 +22,34 @@ pub(super) trait Layered: Copy {
 /// Some heights, and each noise's shares at them.
 type Shares<const N: usize> = ([i32; 4], [[f32; 16]; N]);
 
-/// Some columns, and each noise's layers in them. Cursors are boxed, and aligning these as blocks are
-/// would slow the allocator more than it speeds the loads.
+/// Some columns, and each noise's layers in them. Aligning these as blocks are would slow the
+/// allocator more than it speeds the loads.
 type Kept<const N: usize> = ([[i32; 16]; 2], [[[f32; 16]; LAYERS]; N]);
 
-/// Some noises, with their layers in the columns that were last asked for, and their shares at the
-/// heights that were last asked for in each layer of blocks.
+/// Some noises, and what they last worked out.
 pub(super) struct Layers<T, const N: usize> {
     pub noises: [T; N],
+    /// It takes a few kilobytes, and most cursors are never used.
+    recent: Option<Box<Recent<N>>>,
+}
+
+/// The layers in the columns that were last asked for, and the shares at the heights that were last
+/// asked for in each layer of blocks.
+struct Recent<const N: usize> {
     kept: Option<Kept<N>>,
     shares: [Option<Shares<N>>; Address::HEIGHTS],
 }
 
+impl<const N: usize> Recent<N> {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self { kept: None, shares: [None; Address::HEIGHTS] })
+    }
+}
+
 impl<T: Layered, const N: usize> Layers<T, N> {
     pub fn new(noises: [T; N]) -> Self {
-        Self { noises, kept: None, shares: [None; Address::HEIGHTS] }
+        Self { noises, recent: None }
     }
 
     /// Hands over each noise's number and its values at the points.
@@ -47,15 +60,16 @@ impl<T: Layered, const N: usize> Layers<T, N> {
         points: &Points,
         mut take: impl FnMut(usize, Stack<S, 4>),
     ) {
-        let shares = match &mut self.shares[points.address.height] {
+        let recent = &mut **self.recent.get_or_insert_with(Recent::new);
+        let shares = match &mut recent.shares[points.address.height] {
             Some((heights, shares)) if *heights == points.z => &*shares,
             stale => &stale.insert((points.z, shares_at(simd, &self.noises, points.z))).1,
         };
         // Read from memory, a share is spread over the lanes for free.
         let shares = std::hint::black_box(shares);
 
-        let is_kept = matches!(&self.kept, Some((columns, _)) if points.has_columns(columns));
-        let (columns, layers) = self.kept.get_or_insert(([[0; 16]; 2], [[[0.0; 16]; LAYERS]; N]));
+        let is_kept = matches!(&recent.kept, Some((columns, _)) if points.has_columns(columns));
+        let (columns, layers) = recent.kept.get_or_insert(([[0; 16]; 2], [[[0.0; 16]; LAYERS]; N]));
         if !is_kept {
             *columns = [points.x, points.y];
             for (layers, noise) in layers.iter_mut().zip(&self.noises) {

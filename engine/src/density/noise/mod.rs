@@ -101,7 +101,9 @@ impl Noise {
     /// A field of cones, one to a wavelength and up to the amplitude tall.
     pub fn cones(&self, points: &Points) -> [f32; 16] {
         let Some(octave) = self.octaves.first() else { return [0.0; 16] };
-        kernel!(points.simd, simd => (octave.cones(simd, points) * self.amplitude).to_array())
+        kernel!(points.simd, simd -> [f32; 16] => {
+            (octave.cones(simd, points) * self.amplitude).to_array()
+        })
     }
 }
 

@@ -1,5 +1,5 @@
 use super::*;
-use crate::density::region::{GROUP_EDGE, lane_of};
+use crate::density::region::{GROUP_EDGE, lane_in_group};
 use crate::lattice::simd::Block;
 use crate::schema::noise;
 
@@ -45,7 +45,8 @@ fn waves_stay_within_their_bounds_and_the_bounds_are_close() {
         let mut cursor = WaveCursor::new([Waves::new(dice, region.scale, &def, stretch)]);
         let [bounds] = cursor.bounds(&region.group(IVec3::ZERO));
         for block in (VoxelBox { min: IVec3::ZERO, max: IVec3::splat(GROUP_EDGE - 1) }).points() {
-            let [low, high] = [bounds.low, bounds.high].map(|b| b.0.as_flattened()[lane_of(block)]);
+            let [low, high] =
+                [bounds.low, bounds.high].map(|b| b.0.as_flattened()[lane_in_group(block)]);
             let [values] = cursor.fill(&region.block_points(block, step));
             let values = values.0.as_flattened().iter();
             let (least, most) = values.fold((f32::MAX, f32::MIN), |r, &v| (r.0.min(v), r.1.max(v)));

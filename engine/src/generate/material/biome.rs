@@ -165,7 +165,7 @@ impl BiomePatch {
 
     pub fn mixes(&mut self, points: &Points) -> Mixes {
         let Self { map, parts: known, last } = self;
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> Mixes => {
             let ([part_x, part_y], [x, y]) = map.locate(points);
             let (parts, x, y) = ([i32x16::load_array(simd, part_x), i32x16::load_array(simd, part_y)], load(simd, &x), load(simd, &y));
             let (far, zero) = (splat(simd, NO_SITE), i32x16::splat(simd, 0));

@@ -38,7 +38,7 @@ impl Geology {
     /// The rock at one height in each column.
     #[inline(always)]
     pub fn rocks(&self, points: &Points, heights: &[i32; 16]) -> [u8; 16] {
-        kernel!(points.simd, simd => {
+        kernel!(points.simd, simd -> [u8; 16] => {
             let mut rocks = i32x16::splat(simd, self.bedrock.into());
             for (vein, pockets, threshold) in self.veins.iter().rev() {
                 let is_inside = pockets.at(simd, points, heights).simd_gt(*threshold);

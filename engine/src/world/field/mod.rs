@@ -27,6 +27,7 @@ pub(crate) struct Proof {
 
 impl Proof {
     /// `index` is within the group.
+    #[inline]
     pub fn is_rock(self, index: IVec3) -> Option<bool> {
         let lane = 1 << lane_in_group(index);
         ((self.rock | self.air) & lane != 0).then_some(self.rock & lane != 0)
@@ -72,18 +73,26 @@ impl Field {
     /// Whether a block is all rock or all air. `None` if it may hold the surface.
     ///
     /// Asking also makes [`fill`](Self::fill) faster in that block.
+    #[inline]
     pub fn is_rock(&mut self, block: IVec3) -> Option<bool> {
         self.proof(block / GROUP_EDGE).is_rock(block % GROUP_EDGE)
     }
 
     /// The same for all the blocks of a group.
+    #[inline]
     pub fn proof(&mut self, group: IVec3) -> Proof {
+        self.proofs[lane_in_group(group)].unwrap_or_else(|| self.first_proof(group))
+    }
+
+    #[inline(never)]
+    fn first_proof(&mut self, group: IVec3) -> Proof {
         let overview = self.overview.unwrap_or_else(|| self.prove(None));
         self.overview = Some(overview);
-        let known = overview.is_rock(group).map(|rock| LaneSet::from(rock).wrapping_neg());
-        let known =
-            known.map(|rock| Proof { rock, air: !rock }).or(self.proofs[lane_in_group(group)]);
-        let proof = known.unwrap_or_else(|| self.prove(Some(group)));
+        let proof = match overview.is_rock(group) {
+            Some(true) => Proof { rock: LaneSet::MAX, air: 0 },
+            Some(false) => Proof { rock: 0, air: LaneSet::MAX },
+            None => self.prove(Some(group)),
+        };
         *self.proofs[lane_in_group(group)].insert(proof)
     }
 
