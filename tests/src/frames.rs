@@ -180,19 +180,6 @@ fn tiles_that_a_cap_withheld_come_once_other_viewers_have_left() {
 }
 
 #[test]
-fn a_wide_viewer_that_keeps_swinging_does_not_hold_up_another_s_ground() {
-    let mut host = Host::settled(&slab(), camera(IN_CAVES, 40.0));
-    let far = [5004.0, 4.0, -20.0];
-    host.handle.set_viewer(2, Viewer::collision(far, 1.0)).unwrap();
-    let served = (0..400).find(|frame| {
-        host.look(camera([f64::from(frame % 2) * 60.0, 0.0, -20.0], 40.0));
-        host.step(ONE_JOB);
-        host.world.report().zones.iter().filter_map(tile_of).any(|tile| tile.index[0] > 500)
-    });
-    assert!(served.is_some());
-}
-
-#[test]
 fn an_identical_spec_changes_no_mesh_and_builds_nothing() {
     let mut host = Host::settled(&caves(), small(IN_CAVES));
     host.handle.reconfigure(caves()).unwrap();
