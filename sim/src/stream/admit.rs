@@ -41,9 +41,6 @@ pub(crate) fn admit_changes(
     target: usize,
     mut allowance: Allowance,
 ) {
-    if stream.review.is_some() {
-        return;
-    }
     stream.groups.max_size =
         (2 * target).clamp(LEAST_MAX_GROUP, MOST_MAX_GROUP).min(stream.limits.changes);
     let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
@@ -80,6 +77,7 @@ pub(crate) fn admit_changes(
 /// Every other turn merges, so that memory returns however busy the viewers are. The others go round
 /// the viewers, for ground before scenery.
 fn next_line(stream: &mut Stream) -> Option<Line> {
+    let unsettled = stream.unsettled();
     let Stream { viewers, queue, turns, .. } = stream;
     let lacking_ground = queue.ground.waiting;
     let caught_up = viewers.outrunning.without(lacking_ground);
@@ -90,11 +88,15 @@ fn next_line(stream: &mut Stream) -> Option<Line> {
         lacking_ground.without(viewers.outrunning),
         viewers.outrunning.without(caught_up),
         queue.scenery.waiting.or(viewers.lacking_cells).without(lacking_ground),
-    ];
+    ]
+    .map(|seats| seats.without(unsettled));
     turns.count += 1;
     let order = if turns.count % 4 < 2 { [0, 1, 2] } else { [0, 2, 1] };
     let chosen = order.into_iter().find(|&line| !lines[line].is_empty());
-    if !queue.merges.is_empty() && (turns.count % 2 == 0 || chosen.is_none()) {
+    if !queue.merges.is_empty()
+        && unsettled.is_empty()
+        && (turns.count % 2 == 0 || chosen.is_none())
+    {
         return Some(Line::Merges);
     }
     let line = chosen?;

@@ -98,7 +98,7 @@ impl Allowance {
 }
 
 const LEAST_STRETCHED: Duration = Duration::from_micros(20);
-const MOST_DOUBLINGS: u32 = 3;
+const MOST_DOUBLINGS: u32 = 5;
 
 impl Stream {
     pub fn new(scale: Scale, limits: Limits) -> Self {
@@ -181,6 +181,11 @@ impl Stream {
     /// Whether all that the seated viewers want is shown or under way.
     fn is_content(&self) -> bool {
         self.queue.len() == 0 && self.review.is_none() && self.viewers.lacking_cells.is_empty()
+    }
+
+    /// The viewer whose move is only partly reflected, if any. What it wants is not balanced yet.
+    fn unsettled(&self) -> viewers::ViewerSet {
+        self.review.iter().fold(Default::default(), |none, review| none.with(review.seat, true))
     }
 
     fn waiting_tasks(&self) -> usize {

@@ -44,6 +44,10 @@ pub(super) fn try_step(
     must_join: bool,
 ) -> Verdict {
     let (mut claims, changed) = tiles_of(stream, step);
+    if matches!(step, Step::Split(tile) if stream.entity(Item::Tile(tile)).is_none()) {
+        // A review has yet to reach it.
+        return Verdict::Blocked(stream.groups.until_next_frame());
+    }
     let is_going = |&tile: &TileCoord| stream.wanted(Item::Tile(tile)).place == Some(Place::Hide);
     if matches!(step, Step::Merge(_)) && changed.iter().any(is_going) {
         // Once they have gone it needs no group, and so holds up nothing.
@@ -145,8 +149,12 @@ impl Stream {
 
     /// A neighbour that one of the tile's viewers wants split, and is not yet.
     pub(super) fn neighbor_to_split(&self, tile: TileCoord) -> Option<TileCoord> {
-        let reaches =
-            self.wanted(Item::Tile(tile)).by.iter().filter_map(|seat| self.viewers.reach(seat));
+        let reaches = self
+            .wanted(Item::Tile(tile))
+            .by
+            .without(self.unsettled())
+            .iter()
+            .filter_map(|seat| self.viewers.reach(seat));
         let mut wanted = reaches.flat_map(|reach| reach.splits_around(tile));
         wanted.find(|&neighbor| !self.is_split(neighbor))
     }

@@ -14,7 +14,7 @@ const ROUND_STEPS: usize = 8;
 
 /// A walk over the tiles of which one viewer may want something else than before.
 pub(super) struct Review {
-    seat: u8,
+    pub seat: u8,
     old: Option<Reach>,
     /// The tiles that are still to be visited, with all inside them.
     subtrees: Vec<TileCoord>,
@@ -40,7 +40,7 @@ pub(crate) fn follow_viewers(stream: &mut Stream, view: &View, allowance: Allowa
                 return;
             }
         }
-        // Nothing is admitted during a review, so one that was long is not followed by another.
+        // Its own changes and all merges wait for a review, so one that was long is not followed by another.
         let was_long = review.delays > 0;
         review.end(&mut stream.viewers);
         if was_long || !allowance.spend(ROUND_STEPS) {
