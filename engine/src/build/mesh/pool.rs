@@ -13,7 +13,9 @@ const PAGE: usize = 4096;
 /// A smaller mesh would waste much of its last page, and is put on the heap.
 const LEAST_POOLED: usize = 4 * PAGE;
 /// A mesh takes a spare buffer that is larger than it by at most one part in this many.
-const SLACK_PARTS: usize = 4;
+const SLACK_PARTS: usize = 8;
+/// Spare bytes take the pool no further than this past the most that it has lent at once.
+const MOST_OVER_PEAK: usize = 2 << 20;
 /// Past this many spare bytes, the pool grows only by giving up as much.
 const AMPLE_SPARE: usize = 32 << 20;
 /// It also gives up one then for each of this many that it lends. New pages are slow, so what was just
@@ -29,6 +31,9 @@ struct Spare {
     by_size: BTreeMap<usize, Vec<MmapMut>>,
     bytes: usize,
     loans: usize,
+    /// The bytes that meshes hold, and the most that they have.
+    lent: usize,
+    most_lent: usize,
 }
 
 /// The words of one mesh.
@@ -68,15 +73,19 @@ impl MeshPool {
         let mut spare = self.spare();
         let reused = spare.take(bytes..=bytes + bytes / SLACK_PARTS);
         spare.loans += 1;
+        spare.lent += reused.as_ref().map_or(bytes, |pages| pages.len());
+        spare.most_lent = spare.most_lent.max(spare.lent);
+        let keep = AMPLE_SPARE.min(spare.most_lent - spare.lent + MOST_OVER_PEAK);
         let surplus = spare.loans.is_multiple_of(LOANS_PER_TRIM).then(|| spare.shed(AMPLE_SPARE));
         drop((spare, surplus));
         reused.or_else(|| {
             let mut freed = 0;
             while freed < bytes {
-                let shed = self.spare().shed(AMPLE_SPARE);
+                let shed = self.spare().shed(keep);
                 freed += shed.map_or(bytes, |pages| pages.len());
             }
-            MmapOptions::new().len(bytes).populate().map_anon().ok()
+            let pages = MmapOptions::new().len(bytes).populate().map_anon();
+            pages.inspect_err(|_| self.spare().lent -= bytes).ok()
         })
     }
 
@@ -125,6 +134,7 @@ impl Drop for Buffer {
             && let Some((pages, pool)) = pages.take().zip(pool.upgrade())
         {
             let mut spare = pool.spare();
+            spare.lent -= pages.len();
             spare.bytes += pages.len();
             spare.by_size.entry(pages.len()).or_default().push(pages);
         }
@@ -154,10 +164,10 @@ mod tests {
             MeshPool::joined(Some(&pool), &[&vec![0; pages * PAGE / 4]]).words().as_ptr()
         };
         let first = address(20);
-        assert!(address(16) == first && address(15) != first && address(21) != first);
-        assert_eq!(pool.spare().bytes, (20 + 15 + 21) * PAGE);
-        pool.trim(2 * 56 * PAGE);
-        assert_eq!(pool.spare().bytes, 56 * PAGE);
+        assert!(address(18) == first && address(17) != first && address(21) != first);
+        assert_eq!(pool.spare().bytes, (20 + 17 + 21) * PAGE);
+        pool.trim(2 * 58 * PAGE);
+        assert_eq!(pool.spare().bytes, 58 * PAGE);
         (0..3).for_each(|_| pool.trim(0));
         assert_eq!(pool.spare().bytes, 0);
     }
@@ -173,5 +183,8 @@ mod tests {
         drop(take(48, 1 << 20));
         let _held = take(8, 2 << 20);
         assert_eq!(pool.spare().bytes, AMPLE_SPARE);
+        // With these it has lent more than ever.
+        let _more = take(20, 2 << 20);
+        assert_eq!(pool.spare().bytes, MOST_OVER_PEAK);
     }
 }
