@@ -24,10 +24,10 @@ fn with_seams(
     seams: Seams,
     finer: impl Fn(TileCoord) -> Option<Arc<BuiltTile>>,
 ) -> Arc<BuiltTile> {
-    let mut builder = TileBuilder::default();
-    builder.begin_seams(seams);
+    let (mut builder, open) = (TileBuilder::default(), old.reopen());
+    builder.begin_seams(&open, seams);
     while !builder.sample_seams(snapshot, tile, &finer) {}
-    Arc::new(builder.close(snapshot, old.reopen()))
+    Arc::new(builder.close(snapshot, open))
 }
 
 #[test]
@@ -60,4 +60,27 @@ fn new_seams_from_finer_meshes_equal_a_tile_built_from_nothing() {
         }
     }
     assert!(kept > 0 && changed > 30 && with_sky > 0 && lent.get() > 200);
+}
+
+#[test]
+fn a_tile_keeps_its_mesh_for_other_seams_only_if_they_would_give_the_same() {
+    let (snapshot, mut random) = (snapshot(&caves()), Random(3));
+    let (mut kept, mut refused) = (0, 0);
+    for _ in 0..40 {
+        let at = random.near(IN_CAVES, 30.0);
+        let tile = snapshot.scale().tiles_over(at, at, 1).tiles().next().unwrap();
+        let finer: Vec<_> = Seams::neighbors().filter(|_| random.below(6) == 0).collect();
+        let old = built(&snapshot, tile, Seams::from_fn(|offset| finer.contains(&offset)));
+        for merged in &finer {
+            let seams = Seams::from_fn(|offset| offset != *merged && finer.contains(&offset));
+            let Some(new) = old.with_seams(seams) else {
+                refused += 1;
+                continue;
+            };
+            let expected = TileBuilder::default().build(&snapshot, tile, seams);
+            assert!(new.seams() == seams && new.mesh().map(|mesh| &**mesh) == expected.as_ref());
+            kept += usize::from(seams != old.seams() && expected.is_some());
+        }
+    }
+    assert!(kept > 5 && refused > 5, "{kept} {refused}");
 }

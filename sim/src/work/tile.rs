@@ -123,7 +123,7 @@ impl TileWork {
 
     fn begin_seams(&mut self, open: OpenTile, scratch: &Scratch) -> TileSlice {
         let mut builder = scratch.take_builder();
-        builder.begin_seams(self.seams);
+        builder.begin_seams(&open, self.seams);
         self.seam(builder, open, scratch)
     }
 

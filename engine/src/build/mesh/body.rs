@@ -21,8 +21,8 @@ pub(crate) struct Remainder {
 }
 
 impl Body {
-    /// Takes out the vertices with some numbers, in ascending order, and makes room for `more`.
-    pub fn leave_out(&mut self, numbers: &[u32], more: usize) -> Remainder {
+    /// Takes out the vertices with some numbers, in ascending order.
+    pub fn leave_out(&mut self, numbers: &[u32]) -> Remainder {
         let left_out = numbers.iter().map(|&number| (number, self.vertices[number as usize]));
         let (left_out, sky) = (left_out.collect(), std::mem::take(&mut self.sky));
         let (mut shared, mut start) = (0, 0);
@@ -32,16 +32,15 @@ impl Body {
             (shared, start) = (shared + end - start, end + 1);
         }
         self.vertices.truncate(shared);
-        self.vertices.reserve_exact(more);
         Remainder { left_out, shared, sky }
     }
 }
 
 impl Remainder {
-    /// The body, with room for `more` vertices.
-    pub fn body(&self, mesh: Option<&Mesh>, more: usize) -> Body {
+    /// The body, in the memory of `vertices`.
+    pub fn body(&self, mesh: Option<&Mesh>, mut vertices: Vec<Vertex>) -> Body {
         let mut shared = mesh.map_or(&[][..], |mesh| &mesh.vertices()[..self.shared]);
-        let mut vertices = Vec::with_capacity(shared.len() + self.left_out.len() + more);
+        vertices.clear();
         for &(number, vertex) in &self.left_out {
             let (before, rest) = shared.split_at(number as usize - vertices.len());
             vertices.extend_from_slice(before);

@@ -23,7 +23,7 @@ pub(crate) struct Mesher {
     seam: Seam,
     /// Only the first so many are in use while a tile is swept.
     indices: Vec<u32>,
-    /// Those of the last plain tile's body, kept for their memory.
+    /// Those of the last body, kept for their memory.
     spare_vertices: Vec<Vertex>,
     pub pool: Option<Arc<MeshPool>>,
 }
@@ -37,12 +37,12 @@ impl Mesher {
         self.seam.seams
     }
 
-    /// About as many as its seams will add to a body.
-    pub fn likely_seam_vertices(&self) -> usize {
-        self.seam.likely_vertices()
+    /// The body that a mesh was made from.
+    pub fn body_of(&mut self, mesh: Option<&Mesh>, remainder: &Remainder) -> Body {
+        remainder.body(mesh, std::mem::take(&mut self.spare_vertices))
     }
 
-    /// Adds those of a part of a seam, and counts them.
+    /// Adds the vertices of a part of a seam, and counts them.
     pub fn add_crossings(&mut self, crossings: impl Iterator<Item = SeamCrossing>) -> usize {
         crossings.map(|crossing| self.seam.add_crossing(crossing)).count()
     }
@@ -125,7 +125,7 @@ impl Mesher {
         }));
         let count = self.add_plain_cells(snapshot, samples);
 
-        let remainder = body.leave_out(&split_edges, self.likely_seam_vertices());
+        let remainder = body.leave_out(&split_edges);
         let (shared, cell_size) = (remainder.shared, cell_size(snapshot, tile));
         let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut body.vertices);
 
@@ -135,7 +135,11 @@ impl Mesher {
         }
         let (origin, indices) =
             (snapshot.scale().tile_origin(tile), [&self.indices[..count], fans]);
-        (Mesh::new(tile, origin, &mut body, indices, self.pool.as_ref()), remainder)
+        let mesh = Mesh::new(tile, origin, &mut body, indices, self.pool.as_ref());
+        if body.vertices.capacity() > self.spare_vertices.capacity() {
+            self.spare_vertices = body.vertices;
+        }
+        (mesh, remainder)
     }
 
     /// Writes the triangles of the cells that no seam splits, and counts their indices.

@@ -32,6 +32,11 @@ impl SeamPart {
         })
     }
 
+    /// Whether it is one of [`all`](Self::all) the parts of some seams.
+    pub fn is_in(self, seams: Seams) -> bool {
+        seams.has_part(self.offset)
+    }
+
     /// Its cells along each axis, in half cells of the tile: none across the face.
     pub fn cells(self) -> IVec3 {
         (1 - self.offset.abs()) * TILE_CELLS

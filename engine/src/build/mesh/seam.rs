@@ -70,11 +70,6 @@ impl Seam {
         }
     }
 
-    /// Its own, and one for each fan.
-    pub fn likely_vertices(&self) -> usize {
-        2 * self.vertices.len()
-    }
-
     /// A bit for each cell of a row that has a crossing on a half edge. Any other cell is plain,
     /// since its split edges cross nothing.
     #[inline(always)]

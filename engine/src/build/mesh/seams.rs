@@ -8,6 +8,15 @@ use crate::lattice::simd::bits;
 
 /// The [`bit`] of each face and edge: all 27 but the corners and the middle.
 const NEIGHBORS: u32 = 0b010_111_010_111_101_111_010_111_010;
+/// The bit of each face, and the nine bits on its side of the tile.
+const FACES: [(u32, u32); 6] = [
+    (1 << 4, 0o000_000_777),
+    (1 << 22, 0o777_000_000),
+    (1 << 10, 0o007_007_007),
+    (1 << 16, 0o700_700_700),
+    (1 << 12, 0o111_111_111),
+    (1 << 14, 0o444_444_444),
+];
 
 /// Which of a tile's 18 face and edge neighbours are split into finer tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,12 +35,8 @@ impl Seams {
     pub fn from_fn(mut is_finer: impl FnMut([i32; 3]) -> bool) -> Self {
         let finer = Self::neighbors().filter(|&offset| is_finer(offset));
         let finer = Self(finer.map(|offset| bit(offset.into())).sum());
-        if finer == Self::NONE {
-            return finer;
-        }
         // A finer face splits its four edges too, so the edges' own neighbours no longer matter.
-        let implied = Self(NEIGHBORS).offsets().filter(|&offset| finer.borders_finer_face(offset));
-        Self(implied.fold(finer.0, |bits, offset| bits | bit(offset)))
+        Self(finer.0 | finer.edges_of_faces())
     }
 
     /// The tiles of the next finer level that share a part of a tile's seams.
@@ -51,12 +56,17 @@ impl Seams {
 
     /// The split faces, and the split edges that are not part of one.
     pub(super) fn parts(self) -> impl Iterator<Item = IVec3> {
-        self.offsets().filter(move |&offset| !self.borders_finer_face(offset))
+        Self(self.0 & !self.edges_of_faces()).offsets()
     }
 
-    fn borders_finer_face(self, offset: IVec3) -> bool {
-        let is_edge = offset.abs().element_sum() == 2;
-        is_edge && IVec3::AXES.iter().any(|&axis| self.splits(offset * axis))
+    pub(super) fn has_part(self, offset: IVec3) -> bool {
+        self.0 & !self.edges_of_faces() & bit(offset) != 0
+    }
+
+    /// The bits of the edges of the faces that are split.
+    fn edges_of_faces(self) -> u32 {
+        let split = FACES.into_iter().filter(|&(face, _)| self.0 & face != 0);
+        split.fold(0, |edges, (face, side)| edges | side & NEIGHBORS & !face)
     }
 }
 

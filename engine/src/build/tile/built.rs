@@ -43,6 +43,22 @@ impl BuiltTile {
         self.mesh.as_ref()
     }
 
+    /// The same tile with other seams, if it can tell that they change no triangle.
+    pub fn with_seams(&self, seams: Seams) -> Option<Self> {
+        let adds_nothing = SeamPart::all(seams).all(|part| part.is_in(self.seams));
+        let loses_nothing = || self.crossed.iter().all(|part| part.is_in(seams));
+        (adds_nothing && loses_nothing()).then(|| Self { seams, ..self.clone() })
+    }
+
+    /// Those of [`Seams::finer_tiles`] that giving it other seams may read.
+    pub fn finer_tiles(&self, seams: Seams) -> impl Iterator<Item = TileCoord> {
+        self.parts_that_may_cross(seams).map(|part| part.finer_tile(self.tile))
+    }
+
+    pub(super) fn parts_that_may_cross(&self, seams: Seams) -> impl Iterator<Item = SeamPart> {
+        SeamPart::all(seams).filter(|part| !part.is_in(self.seams) || self.crossed.contains(part))
+    }
+
     /// The same tile, for [`TileBuilder::begin_seams`](super::TileBuilder::begin_seams). It must be
     /// above level 0.
     pub fn reopen(self: &Arc<Self>) -> OpenTile {

@@ -50,7 +50,7 @@ impl TileBuilder {
             self.mesh(snapshot, tile)
         } else {
             let open = self.open(snapshot, tile);
-            self.begin_seams(seams);
+            self.begin_seams(&open, seams);
             while !self.sample_seams(snapshot, tile, |_| None) {}
             self.close(snapshot, open)
         };
@@ -100,18 +100,19 @@ impl TileBuilder {
 
     /// In place of [`mesh`](Self::mesh), for a tile that will have seams. Any builder can go on with it.
     pub fn open(&mut self, snapshot: &Snapshot, tile: TileCoord) -> OpenTile {
-        let (mut body, signs) = self.body(snapshot, tile);
-        // Many tiles can be open at once.
-        body.vertices.shrink_to_fit();
+        let (body, signs) = self.body(snapshot, tile);
         OpenTile { tile, signs, source: BodySource::Sampled(body) }
     }
 
     /// Begins the seams of an open tile.
-    pub fn begin_seams(&mut self, seams: Seams) {
+    pub fn begin_seams(&mut self, open: &OpenTile, seams: Seams) {
         self.mesher.begin(seams);
         self.crossed.clear();
         self.parts.clear();
-        self.parts.extend(SeamPart::all(seams));
+        match &open.source {
+            BodySource::Sampled(_) => self.parts.extend(SeamPart::all(seams)),
+            BodySource::Built(old) => self.parts.extend(old.parts_that_may_cross(seams)),
+        }
         self.is_sampling_part = false;
     }
 
@@ -151,9 +152,7 @@ impl TileBuilder {
             BodySource::Built(old) if old.crossed == self.crossed => {
                 return BuiltTile { seams, ..BuiltTile::clone(&old) };
             }
-            BodySource::Built(old) => {
-                old.remainder.body(old.mesh.as_deref(), self.mesher.likely_seam_vertices())
-            }
+            BodySource::Built(old) => self.mesher.body_of(old.mesh.as_deref(), &old.remainder),
             BodySource::Sampled(body) => body,
         };
         self.samples.restore(signs.as_deref().unwrap_or(&Signs::UNIFORM));
