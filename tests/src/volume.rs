@@ -81,6 +81,22 @@ fn any_path_of_moves_and_edits_equals_a_fresh_fill() {
 }
 
 #[test]
+fn small_steps_between_digs_keep_every_dig() {
+    let mut host = Host::settled(&with_volume(&caves(), 64, 1), eye(IN_CAVES));
+    let [x, y, z] = IN_CAVES;
+    for step in 1..=6 {
+        let at = [x + 2.0 * f64::from(step), y, z];
+        host.look(eye(at));
+        assert!(host.settle().iter().any(|events| !events.volume_boxes.is_empty()));
+        host.mirror.check_volume(&host.world, 3).unwrap();
+        for edit in [Edit::fill(sphere(at, 2.0)), Edit::carve(sphere(at, 1.0))] {
+            host.edit(edit);
+            host.drain();
+        }
+    }
+}
+
+#[test]
 fn skipped_blocks_are_right_in_every_archetype() {
     for archetype in speleo_formats::preset_names().skip(1) {
         let host =

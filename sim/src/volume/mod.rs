@@ -16,6 +16,8 @@ use work::{AssemblyWork, FillWork, Part};
 
 /// The most bytes that a barrier writes into a cube itself.
 const BARRIER_BYTES: usize = 64 << 10;
+/// What keeping a part costs, beyond its cells.
+const PART_BYTES: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Volume {
@@ -33,8 +35,17 @@ struct Level {
     /// What edits have changed since the last refill began.
     stale: BTreeMap<ChunkCoord, Footprint>,
     refill: Option<Refill>,
-    /// The memory of the cube before, for the next. New pages would cost more than the copy.
-    spare: Vec<u8>,
+    spare: Spare,
+}
+
+/// The cube before, of which the next is made.
+#[derive(Default)]
+struct Spare {
+    /// Empty if it is so far behind that a copy of the cube is quicker.
+    bytes: Vec<u8>,
+    /// What the cube has been given since, oldest first, and the memory of that.
+    missed: Vec<Part>,
+    missed_bytes: usize,
 }
 
 struct Refill {
@@ -123,8 +134,7 @@ impl Volume {
     pub fn publish(&mut self, dirty: &mut Vec<DirtyBox>) {
         for level in &mut self.levels {
             let Some(refill) = level.refill.take_if(|refill| refill.has_ended()) else { continue };
-            let old = level.publish(refill, dirty).and_then(Arc::into_inner);
-            old.into_iter().for_each(|old| level.spare = old.bytes);
+            level.publish(refill, dirty);
         }
     }
 }
@@ -133,6 +143,18 @@ impl Refill {
     fn has_ended(&self) -> bool {
         self.parts.iter().rev().all(|(_, task)| task.result().is_some())
             && self.assembly.iter().all(|task| task.result().is_some())
+    }
+}
+
+impl Spare {
+    fn miss(&mut self, parts: Vec<Part>, cube: &DensityCube) {
+        let bytes = |(cells, _): &Part| PART_BYTES + cells.size().iter().product::<usize>();
+        self.missed_bytes += parts.iter().map(bytes).sum::<usize>();
+        self.missed.extend(parts);
+        if self.missed_bytes > cube.bytes.len() / 2 {
+            self.bytes.clear();
+            (self.missed, self.missed_bytes) = Default::default();
+        }
     }
 }
 
@@ -147,38 +169,38 @@ impl Level {
 
         let bytes: usize = boxes.iter().map(|cells| cells.size().iter().product::<usize>()).sum();
         let assembly = (bytes > BARRIER_BYTES || self.held != Some(window)).then(|| {
-            self.spare.clear();
+            let spare = std::mem::take(&mut self.spare);
             let cube = DensityCube {
                 level: window.level,
                 cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
                 resolution: window.size()[0] as u32,
                 first_cell: window.min,
-                bytes: std::mem::take(&mut self.spare),
+                bytes: spare.bytes,
             };
             let old = self.cube.clone().filter(|_| kept.is_some());
-            Task::new(None, AssemblyWork { cube, old, parts: parts.clone() })
+            let parts = spare.missed.into_iter().chain(parts.iter().cloned()).rev().collect();
+            Task::new(None, AssemblyWork { cube, old, parts })
         });
         Refill { window, boxes, parts, assembly }
     }
 
-    /// Returns the cube that it replaced. One whose jobs kept panicking goes until its viewer moves.
-    fn publish(&mut self, refill: Refill, dirty: &mut Vec<DirtyBox>) -> Option<Arc<DensityCube>> {
+    /// A cube whose jobs kept panicking goes until its viewer moves.
+    fn publish(&mut self, refill: Refill, dirty: &mut Vec<DirtyBox>) {
         let has_failed = refill.parts.iter().any(|(_, task)| task.output().is_none())
             || refill.assembly.iter().any(|task| task.output().is_none());
         if has_failed {
-            return std::mem::take(self).cube;
+            return *self = Self::default();
         }
         let is_in_place = refill.assembly.is_none();
         let old = refill.assembly.and_then(|task| self.cube.replace(Arc::clone(task.output()?)));
-        let cube = self.cube.as_mut()?;
-        if is_in_place {
-            for (cells, task) in &refill.parts {
-                Arc::make_mut(cube).write(*cells, task.output()?);
-            }
+        old.and_then(Arc::into_inner).into_iter().for_each(|old| self.spare.bytes = old.bytes);
+        let Some(cube) = &mut self.cube else { return };
+        for (cells, task) in refill.parts.iter().filter(|_| is_in_place) {
+            task.output().inspect(|bytes| Arc::make_mut(cube).write(*cells, bytes));
         }
         dirty.extend(refill.boxes.into_iter().flat_map(|cells| cube.boxes_of(cells)));
+        self.spare.miss(refill.parts, cube);
         self.held = Some(refill.window);
-        old
     }
 
     fn needs_refill(&self) -> bool {

@@ -22,11 +22,11 @@ pub(super) type Part = (CellBox, Arc<Task<FillWork>>);
 
 /// Makes a cube that has moved. That is too much to copy in a barrier.
 pub(super) struct AssemblyWork {
-    /// The new cube, with no bytes at first.
+    /// The new cube. If it has no bytes at first, it starts from a copy of `old`.
     pub cube: DensityCube,
     /// The cube before, if any of its bytes are kept.
     pub old: Option<Arc<DensityCube>>,
-    /// Those still to be written.
+    /// Those still to be written, the next one last.
     pub parts: Vec<Part>,
 }
 
