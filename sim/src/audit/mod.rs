@@ -7,12 +7,17 @@ mod volume;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use speleo_engine::{CellBuilder, InstructionSet, Mesh, Prop, PropId, TileBuilder, TileCoord};
+use speleo_engine::{
+    CellBuilder, InstructionSet, Mesh, Prop, PropId, Snapshot, TileBuilder, TileCoord,
+};
 
 use crate::stream::validate;
 use crate::{Events, MeshEvent, View, World};
 pub use border::{Border, check_closed};
 pub use peer::Peer;
+
+/// A plan serves this many rebuilds, so that what it keeps adds little to the audited process's memory.
+const REBUILDS_PER_PLAN: usize = 16;
 
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -134,11 +139,11 @@ impl Mirror {
             return Ok(0);
         }
 
-        let (fresh, stride) =
-            (view.snapshot().replanned(InstructionSet::baseline()), stride.max(1));
-        let current = tiles.iter().filter(|(tile, ..)| view.tiles.is_current(*tile));
         let mut rebuilt = 0;
-        for (tile, built) in current.skip(phase % stride).step_by(stride) {
+        let current = tiles.iter().filter(|(tile, ..)| view.tiles.is_current(*tile));
+        for (fresh, (tile, built)) in
+            sample(&view, InstructionSet::baseline(), current, stride, phase)
+        {
             let expected = TileBuilder::default().build(&fresh, *tile, built.seams());
             require!(
                 expected.as_ref() == built.mesh().map(Arc::as_ref),
@@ -147,7 +152,9 @@ impl Mirror {
             rebuilt += 1;
         }
         let cells = world.stream.cells().into_iter().filter(|_| world.is_current());
-        for (cell, props) in cells.skip(phase % stride).step_by(stride) {
+        for (fresh, (cell, props)) in
+            sample(&view, InstructionSet::baseline(), cells, stride, phase)
+        {
             let expected = CellBuilder::new(&fresh, cell).finish();
             let standing = expected.iter().filter(|prop| prop.stands_in(&fresh));
             require!(standing.eq(&*props), "{cell:?} differs from one built from scratch");
@@ -155,4 +162,21 @@ impl Mirror {
         }
         Ok(rebuilt)
     }
+}
+
+/// One in `stride` of some items, from the `phase`th, each with a view's world as planned anew.
+fn sample<T>(
+    view: &View,
+    simd: InstructionSet,
+    items: impl Iterator<Item = T>,
+    stride: usize,
+    phase: usize,
+) -> impl Iterator<Item = (Snapshot, T)> {
+    let (mut fresh, stride) = (view.snapshot().clone(), stride.max(1));
+    items.skip(phase % stride).step_by(stride).enumerate().map(move |(index, item)| {
+        if index.is_multiple_of(REBUILDS_PER_PLAN) {
+            fresh = fresh.replanned(simd);
+        }
+        (fresh.clone(), item)
+    })
 }

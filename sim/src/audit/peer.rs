@@ -1,9 +1,9 @@
 //! A second world that follows a host through its records alone.
 
-use speleo_engine::{Seams, TileBuilder};
+use speleo_engine::{InstructionSet, Seams, TileBuilder};
 use std::io;
 
-use super::{Violation, require};
+use super::{Violation, require, sample};
 use crate::{Brush, Budget, Config, Edit, Misfit, Source, View, World};
 
 /// A peer with no viewers.
@@ -76,14 +76,14 @@ impl Peer {
         stride: usize,
         phase: usize,
     ) -> Result<(), Violation> {
-        let (own, view, stride) = (self.0.handle().view(), host.handle().view(), stride.max(1));
+        let (own, view) = (self.0.handle().view(), host.handle().view());
         let is_current = |tile| view.outdated.is_none() && view.tiles.is_current(tile);
         let meshes = host
             .meshes()
             .into_iter()
             .filter(|mesh| mesh.tile().level == 0 && is_current(mesh.tile()));
-        for mesh in meshes.skip(phase % stride).step_by(stride) {
-            let expected = TileBuilder::default().build(own.snapshot(), mesh.tile(), Seams::NONE);
+        for (own, mesh) in sample(&own, InstructionSet::best(), meshes, stride, phase) {
+            let expected = TileBuilder::default().build(&own, mesh.tile(), Seams::NONE);
             require!(expected.as_ref() == Some(&*mesh), "the peer's {} differs", mesh.tile());
         }
         let restored = Source::from_bytes(&view.to_bytes())
