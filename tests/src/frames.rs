@@ -63,6 +63,30 @@ fn a_viewer_that_keeps_jumping_does_not_starve_one_that_stands() {
 }
 
 #[test]
+fn a_wide_viewer_that_swings_to_and_fro_does_not_hold_up_another_s_ground() {
+    let swinger = |frame: usize| {
+        // In the sky, where its 36,000 tiles of ground are quick to build.
+        Viewer::collision([4.0 + 240.0 * (frame % 2) as f64, 4.0, 9004.0], 128.0)
+    };
+    let frames_until_ready = |host: &mut Host, swings: bool| {
+        host.handle.set_viewer(2, Viewer::collision(IN_CAVES, 16.0)).unwrap();
+        (1..100).find(|&frame| {
+            if swings {
+                host.look(swinger(frame + 1));
+            }
+            host.frame();
+            is_ready(host, IN_CAVES, 16.0)
+        })
+    };
+    let alone = frames_until_ready(&mut Host::new(&slab()), false).unwrap();
+    let mut host = Host::settled(&slab(), swinger(0));
+    host.look(swinger(1));
+    host.frame();
+    let shared = frames_until_ready(&mut host, true).unwrap();
+    assert!(host.world.report().backlog > 1000 && shared <= alone + 2, "{shared} against {alone}");
+}
+
+#[test]
 fn many_new_viewers_get_ground_as_it_is_built_and_before_any_scenery() {
     let mut host = Host::new(&slab());
     let places: Vec<_> = (0..64).map(|id| [f64::from(id) * 512.0 + 4.0, 4.0, -20.0]).collect();
@@ -134,6 +158,53 @@ fn a_reconfigure_never_takes_the_floor_away() {
         }
         assert!(replaced > 20);
     }
+}
+
+fn far_seeing(detail_radius: f64) -> Viewer {
+    let mut viewer = camera(IN_CAVES, detail_radius);
+    (viewer.distance, viewer.vertical_distance) = (120.0, 8.0);
+    viewer
+}
+
+#[test]
+fn a_reconfigure_swaps_in_coarse_scenery_and_then_refines_it() {
+    let (mut host, spec) = (Host::settled(&slab(), far_seeing(48.0)), slab().with_seed(6));
+    host.wait_for(host.handle.reconfigure(spec.clone()).unwrap()).unwrap();
+    while !host.world.is_current() {
+        host.frame();
+        assert!(is_covered(&host, IN_CAVES, 120.0, 8.0));
+    }
+    host.audit();
+    let swapped = host.world.mesh_bytes();
+    host.settle();
+    assert!(swapped < host.world.mesh_bytes());
+    assert_eq!(host.hashes(), Host::settled(&spec, far_seeing(48.0)).hashes());
+}
+
+#[test]
+fn old_scenery_makes_room_for_a_new_world_but_old_ground_does_not() {
+    let mut config = threads(2);
+    config.max_mesh_bytes = Host::settled(&slab(), far_seeing(24.0)).world.mesh_bytes() * 11 / 10;
+    let mut host = Host::with(&slab(), config);
+    host.look(far_seeing(24.0));
+    host.settle();
+    let scenery = |host: &Host| host.world.meshes().iter().filter(|m| !m.is_collision()).count();
+    let mut counts = vec![scenery(&host)];
+    host.strict = true;
+    host.wait_for(host.handle.reconfigure(slab().with_seed(6)).unwrap()).unwrap();
+    while !host.world.is_current() {
+        counts.push(scenery(&host));
+        host.mirror.check_content(&host.world, 1, 0).unwrap();
+        assert!(is_covered(&host, IN_CAVES, 24.0, 24.0));
+        assert_eq!(
+            host.world.mesh_bytes(),
+            host.world.meshes().iter().map(|m| m.bytes()).sum::<usize>()
+        );
+        host.frame();
+    }
+    assert!(counts[1] == counts[0] && counts[counts.len() - 1] < counts[0] / 2, "{counts:?}");
+    assert!(is_covered(&host, IN_CAVES, 120.0, 8.0) && is_ready(&host, IN_CAVES, 24.0));
+    host.audit();
 }
 
 #[test]

@@ -4,6 +4,7 @@ use speleo_engine::{Plan, TileCoord};
 
 use super::components::{Change, Item};
 use super::edited::outdated_tiles;
+use super::entity::Need;
 use super::reshape::{Step, Verdict, try_step};
 use super::want::list_cells;
 use super::{Allowance, Stream};
@@ -11,17 +12,25 @@ use super::{Allowance, Stream};
 /// A cell that may have this many props counts as one more task, which bounds the props in flight.
 const PROPS_PER_TASK: usize = 2048;
 
-/// A group grows to twice a frame's tasks, within these. More would share more seams, but arrive later
-/// and take longer to publish.
-const LEAST_MAX_GROUP: usize = 64;
-const MOST_MAX_GROUP: usize = 256;
+/// The clock stops admission only once one part in this many of its target is waiting, so that the
+/// threads have work.
+const SURE_PARTS: usize = 8;
 
 /// Whose turn it is.
 #[derive(Default)]
 pub(super) struct Turns {
     count: u64,
-    /// The seat that was served last, for each of the three lines of viewers.
+    /// The seat that was served last, by [`Rank`].
     last: [u8; 3],
+}
+
+/// What a viewer waits for.
+#[derive(Clone, Copy)]
+enum Rank {
+    Ground,
+    /// The ground of a viewer that has left other ground behind unbuilt.
+    OutrunGround,
+    Scenery,
 }
 
 #[derive(Clone, Copy)]
@@ -34,15 +43,17 @@ enum Line {
 /// Starts changes until `target` tasks are waiting, or it is not allowed to go on.
 ///
 /// Each turn makes one group, or adds to one, and takes the following changes of its line too while
-/// they join that. A row of tiles then changes at once, and their neighbours only once.
+/// they join that, up to `max_group` tiles. A row of tiles then changes at once, and their neighbours
+/// only once.
 pub(crate) fn admit_changes(
     stream: &mut Stream,
     plan: &Plan,
     target: usize,
+    max_group: usize,
     mut allowance: Allowance,
 ) {
-    stream.groups.max_size =
-        (2 * target).clamp(LEAST_MAX_GROUP, MOST_MAX_GROUP).min(stream.limits.changes);
+    std::mem::take(&mut stream.deferred).into_iter().for_each(|item| stream.requeue(item));
+    stream.groups.max_size = max_group.min(stream.limits.changes);
     let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
     // Results that the cap on changes holds back take memory.
     let room = stream.limits.changes.saturating_mul(2).saturating_sub(stream.unpublished());
@@ -59,8 +70,7 @@ pub(crate) fn admit_changes(
             let due = stream.due.len();
             let verdict = advance(stream, plan, item, &outdated, must_join);
             waiting += stream.due.len() - due + extra_weight(item, plan);
-            // The clock does not stop it while the threads would have next to nothing to do.
-            if !allowance.spend(1) && (waiting > target / 4 || allowance.steps == 0) {
+            if !allowance.spend(1) && (waiting > target / SURE_PARTS || allowance.steps == 0) {
                 return;
             }
             // Opening up empty space takes no job, so it does not end a turn for ground.
@@ -84,24 +94,33 @@ fn next_line(stream: &mut Stream) -> Option<Line> {
     for seat in caught_up.iter().filter(|seat| !viewers.landing.contains_key(seat)) {
         viewers.outrunning = viewers.outrunning.with(seat, false);
     }
-    let lines = [
-        lacking_ground.without(viewers.outrunning),
-        viewers.outrunning.without(caught_up),
-        queue.scenery.waiting.or(viewers.lacking_cells).without(lacking_ground),
-    ]
-    .map(|seats| seats.without(unsettled));
+    let waiting = |rank| {
+        let seats = match rank {
+            Rank::Ground => lacking_ground.without(viewers.outrunning),
+            Rank::OutrunGround => viewers.outrunning.without(caught_up),
+            Rank::Scenery => {
+                queue.scenery.waiting.or(viewers.lacking_cells).without(lacking_ground)
+            }
+        };
+        Some((rank, seats.without(unsettled).after(turns.last[rank as usize])?))
+    };
     turns.count += 1;
-    let order = if turns.count % 4 < 2 { [0, 1, 2] } else { [0, 2, 1] };
-    let chosen = order.into_iter().find(|&line| !lines[line].is_empty());
-    if !queue.merges.is_empty()
-        && unsettled.is_empty()
-        && (turns.count % 2 == 0 || chosen.is_none())
-    {
+    let order = if turns.count % 4 < 2 {
+        [Rank::Ground, Rank::OutrunGround, Rank::Scenery]
+    } else {
+        [Rank::Ground, Rank::Scenery, Rank::OutrunGround]
+    };
+    let chosen = order.into_iter().find_map(waiting);
+    let may_merge = !queue.merges.is_empty() && unsettled.is_empty();
+    if may_merge && (turns.count % 2 == 0 || chosen.is_none()) {
         return Some(Line::Merges);
     }
-    let line = chosen?;
-    turns.last[line] = lines[line].after(turns.last[line])?;
-    Some(if line == 2 { Line::Scenery(turns.last[line]) } else { Line::Ground(turns.last[line]) })
+    let (rank, seat) = chosen?;
+    turns.last[rank as usize] = seat;
+    Some(match rank {
+        Rank::Ground | Rank::OutrunGround => Line::Ground(seat),
+        Rank::Scenery => Line::Scenery(seat),
+    })
 }
 
 fn head(stream: &Stream, line: Line) -> Option<Item> {
@@ -120,9 +139,9 @@ fn advance(
     outdated: &[TileCoord],
     must_join: bool,
 ) -> Verdict {
-    let step = match (item, stream.wanted(item)) {
-        (Item::Tile(tile), _) if stream.is_split(tile) => Step::Merge(stream.first_to_merge(tile)),
-        (Item::Tile(tile), wanted) if wanted.is_split => Step::Split(stream.first_to_split(tile)),
+    let step = match (item, stream.need_of(item)) {
+        (Item::Tile(tile), Some(Need::Merge)) => Step::Merge(stream.first_to_merge(tile)),
+        (Item::Tile(tile), Some(Need::Split)) => Step::Split(stream.first_to_split(tile)),
         // Its seams would only change again if a neighbour were split after it.
         (Item::Tile(tile), _) => match stream.neighbor_to_split(tile) {
             Some(neighbor) => Step::Split(stream.first_to_split(neighbor)),
@@ -137,9 +156,14 @@ fn advance(
         }
     };
     let verdict = try_step(stream, plan, step, outdated, must_join);
-    if let Verdict::Blocked(group) = verdict {
-        stream.block(item, group);
+    match verdict {
+        Verdict::Blocked(id) => {
+            stream.groups.all.get_mut(&id).expect("it was in the way").blocked.push(item);
+        }
+        Verdict::Deferred => stream.deferred.push(item),
+        Verdict::Reshaped | Verdict::Free | Verdict::Apart => return verdict,
     }
+    stream.block(item);
     verdict
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use hecs::{Entity, EntityRef};
-use speleo_engine::{BuiltTile, Seams, Snapshot, TileCoord};
+use speleo_engine::{BuiltTile, Snapshot, TileCoord};
 use speleo_jobs::JobId;
 
 use super::Stream;
 use super::components::{
     Anticipated, Building, Built, Change, Edited, Failed, Growing, Item, Shown,
 };
+use super::groups::Purpose;
 use super::publish::show_props;
 use crate::work::{CellWork, FieldSource, FinerTile, GraphBuilder, Phase, Task, TileWork};
 use crate::{FrameReport, Subject, View};
@@ -48,7 +49,7 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
     }
     let (base, sequence, is_edited) =
         (current_build(entity), view.sequence(), entity.has::<Edited>());
-    if let Some(tile) = base.clone().filter(|base| base.seams() == seams) {
+    if let Some(tile) = base.as_ref().and_then(|base| base.with_seams(seams)).map(Arc::new) {
         stream.remove::<Building>(item);
         stream.insert(item, Built { tile, sequence });
         return false;
@@ -58,8 +59,11 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
         .flatten()
         .filter(|early| early.1 == seams);
     let task = anticipated.map(|early| early.0).unwrap_or_else(|| {
-        let (field, finer) =
-            (FieldSource::Known(view.snapshot().clone()), finer_tiles(stream, tile, seams));
+        let field = FieldSource::Known(view.snapshot().clone());
+        let finer = match &base {
+            Some(base) => sources(stream, base.finer_tiles(seams)),
+            None => sources(stream, seams.finer_tiles(tile)),
+        };
         Task::new(
             Some(Subject::Tile(tile)),
             TileWork { tile, seams, field, base, finer, phase: Phase::New },
@@ -69,18 +73,19 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
     true
 }
 
-fn finer_tiles(stream: &Stream, tile: TileCoord, seams: Seams) -> Vec<(TileCoord, FinerTile)> {
+/// Those of some finer tiles that a seam can read.
+fn sources(stream: &Stream, finer: impl Iterator<Item = TileCoord>) -> Vec<(TileCoord, FinerTile)> {
     let source = |finer| {
         let entity = stream.entity(Item::Tile(finer))?;
         let building = current_task(entity).map(|building| FinerTile::Building(building.task));
         Some((finer, building.or_else(|| current_build(entity).map(FinerTile::Built))?))
     };
-    seams.finer_tiles(tile).filter_map(source).collect()
+    finer.filter_map(source).collect()
 }
 
-/// The tasks of the groups that show edits, or else of the others, oldest first.
-pub(crate) fn builds(stream: &Stream, urgent: bool) -> impl Iterator<Item = Entity> {
-    let groups = stream.groups.all.values().filter(move |group| group.is_urgent == urgent);
+/// The tasks of the groups of one purpose, oldest first.
+pub(crate) fn builds(stream: &Stream, purpose: Purpose) -> impl Iterator<Item = Entity> {
+    let groups = stream.groups.all.values().filter(move |group| group.purpose == purpose);
     groups.flat_map(|group| &group.builds).copied()
 }
 
@@ -176,6 +181,6 @@ fn current_build(entity: EntityRef) -> Option<Arc<BuiltTile>> {
     }
 }
 
-pub(super) fn has_seen_edits(entity: EntityRef, sequence: u64) -> bool {
+fn has_seen_edits(entity: EntityRef, sequence: u64) -> bool {
     entity.get::<&Edited>().is_none_or(|edited| edited.0 <= sequence)
 }

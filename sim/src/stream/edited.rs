@@ -9,6 +9,7 @@ use speleo_engine::{Edit, Footprint, Snapshot, TileCoord};
 
 use super::Stream;
 use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Props, Shown};
+use super::groups::Purpose;
 use super::publish::standing;
 use crate::Subject;
 use crate::records::{AppliedBatch, BatchWork};
@@ -71,7 +72,7 @@ pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch) {
             stream.requeue(item);
         }
         if let Some(group) = stream.groups.owner(item).filter(|_| is_building) {
-            (group.is_sealed, group.is_urgent) = (true, true);
+            (group.is_sealed, group.purpose) = (true, Purpose::Edits);
         }
     }
 }
@@ -98,7 +99,7 @@ pub(super) fn show_edits(stream: &mut Stream, tiles: &[TileCoord]) {
     let Some(group) = tiles.first().and_then(|&tile| stream.groups.owner(Item::Tile(tile))) else {
         return;
     };
-    group.is_urgent = true;
+    group.purpose = Purpose::Edits;
     if !unplanned.is_empty() {
         group.max_size = group.size + URGENT_GROWTH;
     }
@@ -109,15 +110,24 @@ pub(super) fn outdated_tiles(stream: &mut Stream) -> Vec<TileCoord> {
     stream.items_with::<Edited>().into_iter().filter_map(Item::tile).collect()
 }
 
-/// Moves out the tiles that touch any of `seeds`, or any tile that does, and so on.
-pub(super) fn take_touching(tiles: &mut Vec<TileCoord>, seeds: &[TileCoord]) -> Vec<TileCoord> {
+/// The tiles that touch any of `seeds`, or any tile that does, and so on.
+pub(super) fn touching(tiles: &[TileCoord], seeds: &[TileCoord]) -> Vec<TileCoord> {
+    let has_any = tiles.iter().any(|&tile| seeds.iter().any(|&seed| touch(seed, tile)));
+    if has_any { take_touching(&mut tiles.to_vec(), seeds) } else { Vec::new() }
+}
+
+/// Moves those out of `tiles`.
+fn take_touching(tiles: &mut Vec<TileCoord>, seeds: &[TileCoord]) -> Vec<TileCoord> {
     let (mut found, mut next) = (Vec::new(), 0);
     while let Some(&tile) = seeds.iter().chain(&found).nth(next).filter(|_| !tiles.is_empty()) {
-        let around = TileCoord::to_box(tile).at_level(0).grown(1);
-        found.extend(tiles.extract_if(.., |&mut other| around.overlaps(other)));
+        found.extend(tiles.extract_if(.., |&mut other| touch(tile, other)));
         next += 1;
     }
     found
+}
+
+fn touch(tile: TileCoord, other: TileCoord) -> bool {
+    tile.to_box().at_level(0).grown(1).overlaps(other)
 }
 
 /// Takes away the props that edits and harvests have removed, and brings back what an undo has.

@@ -10,12 +10,11 @@ use super::Stream;
 use super::components::{
     Building, Built, Change, Edited, Failed, Growing, Item, Props, Shown, Split, Wanted,
 };
-use super::groups::GroupId;
 use super::queue::Place;
 
 /// A difference between an entity and what is wanted of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Need {
+pub(super) enum Need {
     Split,
     Merge,
     Show,
@@ -109,6 +108,10 @@ impl Stream {
         wanted.is_covered && wanted.distance < self.horizon(item) && !self.splits.contains(&item)
     }
 
+    pub(super) fn need_of(&self, item: Item) -> Option<Need> {
+        self.need(item, self.entity(item)?, &self.wanted(item))
+    }
+
     fn need(&self, item: Item, entity: EntityRef, wanted: &Wanted) -> Option<Need> {
         let is_near = wanted.distance < self.horizon(item);
         if entity.has::<Split>() {
@@ -192,9 +195,8 @@ impl Stream {
         }
     }
 
-    /// Takes an item out of its line until a group is published.
-    pub(super) fn block(&mut self, item: Item, group: GroupId) {
-        self.groups.all.get_mut(&group).expect("it was in the way").blocked.push(item);
+    /// Takes an item out of its line until it is requeued.
+    pub(super) fn block(&mut self, item: Item) {
         let wanted =
             self.entities.query_one_mut::<&mut Wanted>(self.index[&item]).expect("all have it");
         self.queue.move_item(item, wanted.place.replace(Place::Blocked), Some(Place::Blocked));
@@ -203,21 +205,26 @@ impl Stream {
     /// Makes a change a part of the group that has claimed the item.
     pub(super) fn plan_change(&mut self, item: Item, change: Change) {
         let Some(entity) = self.entity(item) else { return };
-        let (is_new, is_shown) = (!entity.has::<Change>(), entity.has::<Shown>());
-        if change == Change::Show && entity.has::<Failed>() {
-            self.remove::<Failed>(item);
-        }
-        if change == Change::Remove && !is_shown {
-            self.take_back(item);
-        } else {
-            match change {
-                Change::Show => self.due.push(item),
-                Change::Remove => self.cancel(item),
+        let (id, was_held, is_new) = (entity.entity(), is_held(entity), !entity.has::<Change>());
+        match change {
+            Change::Remove if !entity.has::<Shown>() => {
+                self.take_back(item);
+                return self.requeue(item);
             }
-            self.groups.owner(item).expect("it was claimed").size += usize::from(is_new);
-            self.insert(item, change);
+            Change::Remove => self.cancel(item),
+            Change::Show if entity.has::<Failed>() => _ = self.remove::<Failed>(item),
+            Change::Show => {}
         }
-        self.requeue(item);
+        self.due.extend(Some(item).filter(|_| change == Change::Show));
+        if is_new {
+            let group = self.groups.owner(item).expect("it was claimed");
+            group.changes.push(id);
+            group.size += 1;
+        }
+        self.entities.insert_one(id, change).expect("it was just read");
+        if was_held != (change == Change::Show) {
+            self.requeue(item);
+        }
     }
 
     /// Cancels its jobs, and takes it from the host in this frame.

@@ -12,19 +12,28 @@ use super::components::Item;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct GroupId(u64);
 
+/// What a group is for. One that is for both counts as for edits, which go first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Purpose {
+    #[default]
+    Viewers,
+    /// It stands between an edit and the host's meshes.
+    Edits,
+}
+
 #[derive(Default)]
 pub(super) struct Group {
     /// What it changes, and the tiles that must not change around that.
     pub claims: SmallVec<[Item; 1]>,
-    /// Those of them that are building, in order.
+    /// Those of them that have been given a change, and those that are building, in order.
+    pub changes: SmallVec<[Entity; 2]>,
     pub builds: SmallVec<[Entity; 2]>,
     /// What needs some of its claims, and could not join it.
     pub blocked: Vec<Item>,
     /// At least the number of tiles that it changes, and the number that joining may take it to.
     pub size: usize,
     pub max_size: usize,
-    /// Whether it stands between an edit and the host's meshes.
-    pub is_urgent: bool,
+    pub purpose: Purpose,
     /// An edit has touched a tile that it is building. It is finished and shown as it is, and nothing
     /// can join it, since that would be built from another field.
     pub is_sealed: bool,
@@ -64,23 +73,18 @@ impl Groups {
         let others: Vec<_> = ids.iter().skip(1).filter_map(|id| self.all.remove(id)).collect();
         let group =
             self.all.entry(id).or_insert(Group { max_size: self.max_size, ..Group::default() });
+        group.claims.reserve(items.len());
         let claims = others.iter().flat_map(|other| &other.claims).chain(items).copied();
         group.claims.extend(claims.filter(|&item| self.owners.insert(item, id) != Some(id)));
         for other in others {
+            group.changes.extend(other.changes);
             group.builds.extend(other.builds);
             group.blocked.extend(other.blocked);
             group.size += other.size;
             group.max_size = group.max_size.min(other.max_size);
-            group.is_urgent |= other.is_urgent;
+            group.purpose = group.purpose.max(other.purpose);
         }
         group
-    }
-
-    /// An empty group, which is published as this frame ends.
-    pub fn until_next_frame(&mut self) -> GroupId {
-        let id = self.next;
-        self.join(&[], &[]);
-        id
     }
 
     pub fn owner(&mut self, item: Item) -> Option<&mut Group> {

@@ -1,6 +1,7 @@
 //! Tiles and cells as entities, and the systems that stream them. Only barriers call those.
 
 mod admit;
+mod allowance;
 mod build;
 mod caps;
 mod components;
@@ -18,13 +19,13 @@ mod viewers;
 mod want;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use ahash::{AHashMap, AHashSet};
 use hecs::Entity;
 use speleo_engine::{BuiltTile, CellCoord, Footprint, Mesh, Prop, PropId, Scale, TileCoord};
 
 pub(crate) use admit::admit_changes;
+pub(crate) use allowance::Allowance;
 pub(crate) use build::{
     builds, collect_builds, schedule_anticipated, schedule_builds, start_builds,
 };
@@ -32,8 +33,9 @@ pub use caps::MAX_TILES;
 pub(crate) use caps::keep_within_caps;
 use components::{Edited, Item, Props, Shown};
 pub(crate) use edited::{anticipate_edits, forget_anticipated, group_edited, mark_edited};
+pub(crate) use groups::Purpose;
 pub(crate) use publish::{publish_edits, publish_for_viewers};
-pub(crate) use swap::{begin_swap, end_swap};
+pub(crate) use swap::{begin_swap, end_swap, make_room_for_swap};
 pub(crate) use validate::validate;
 pub(crate) use want::follow_viewers;
 
@@ -49,12 +51,16 @@ pub(crate) struct Stream {
     /// A viewer's move that is only partly reflected.
     review: Option<want::Review>,
     turns: admit::Turns,
+    /// What is out of its line until the next frame.
+    deferred: Vec<Item>,
     /// What this barrier has planned to show, and has no task yet.
     due: Vec<Item>,
     /// The edits and harvests that the host's props do not show yet.
     edited_ground: Vec<Footprint>,
     harvested: Vec<PropId>,
     horizons: caps::Horizons,
+    /// The most that the old and the new meshes should take together during a swap.
+    swap_bytes: usize,
     limits: Limits,
     scale: Scale,
 }
@@ -67,43 +73,10 @@ pub(crate) struct Limits {
     pub props: usize,
 }
 
-/// How much a system may do in one barrier. Its steps take a microsecond or two each.
-#[derive(Clone, Copy)]
-pub(crate) struct Allowance {
-    /// In lockstep they are the only limit, so that the clock decides nothing.
-    pub steps: usize,
-    /// When its time began, and how much there is.
-    pub clock: Option<(Instant, Duration)>,
-}
-
-impl Allowance {
-    const UNLIMITED: Self = Self { steps: usize::MAX, clock: None };
-
-    /// Returns whether there is any left.
-    fn spend(&mut self, steps: usize) -> bool {
-        self.steps = self.steps.saturating_sub(steps);
-        self.steps > 0 && self.clock.is_none_or(|(start, time)| start.elapsed() < time)
-    }
-
-    /// With its time doubled for each frame that its work has been put off, so that a short budget
-    /// delays nothing for long.
-    fn after_delay(self, frames: u32) -> Self {
-        let stretch = |time: Duration| {
-            time.max(LEAST_STRETCHED).saturating_mul(1 << frames.min(MOST_DOUBLINGS))
-        };
-        let clock =
-            self.clock.map(|(start, time)| (start, if frames == 0 { time } else { stretch(time) }));
-        Self { clock, ..self }
-    }
-}
-
-const LEAST_STRETCHED: Duration = Duration::from_micros(20);
-const MOST_DOUBLINGS: u32 = 5;
-
 impl Stream {
     pub fn new(scale: Scale, limits: Limits) -> Self {
         let (entities, index, queue, groups, outbox, viewers, review, turns) = Default::default();
-        let (splits, due, edited_ground, harvested, horizons) = Default::default();
+        let (splits, deferred, due, edited_ground, harvested, horizons) = Default::default();
         Self {
             entities,
             index,
@@ -114,10 +87,12 @@ impl Stream {
             viewers,
             review,
             turns,
+            deferred,
             due,
             edited_ground,
             harvested,
             horizons,
+            swap_bytes: 0,
             limits,
             scale,
         }
@@ -164,18 +139,21 @@ impl Stream {
         self.tiles().iter().filter_map(|(_, tile)| tile.mesh().cloned()).collect()
     }
 
-    /// Visits the props that the host holds, a cell at a time, in no set order.
-    pub fn visit_props(&self, mut visit: impl FnMut(&[Prop])) {
+    /// The props that the host holds, in no set order.
+    pub fn props(&self) -> Vec<Prop> {
         if self.outbox.is_swapping() {
-            return self.outbox.unsent().1.for_each(|props| visit(props));
+            return self.outbox.unsent().1.flat_map(|props| props.iter().cloned()).collect();
         }
-        self.entities.query::<&Props>().iter().for_each(|props| visit(&props.standing));
+        let mut cells = self.entities.query::<&Props>();
+        cells.iter().flat_map(|props| props.standing.iter().cloned()).collect()
     }
 
+    /// Whether the host holds a prop.
     pub fn holds(&self, id: PropId) -> bool {
-        let mut is_held = false;
-        self.visit_props(|props| is_held |= outbox::contains(props, id));
-        is_held
+        if self.outbox.is_swapping() {
+            return self.outbox.unsent().1.any(|props| outbox::contains(props, id));
+        }
+        self.entities.query::<&Props>().iter().any(|props| outbox::contains(&props.standing, id))
     }
 
     /// Whether all that the seated viewers want is shown or under way.
@@ -189,19 +167,10 @@ impl Stream {
     }
 
     fn waiting_tasks(&self) -> usize {
-        builds(self, false).count()
+        builds(self, Purpose::Viewers).count()
     }
 
     fn unpublished(&self) -> usize {
         self.entities.query::<&components::Change>().iter().len()
-    }
-
-    /// Whether a frame can take so many more mesh changes. It can always take its first, and its first
-    /// after the `for_edits` that show edits, or a held drill would keep a large group out for ever.
-    fn has_room_for(&self, changes: usize, for_edits: usize) -> bool {
-        let changed = self.outbox.changed_meshes();
-        changed == for_edits
-            || self.outbox.is_swapping()
-            || changed + changes <= self.limits.changes
     }
 }

@@ -18,11 +18,13 @@ struct Difference<T> {
 pub(crate) struct Outbox {
     meshes: BTreeMap<TileCoord, Difference<Arc<Mesh>>>,
     props: BTreeMap<CellCoord, Difference<Arc<[Prop]>>>,
+    /// How many of the changed meshes show edits.
+    edited_meshes: usize,
     pub(super) held: Totals,
     pub tiles: TileSet,
     /// The memory of the meshes that the host has heard of.
     pub sent_mesh_bytes: usize,
-    /// While a new spec's world is built, the host hears nothing and keeps the old one.
+    /// While a new spec's world is built, the host hears nothing of it and keeps the old one.
     pub(super) is_swapping: bool,
 }
 
@@ -39,8 +41,16 @@ impl Outbox {
         self.is_swapping
     }
 
-    pub(super) fn changed_meshes(&self) -> usize {
-        self.meshes.len()
+    /// Whether `more` mesh changes keep this frame within `cap`. There is always room for its first,
+    /// and its first after the edits', or a held drill would keep a large group out for ever.
+    pub(super) fn has_room_for(&self, more: usize, cap: usize) -> bool {
+        let changed = self.meshes.len();
+        self.is_swapping || changed == self.edited_meshes || changed + more <= cap
+    }
+
+    /// Notes that the changes so far are all of this frame's that show edits.
+    pub(super) fn end_edits(&mut self) {
+        self.edited_meshes = self.meshes.len();
     }
 
     /// What the host holds that has been taken back without its hearing of that.
@@ -60,14 +70,20 @@ impl Outbox {
         new: Option<&BuiltTile>,
         is_current: bool,
     ) {
-        let [before, after] = [old, new].map(|built| built.and_then(BuiltTile::mesh).cloned());
-        let bytes = |mesh: &Option<Arc<Mesh>>| mesh.as_ref().map_or(0, |mesh| mesh.bytes());
-        self.held.mesh_bytes = self.held.mesh_bytes + bytes(&after) - bytes(&before);
         self.held.tiles = self.held.tiles + usize::from(new.is_some()) - usize::from(old.is_some());
-        self.tiles.set(tile, new.map(|_| is_current));
-        if before.as_ref().map(Arc::as_ptr) != after.as_ref().map(Arc::as_ptr) {
-            self.meshes.entry(tile).or_insert(Difference { before, after: None }).after = after;
+        let state = new.map(|_| is_current);
+        // A write copies a path of the set, since views share it.
+        if old.is_none() || state != Some(self.tiles.is_current(tile)) {
+            self.tiles.set(tile, state);
         }
+        let [before, after] = [old, new].map(|built| built.and_then(BuiltTile::mesh));
+        if before.map(Arc::as_ptr) == after.map(Arc::as_ptr) {
+            return;
+        }
+        let bytes = |mesh: Option<&Arc<Mesh>>| mesh.map_or(0, |mesh| mesh.bytes());
+        self.held.mesh_bytes = self.held.mesh_bytes + bytes(after) - bytes(before);
+        let first = Difference { before: before.cloned(), after: None };
+        self.meshes.entry(tile).or_insert(first).after = after.cloned();
     }
 
     pub(super) fn mark_outdated(&mut self, tile: TileCoord) {
@@ -85,9 +101,30 @@ impl Outbox {
         }
     }
 
+    /// During a swap, removes the old world's coarsest meshes, up to `cap` of them, until it and the new
+    /// take no more than `bytes`. It leaves level 0. `old` are the tiles that the host has heard of.
+    pub(super) fn send_removals(
+        &mut self,
+        bytes: usize,
+        cap: usize,
+        old: &mut TileSet,
+        events: &mut Events,
+    ) {
+        for (&tile, mesh) in self.meshes.iter_mut().rev().take_while(|(tile, _)| tile.level > 0) {
+            if self.sent_mesh_bytes + self.held.mesh_bytes <= bytes || events.meshes.len() >= cap {
+                break;
+            }
+            let Some(mesh) = mesh.before.take() else { continue };
+            self.sent_mesh_bytes -= mesh.bytes();
+            old.set(tile, None);
+            events.meshes.push(MeshEvent::Remove(tile));
+        }
+        events.meshes.reverse();
+    }
+
     /// Reports the net changes.
     pub fn send(&mut self, events: &mut Events) {
-        self.sent_mesh_bytes = self.held.mesh_bytes;
+        (self.sent_mesh_bytes, self.edited_meshes) = (self.held.mesh_bytes, 0);
         for (tile, Difference { before, after }) in std::mem::take(&mut self.meshes) {
             events.meshes.extend(match (before, after) {
                 (None, after) => after.map(MeshEvent::Add),

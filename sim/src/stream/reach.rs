@@ -74,12 +74,7 @@ impl Reach {
         let cover = tiles(far, 0, before.map(|before| before.cover));
         let cover = if viewer.collision_only { detail[0] } else { cover.union(detail[0]) };
 
-        let mut splits = Vec::<TileBox>::new();
-        for own in detail.iter().map(|tiles| tiles.at_level(tiles.level + 1)) {
-            splits.push(
-                splits.last().map_or(own, |inner| own.union(inner.grown(1).at_level(own.level))),
-            );
-        }
+        let splits = balanced(&detail);
         let props = (!viewer.collision_only).then_some(props);
         let cells =
             props.map_or(Vec::new(), |props| cell_ranges(plan, center, props, cover, before));
@@ -92,8 +87,17 @@ impl Reach {
         Self::new(viewer, plan, Some(&self).filter(|old| old.scale == plan.spec().scale()))
     }
 
+    /// The same ground and the same cover, with all between them as coarse as it can be.
+    pub fn coarse(mut self) -> Self {
+        let ground = self.boxes.detail[0];
+        self.splits = balanced(&Vec::from_iter(
+            (0..self.scale.top_level()).map(|level| ground.at_level(level)),
+        ));
+        self
+    }
+
     pub fn wants_the_same(&self, other: &Self) -> bool {
-        self.boxes == other.boxes
+        self.boxes == other.boxes && self.splits == other.splits
     }
 
     /// Whether the two cover any of the same space.
@@ -155,6 +159,16 @@ impl Reach {
 
 pub(super) fn root_level(scale: Scale) -> u8 {
     scale.top_level() + LEVELS_ABOVE_TOP
+}
+
+/// The tiles to split at each level from 1, so as to have `detail` at each level from 0.
+fn balanced(detail: &[TileBox]) -> Vec<TileBox> {
+    let mut splits = Vec::<TileBox>::new();
+    for own in detail.iter().map(|tiles| tiles.at_level(tiles.level + 1)) {
+        let around_finer = splits.last().map(|inner| inner.grown(1).at_level(own.level));
+        splits.push(around_finer.map_or(own, |around| own.union(around)));
+    }
+    splits
 }
 
 /// The cells of `own` that `other` lacks.

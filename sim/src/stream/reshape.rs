@@ -9,7 +9,7 @@ use speleo_engine::{Plan, Seams, TileCoord};
 
 use super::Stream;
 use super::components::{Change, Item, Split, Wanted};
-use super::edited::{show_edits, take_touching};
+use super::edited::{show_edits, touching};
 use super::groups::GroupId;
 use super::queue::Place;
 use super::want::assess;
@@ -33,6 +33,8 @@ pub(super) enum Verdict {
     /// It needs no other step with it, or else was left since it joins no group.
     Apart,
     Blocked(GroupId),
+    /// It must wait for the next frame.
+    Deferred,
 }
 
 /// Takes a step, unless a group that it cannot join is in the way.
@@ -43,21 +45,25 @@ pub(super) fn try_step(
     outdated: &[TileCoord],
     must_join: bool,
 ) -> Verdict {
-    let (mut claims, changed) = tiles_of(stream, step);
     if matches!(step, Step::Split(tile) if stream.entity(Item::Tile(tile)).is_none()) {
         // A review has yet to reach it.
-        return Verdict::Blocked(stream.groups.until_next_frame());
+        return Verdict::Deferred;
     }
+    if must_join && matches!(step, Step::Show(_)) {
+        return Verdict::Apart;
+    }
+    let changed = changed_by(stream, step);
     let is_going = |&tile: &TileCoord| stream.wanted(Item::Tile(tile)).place == Some(Place::Hide);
     if matches!(step, Step::Merge(_)) && changed.iter().any(is_going) {
         // Once they have gone it needs no group, and so holds up nothing.
-        return Verdict::Blocked(stream.groups.until_next_frame());
+        return Verdict::Deferred;
     }
     // A new mesh must not meet one that lacks an edit, so those go with it.
-    let edited = take_touching(&mut outdated.to_vec(), &changed);
+    let edited = touching(outdated, &changed);
+    let mut claims = claimed_by(step);
     claims.extend(edited.iter().copied().map(Item::Tile));
     let owners = stream.groups.owners_of(&claims);
-    if must_join && (owners.is_empty() || matches!(step, Step::Show(_))) {
+    if must_join && owners.is_empty() {
         return Verdict::Apart;
     }
     if let Some(group) = stream.groups.obstacle(&owners, changed.len().max(1)) {
@@ -84,23 +90,28 @@ pub(super) fn try_step(
     }
 }
 
-/// The tiles that a step claims, and those of them whose meshes come, go or get other seams.
-fn tiles_of(
-    stream: &Stream,
-    step: Step,
-) -> (SmallVec<[Item; AROUND]>, SmallVec<[TileCoord; AROUND]>) {
+fn claimed_by(step: Step) -> SmallVec<[Item; AROUND]> {
+    match step {
+        Step::Show(tile) => smallvec![Item::Tile(tile)],
+        Step::Split(tile) | Step::Merge(tile) => {
+            tile.children().chain(tile.to_box().grown(1).tiles()).map(Item::Tile).collect()
+        }
+    }
+}
+
+/// The tiles whose meshes come, go or get other seams.
+fn changed_by(stream: &Stream, step: Step) -> SmallVec<[TileCoord; AROUND]> {
     let tile = match step {
-        Step::Show(tile) => return (smallvec![Item::Tile(tile)], smallvec![tile]),
+        Step::Show(tile) => return smallvec![tile],
         Step::Split(tile) | Step::Merge(tile) => tile,
     };
     let is_held = |&tile: &TileCoord| stream.is_held(Item::Tile(tile));
     let mut changed: SmallVec<_> = tile.children().chain([tile]).collect();
-    if !changed.iter().any(is_held) {
+    if !changed.iter().rev().any(is_held) {
         changed.clear();
     }
     changed.extend(Seams::neighbors().map(|offset| tile.neighbor(offset)).filter(is_held));
-    let claims = tile.children().chain(tile.to_box().grown(1).tiles());
-    (claims.map(Item::Tile).collect(), changed)
+    changed
 }
 
 fn split(stream: &mut Stream, plan: &Plan, tile: TileCoord) {

@@ -44,7 +44,8 @@ pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
         require!(index.get(&item) == Some(&entity), "the index lacks {item:?}");
         if wanted.place == Some(Place::Blocked) {
             require!(
-                groups.all.values().any(|group| group.blocked.contains(&item)),
+                stream.deferred.contains(&item)
+                    || groups.all.values().any(|group| group.blocked.contains(&item)),
                 "{item:?} waits for nothing"
             );
             queued += 1;
@@ -62,7 +63,11 @@ pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
             is_coming == (is_building || stream.has::<Built>(item)),
             "{item:?} has a build or a change without the other"
         );
-        require!(group.is_some() || !stream.has::<Change>(item), "{item:?} changes in no group");
+        require!(
+            !stream.has::<Change>(item)
+                || group.is_some_and(|group| group.changes.contains(&entity)),
+            "{item:?} changes in no group"
+        );
         require!(
             !is_building || group.is_some_and(|group| group.builds.contains(&entity)),
             "no group builds {item:?}"

@@ -96,10 +96,13 @@ fn next_review(stream: &mut Stream, view: &View, allowance: &mut Allowance) -> O
             // A swap builds for the viewers as they stood when it began, so that it ends however they
             // move. It lets go of one that has left all that behind, and takes on one that comes to
             // stand in the old world.
-            (None, true) => former.map(|former| former.renewed(&viewer, plan)).or_else(|| {
-                (view.covered(viewer.at, viewer.at) == Ok(true))
-                    .then(|| Reach::new(&viewer, plan, None))
-            }),
+            (None, true) => {
+                let is_in_old_world = || view.covered(viewer.at, viewer.at) == Ok(true);
+                let renewed = former.map(|former| former.renewed(&viewer, plan));
+                let new =
+                    renewed.or_else(|| is_in_old_world().then(|| Reach::new(&viewer, plan, None)));
+                new.map(Reach::coarse)
+            }
             (Some(old), true) => {
                 Some(old.clone()).filter(|old| old.meets(&Reach::new(&viewer, plan, None)))
             }

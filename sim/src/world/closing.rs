@@ -4,8 +4,9 @@ use super::World;
 use crate::records::AppliedBatch;
 use crate::saver::Saver;
 use crate::stream::{
-    begin_swap, builds, collect_builds, end_swap, forget_anticipated, group_edited,
-    keep_within_caps, mark_edited, publish_edits, publish_for_viewers, start_builds,
+    Purpose, begin_swap, builds, collect_builds, end_swap, forget_anticipated, group_edited,
+    keep_within_caps, make_room_for_swap, mark_edited, publish_edits, publish_for_viewers,
+    start_builds,
 };
 
 impl World {
@@ -23,10 +24,12 @@ impl World {
         publish_for_viewers(stream, self.report.number, allowance);
         keep_within_caps(stream, snapshot.plan());
         end_swap(stream);
+        make_room_for_swap(stream, &mut self.view, &mut self.events);
         self.volume.publish(&mut self.events.volume_boxes);
 
-        self.pace.learn(finished, builds(stream, false).next().is_some());
-        self.pace.edits_overran = !self.records.is_empty() || builds(stream, true).next().is_some();
+        self.pace.learn(finished, builds(stream, Purpose::Viewers).next().is_some());
+        self.pace.edits_overran =
+            !self.records.is_empty() || builds(stream, Purpose::Edits).next().is_some();
         self.tell_host();
     }
 

@@ -155,8 +155,7 @@ impl World {
 
     /// The props now handed out, by id.
     pub fn props(&self) -> Vec<Prop> {
-        let mut props = Vec::new();
-        self.stream.visit_props(|cell| props.extend_from_slice(cell));
+        let mut props = self.stream.props();
         props.sort_by_key(|prop| prop.id);
         props
     }

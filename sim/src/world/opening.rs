@@ -5,8 +5,8 @@ use std::time::Instant;
 use super::World;
 use crate::command::Command;
 use crate::stream::{
-    admit_changes, anticipate_edits, builds, follow_viewers, forget_anticipated, group_edited,
-    schedule_anticipated, schedule_builds, start_builds,
+    Purpose, admit_changes, anticipate_edits, builds, follow_viewers, forget_anticipated,
+    group_edited, schedule_anticipated, schedule_builds, start_builds,
 };
 use crate::{Applied, Budget, Outcome, Refusal};
 
@@ -25,7 +25,7 @@ impl World {
         if !is_new_batch {
             group_edited(stream);
         }
-        admit_changes(stream, plan, pace.tasks(), pace.for_changes());
+        admit_changes(stream, plan, pace.tasks(), pace.max_group(), pace.for_changes());
         start_builds(stream, &self.view);
         if let Some(batch) = self.records.task().filter(|_| is_new_batch) {
             anticipate_edits(stream, batch, self.records.edits());
@@ -79,18 +79,26 @@ impl World {
         let yields = pace.edits_overran && self.report.number.is_multiple_of(EDIT_FRAMES);
         let ahead = if yields { nearest } else { 0 };
 
-        schedule_builds(stream, &mut graph, builds(stream, false).take(ahead));
+        schedule_builds(stream, &mut graph, builds(stream, Purpose::Viewers).take(ahead));
         let edit = self.records.task().and_then(|batch| graph.add(batch, &[]));
         schedule_anticipated(stream, &mut graph, edit);
-        schedule_builds(stream, &mut graph, builds(stream, true).take(pace.most_scheduled()));
-        schedule_builds(stream, &mut graph, builds(stream, false).take(nearest).skip(ahead));
+        schedule_builds(
+            stream,
+            &mut graph,
+            builds(stream, Purpose::Edits).take(pace.most_scheduled()),
+        );
+        schedule_builds(
+            stream,
+            &mut graph,
+            builds(stream, Purpose::Viewers).take(nearest).skip(ahead),
+        );
         // The volume gets a small share after the nearest tiles, so that neither starves the other.
         let mut parts = Vec::new();
         volume.schedule(&mut graph, 0..volume_share, &mut parts);
         schedule_builds(
             stream,
             &mut graph,
-            builds(stream, false).take(pace.most_scheduled()).skip(nearest),
+            builds(stream, Purpose::Viewers).take(pace.most_scheduled()).skip(nearest),
         );
         volume.schedule(&mut graph, volume_share..pace.tasks(), &mut parts);
         graph.start(pace.deadline())

@@ -9,6 +9,9 @@ use crate::stream::Allowance;
 /// The tasks that a lockstep frame starts, and the range of the same under a time budget.
 const LOCKSTEP_TASKS: usize = 128;
 const TIMED_TASKS: RangeInclusive<usize> = 8..=4096;
+/// The range of the most tiles in a group. A larger one shares more seams, but arrives later and takes
+/// longer to publish.
+const MAX_GROUP: RangeInclusive<usize> = 64..=256;
 /// The most steps that a system takes in one barrier.
 const MOST_STEPS: usize = 8192;
 
@@ -58,6 +61,12 @@ impl Pace {
     /// How many of the viewers' tasks to have waiting.
     pub fn tasks(&self) -> usize {
         self.timed.map_or(LOCKSTEP_TASKS, |_| self.timed_tasks)
+    }
+
+    /// The tiles to which a group may grow: under a time budget, about as many as a frame finishes.
+    pub fn max_group(&self) -> usize {
+        let tiles = self.timed.map_or(usize::MAX, |_| self.timed_tasks / 2);
+        tiles.clamp(*MAX_GROUP.start(), *MAX_GROUP.end())
     }
 
     /// How many tasks of one kind to put in the graph.
