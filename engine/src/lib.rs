@@ -52,11 +52,11 @@ pub use build::tile::{BuiltTile, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};
 #[doc(hidden)]
 pub use density::noise::bench_noise;
-pub use dig::edit::{Brush, Edit, MAX_PIECE_WIDTH, STRENGTH_STEPS};
+pub use dig::edit::{Brush, Edit, EditShare, FinishedShare, MAX_PIECE_WIDTH, STRENGTH_STEPS};
 pub use dig::fall::Piece;
 pub use dig::ledger::{
     Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
-    UndoStep,
+    Touched, UndoStep,
 };
 pub use generate::plan::{Passage, Plan, Stratum};
 pub use generate::prop::{Prop, PropId};
@@ -65,6 +65,9 @@ pub use lattice::grid::{
     MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position,
 };
 pub use lattice::simd::{InstructionSet, UnavailableInstructions};
-pub use query::{Biome, Hit, MAX_RAY_LENGTH, Place, Route, Sample, Verdict, WaterPlane};
-pub use world::edits::{Action, Brick, BrickContent, ChunkCoord, Footprint, Mask};
+pub use query::{
+    Biome, Hit, MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Place, Route, Sample, Survey, Verdict, WaterPlane,
+};
+pub use world::amounts::Volumes;
+pub use world::edits::{Action, Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Mask};
 pub use world::snapshot::Snapshot;

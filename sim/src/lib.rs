@@ -63,9 +63,10 @@ pub use source::Source;
 pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
     Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Hit, InputError, InstructionSet, Layer,
-    MAX_COORDINATE, MAX_PIECE_WIDTH, MAX_RAY_LENGTH, Mesh, Passage, Piece, Place, Plan, Prop,
-    PropId, RecordError, Route, Sample, Scale, Snapshot, Spent, Stratum, TILE_CELLS, TileBox,
-    TileCoord, UnavailableInstructions, Verdict, Vertex, WaterPlane, spec,
+    MAX_COORDINATE, MAX_PIECE_WIDTH, MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Mesh, Passage, Piece, Place,
+    Plan, Prop, PropId, RecordError, Route, Sample, Scale, Snapshot, Spent, Stratum, Survey,
+    TILE_CELLS, TileBox, TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane,
+    spec,
 };
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,

@@ -1,14 +1,17 @@
 //! Tests that cross packages. They use only public APIs.
 #![cfg(test)]
 
+mod coats;
 mod companions;
 mod coop;
 mod determinism;
+mod digger;
 mod edits;
 mod falling;
 mod field;
 mod frames;
 mod host;
+mod joints;
 mod keys;
 mod landmarks;
 mod materials;
@@ -17,6 +20,7 @@ mod pinned;
 mod planning;
 mod profiling;
 mod props;
+mod props_and_edits;
 mod queries;
 mod route;
 mod saves;
@@ -30,3 +34,4 @@ mod volume;
 mod warnings;
 mod world_files;
 mod worlds;
+mod yields;

@@ -133,6 +133,14 @@ pub fn props_within(spec: &Spec, half: f64) -> Vec<Prop> {
     props
 }
 
+/// [`slab`] with veins of hard ore, and a soft clay to fill with.
+pub fn veined() -> Spec {
+    slab_with(
+        "veins = { rock = 'ore', share = 0.4, wavelength = 4 }",
+        "rocks = { ore.hardness = 3, clay.hardness = 0.5 }",
+    )
+}
+
 pub fn changed(spec: &Spec, change: impl FnOnce(&mut speleo::spec::WorldDef)) -> Spec {
     let mut def = spec.def().clone();
     change(&mut def);

@@ -5,10 +5,12 @@ mod place;
 mod ray;
 mod sample;
 mod spawn;
+mod survey;
 mod sweep;
 mod walk;
 
 pub use place::{Biome, Place, WaterPlane};
 pub use ray::{Hit, MAX_RAY_LENGTH};
 pub use sample::Sample;
+pub use survey::{MAX_SURVEY_CELLS, Survey};
 pub use walk::{Route, Verdict};

@@ -7,12 +7,15 @@ use crate::generate::spec::Spec;
 use crate::lattice::grid::Scale;
 use crate::lattice::simd::InstructionSet;
 use crate::world::edits::Edits;
+use crate::world::generated_bricks::GeneratedBricks;
 use crate::world::harvested::Harvested;
 
 /// A plan and its edits at one moment. It never changes, and is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub(crate) plan: Arc<Plan>,
+    /// They go with the plan.
+    pub(crate) generated_bricks: Arc<GeneratedBricks>,
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
     pub(crate) simd: InstructionSet,
@@ -27,7 +30,8 @@ impl Snapshot {
     /// A world with no edits that shares a plan.
     #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        Self { plan, edits: Edits::default(), harvested: Harvested::default(), simd }
+        let (generated_bricks, edits, harvested) = Default::default();
+        Self { plan, generated_bricks, edits, harvested, simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -39,7 +43,13 @@ impl Snapshot {
     /// The same world, sharing nothing that was derived from its spec.
     #[doc(hidden)]
     pub fn replanned(&self, simd: InstructionSet) -> Self {
-        Self { plan: Arc::new(Plan::new(self.plan.spec().clone())), simd, ..self.clone() }
+        Self { simd, ..self.with_spec(self.plan.spec().clone()) }
+    }
+
+    /// The same edits and harvests, in the terrain of a spec.
+    pub(crate) fn with_spec(&self, spec: Spec) -> Self {
+        let (edits, harvested) = (self.edits.clone(), self.harvested.clone());
+        Self { edits, harvested, ..Self::new(spec, self.simd) }
     }
 
     /// The layout of the generated world.

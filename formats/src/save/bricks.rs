@@ -5,27 +5,26 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use speleo_engine::{Brick, BrickContent, Mask, PlacedBrick};
+use speleo_engine::{Brick, BrickContent, BrickRocks, Mask, PlacedBrick};
 
 use super::Allowance;
 use super::envelope::{FormatError, compress, damaged, decode, decompress, encode};
 
 const PAGE_BRICKS: usize = 128;
-/// A brick has at most 512 rock types, with names of at most 255 bytes.
-const MAX_PAGE_BYTES: usize = PAGE_BRICKS * 192 * 1024;
+/// A brick has at most 512 rock types, with names of at most 255 bytes, and as many in its mixtures.
+const MAX_PAGE_BYTES: usize = PAGE_BRICKS * 384 * 1024;
 const POINTS: usize = 512;
-/// About the bytes of memory of: a brick's entries in the reader's lists, a brick without its
-/// limits and rock types, one side's limits, a rock type without its name, and a chunk.
+/// About the bytes of memory of: a brick's entries in the reader's lists, what the allocator adds to
+/// a brick, and a chunk.
 const ROW_BYTES: usize = 96;
-const BRICK_BYTES: usize = 384;
-const LIMITS_BYTES: usize = 2 * POINTS;
-const MATERIAL_BYTES: usize = 112;
+const ALLOCATION_BYTES: usize = 64;
 const CHUNK_BYTES: usize = 640;
 /// Bricks along a chunk's edge, as a power of two.
 const CHUNK_SHIFT: u32 = 2;
 /// From one point of a brick to the next along X, Y and Z.
 const STRIDES: [usize; 3] = [1, 8, 64];
 
+/// A brick. Version 1 has no [`Layers`] after it.
 #[derive(Serialize, Deserialize)]
 struct Row {
     index: [i32; 3],
@@ -33,6 +32,14 @@ struct Row {
     limits: [Vec<i16>; 2],
     marks: [[u64; 8]; 2],
     materials: Vec<(String, [u64; 8])>,
+}
+
+/// Where rock types lie on each other: a brick's mixtures and its borders. Each point's number is
+/// stored as its difference from the one before.
+#[derive(Default, Serialize, Deserialize)]
+struct Layers {
+    mixtures: Vec<(String, Vec<(u16, u16)>)>,
+    borders: Vec<(u16, i16)>,
 }
 
 /// Holds the brick last written in each place.
@@ -47,6 +54,7 @@ pub(super) struct PageReader<'a> {
     distinct: HashMap<u64, Arc<Brick>>,
     chunks: HashSet<[i32; 3]>,
     allowance: &'a mut Allowance,
+    version: u8,
 }
 
 impl PageWriter {
@@ -57,7 +65,7 @@ impl PageWriter {
         bricks.chunks(PAGE_BRICKS).map(page).collect()
     }
 
-    fn row_of(&mut self, PlacedBrick { index, brick }: &PlacedBrick) -> Row {
+    fn row_of(&mut self, PlacedBrick { index, brick }: &PlacedBrick) -> (Row, Layers) {
         let last = BrickContent::of(self.0.insert(*index, brick.clone()).flatten().as_deref());
         let own = BrickContent::of(brick.as_deref());
         let limits = [0, 1].map(|side| {
@@ -71,23 +79,26 @@ impl PageWriter {
             }
             if own == last { Vec::new() } else { values }
         });
-        Row {
+        let BrickRocks { materials, mixtures, borders } = &own.rocks;
+        let row = Row {
             index: *index,
             limits,
             marks: [0, 1].map(|side| xor(own.marks[side].0, last.marks[side].0)),
-            materials: own
-                .materials
+            materials: materials
                 .iter()
                 .map(|(name, points)| (name.to_string(), points.0))
                 .collect(),
-        }
+        };
+        let mixtures = mixtures.iter().map(|(name, cells)| (name.to_string(), to_gaps(cells)));
+        (row, Layers { mixtures: mixtures.collect(), borders: to_gaps(borders) })
     }
 }
 
 impl<'a> PageReader<'a> {
-    pub fn new(allowance: &'a mut Allowance) -> Self {
+    /// For the pages of a format version.
+    pub fn new(allowance: &'a mut Allowance, version: u8) -> Self {
         let (last, distinct, chunks) = Default::default();
-        Self { last, distinct, chunks, allowance }
+        Self { last, distinct, chunks, allowance, version }
     }
 
     pub fn read(&mut self, page: &[u8]) -> Result<Vec<PlacedBrick>, FormatError> {
@@ -96,14 +107,22 @@ impl<'a> PageReader<'a> {
         if count > PAGE_BRICKS {
             return Err(damaged("a page has too many bricks"));
         }
-        decode::<Vec<Row>>(&bytes)?.into_iter().map(|row| self.brick_of(row)).collect()
+        let rows: Vec<(Row, Layers)> = match self.version {
+            1 => decode::<Vec<Row>>(&bytes)?
+                .into_iter()
+                .map(|row| (row, Layers::default()))
+                .collect(),
+            _ => decode(&bytes)?,
+        };
+        rows.into_iter().map(|(row, layers)| self.brick_of(row, layers)).collect()
     }
 
     fn brick_of(
         &mut self,
         Row { index, limits, marks, materials }: Row,
+        Layers { mixtures, borders }: Layers,
     ) -> Result<PlacedBrick, FormatError> {
-        if materials.len() > POINTS {
+        if materials.len().max(mixtures.len()) > POINTS {
             return Err(damaged("a brick has more rock types than points"));
         }
         let is_new_chunk = self.chunks.insert(index.map(|index| index >> CHUNK_SHIFT));
@@ -129,34 +148,55 @@ impl<'a> PageReader<'a> {
             return Err(damaged("a point's least density is above its greatest"));
         }
         content.marks = [0, 1].map(|side| Mask(xor(marks[side], content.marks[side].0)));
-        content.materials =
-            materials.into_iter().map(|(name, points)| (name.into(), Mask(points))).collect();
+        let materials = materials.into_iter().map(|(name, points)| (name.into(), Mask(points)));
+        let mixtures =
+            mixtures.into_iter().map(|(name, cells)| Ok((name.into(), from_gaps(cells)?)));
+        content.rocks = BrickRocks {
+            materials: materials.collect(),
+            mixtures: mixtures.collect::<Result<_, _>>()?,
+            borders: from_gaps(borders)?,
+        };
         let brick = self.share(content)?;
         self.last.insert(index, brick.clone());
         Ok(PlacedBrick { index, brick })
     }
 
     /// An earlier brick with this content, or else a new one.
-    fn share(&mut self, content: BrickContent) -> Result<Option<Arc<Brick>>, FormatError> {
-        let materials = content.materials.iter().map(|(name, points)| (name, points.0));
-        let key = self.distinct.hasher().hash_one((
-            &content.limits,
-            content.marks.map(|marks| marks.0),
-            materials.collect::<Vec<_>>(),
-        ));
+    fn share(&mut self, mut content: BrickContent) -> Result<Option<Arc<Brick>>, FormatError> {
+        let key = self.distinct.hasher().hash_one(&content);
         if let Some(known) = self.distinct.get(&key)
             && BrickContent::of(Some(known)) == content
         {
             return Ok(Some(Arc::clone(known)));
         }
-        let open = &BrickContent::UNTOUCHED.limits;
-        let sides = content.limits.iter().zip(open).filter(|(own, open)| own != open).count();
-        let materials = content.materials.iter().map(|(name, _)| MATERIAL_BYTES + name.len());
-        self.allowance.spend(BRICK_BYTES + sides * LIMITS_BYTES + materials.sum::<usize>())?;
-        let brick = content.pack().map(Arc::new);
-        self.distinct.extend(brick.clone().map(|brick| (key, brick)));
-        Ok(brick)
+        let Some(brick) = content.pack().map(Arc::new) else { return Ok(None) };
+        let BrickRocks { materials, mixtures, .. } = &content.rocks;
+        let names = materials.iter().map(|own| &own.0).chain(mixtures.iter().map(|own| &own.0));
+        let names: usize = names.map(|name| ALLOCATION_BYTES + name.len()).sum();
+        self.allowance.spend(ALLOCATION_BYTES + brick.bytes() + names)?;
+        self.distinct.insert(key, Arc::clone(&brick));
+        Ok(Some(brick))
     }
+}
+
+/// Numbers each point of a rising list from the one after the last.
+fn to_gaps<T: Copy>(list: &[(u16, T)]) -> Vec<(u16, T)> {
+    let mut next = 0;
+    list.iter()
+        .map(|&(point, value)| (point - std::mem::replace(&mut next, point + 1), value))
+        .collect()
+}
+
+fn from_gaps<T>(mut list: Vec<(u16, T)>) -> Result<Vec<(u16, T)>, FormatError> {
+    let mut next = 0;
+    for (point, _) in &mut list {
+        *point = point.saturating_add(next);
+        if usize::from(*point) >= POINTS {
+            return Err(damaged("a point is outside its brick"));
+        }
+        next = *point + 1;
+    }
+    Ok(list)
 }
 
 /// The points that have another before them along an axis.
@@ -189,12 +229,8 @@ mod tests {
                     differences[0] = step;
                     if is_first_here { differences } else { Vec::new() }
                 });
-                Row {
-                    index,
-                    limits,
-                    marks: [[mark, 0, 0, 0, 0, 0, 0, 0], [0; 8]],
-                    materials: Vec::new(),
-                }
+                let marks = [[mark, 0, 0, 0, 0, 0, 0, 0], [0; 8]];
+                (Row { index, limits, marks, materials: Vec::new() }, Layers::default())
             });
         compress(&encode(&rows.collect::<Vec<_>>()))
     }
@@ -203,7 +239,7 @@ mod tests {
     fn equal_bricks_share_their_memory() {
         let mut allowance = Allowance::for_delivery();
         let page = page(0, |number| ([number as i32, 0, 0], u64::from(number % 2), true));
-        let bricks = PageReader::new(&mut allowance).read(&page).unwrap();
+        let bricks = PageReader::new(&mut allowance, 2).read(&page).unwrap();
         let addresses = bricks.iter().map(|placed| Arc::as_ptr(placed.brick.as_ref().unwrap()));
         assert_eq!((bricks.len(), addresses.collect::<HashSet<_>>().len()), (PAGE_BRICKS, 2));
     }
@@ -212,10 +248,10 @@ mod tests {
     fn a_few_bytes_cannot_unpack_to_gigabytes_of_different_bricks() {
         // A Gray code: every brick differs, and the rows that say so hardly do.
         let row = |number: u32| ([0; 3], 1 << (number + 1).trailing_zeros(), number == 0);
-        let pages = Vec::from_iter((0..2048).map(|index| page(index * PAGE_BRICKS as u32, row)));
+        let pages = Vec::from_iter((0..8192).map(|index| page(index * PAGE_BRICKS as u32, row)));
         let mut allowance = Allowance::for_storage();
         pages.iter().for_each(|page| allowance.earn(page));
-        let mut reader = PageReader::new(&mut allowance);
+        let mut reader = PageReader::new(&mut allowance, 2);
         let refusal = pages.iter().find_map(|page| reader.read(page).err());
         assert!(
             matches!(refusal, Some(FormatError::TooLarge { limit }) if limit < 400 << 20),

@@ -80,7 +80,7 @@ pub fn encode_record(before: &Ledger, previous: Option<Fingerprint>, record: &Re
             spec = compress_spec(new);
             Payload::Reconfigure(&spec)
         }
-        _ => unreachable!("every record has a payload"),
+        _ => unreachable!("every new record has a payload"),
     };
     let anchor = previous.map_or(Anchor::None, Anchor::Previous);
     Wire::new(before, before.sequence() + 1, payload, anchor).to_bytes()
@@ -90,12 +90,11 @@ impl Message {
     /// Reads a whole record. An [`Assembler`](super::Assembler) joins parts.
     pub fn decode(bytes: Arc<[u8]>, allowance: &mut Allowance) -> Result<Self, FormatError> {
         let wire = Wire::read(&bytes)?;
+        let edit = if wire.is_version_1 { Record::FirstEdit } else { Record::Edit };
         let (anchor, Wire { origin, sequence, hash, payload, .. }) = (wire.claim(), wire);
         let record = match payload {
-            Payload::Carve(shape, modifiers) => {
-                Record::Edit(edit_of(Edit::carve, shape, modifiers))
-            }
-            Payload::Fill(shape, modifiers) => Record::Edit(edit_of(Edit::fill, shape, modifiers)),
+            Payload::Carve(shape, modifiers) => edit(edit_of(Edit::carve, shape, modifiers)),
+            Payload::Fill(shape, modifiers) => edit(edit_of(Edit::fill, shape, modifiers)),
             Payload::Undo => Record::Undo,
             Payload::Harvest(id) => Record::Harvest(PropId(u64::from_le_bytes(id))),
             Payload::Reconfigure(spec) => {

@@ -74,15 +74,16 @@ pub fn encode_state(State { ledger, provenance }: &State) -> Vec<u8> {
 /// The inverse of [`encode_state`].
 pub fn decode_state(bytes: &[u8], allowance: &mut Allowance) -> Result<State, FormatError> {
     allowance.earn(bytes);
-    let (state, provenance): (Fields, _) = match unseal(MAGIC, bytes)? {
-        (1, content) => (decode(content)?, None),
-        (_, content) => decode(content).map(|(fields, provenance)| (fields, Some(provenance)))?,
+    let (version, content) = unseal(MAGIC, bytes)?;
+    let (state, provenance): (Fields, _) = match version {
+        1 => (decode(content)?, None),
+        _ => decode(content).map(|(fields, provenance)| (fields, Some(provenance)))?,
     };
     check_version("generator", state.generator, GENERATOR_VERSION)?;
     let spec = decompress_spec(state.spec, allowance)?;
     allowance.spend(ENTRY_BYTES.saturating_mul(state.history.len() + state.harvested.len()))?;
     let (mut reader, mut bricks, mut history) =
-        (PageReader::new(allowance), Vec::new(), Vec::new());
+        (PageReader::new(allowance, version), Vec::new(), Vec::new());
     for page in &state.pages {
         bricks.extend(reader.read(page)?);
     }

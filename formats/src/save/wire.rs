@@ -18,6 +18,9 @@ pub(super) struct Wire<'a> {
     pub payload: Payload<'a>,
     /// Version 1 ends before it.
     pub anchor: Anchor,
+    /// Its seal tells that.
+    #[serde(skip)]
+    pub is_version_1: bool,
 }
 
 /// The fingerprint of one of the sender's earlier records, for a peer to compare with its own.
@@ -73,6 +76,7 @@ impl<'a> Wire<'a> {
             hash: low_half(ledger.snapshot().hash()),
             payload,
             anchor,
+            is_version_1: false,
         }
     }
 
@@ -80,7 +84,14 @@ impl<'a> Wire<'a> {
         match unseal(b"", bytes)? {
             (1, content) => {
                 let (origin, sequence, hash, payload) = decode(content)?;
-                Ok(Self { origin, sequence, hash, payload, anchor: Anchor::None })
+                Ok(Self {
+                    origin,
+                    sequence,
+                    hash,
+                    payload,
+                    anchor: Anchor::None,
+                    is_version_1: true,
+                })
             }
             (_, content) => decode(content),
         }

@@ -523,7 +523,7 @@ typedef struct SpeleoProp {
     uint8_t reserved[21];
 } SpeleoProp;
 
-// How much of one rock type an edit turned to air, or air into.
+// An amount of one rock type.
 typedef struct SpeleoYield {
     struct SpeleoString material;
     double cubic_metres;
@@ -542,18 +542,28 @@ typedef struct SpeleoPiece {
     // A closed surface: three for each triangle, counter-clockwise as seen from outside.
     const uint32_t *indices;
     size_t index_count;
-    uint64_t reserved[4];
+    // What the world lost with it, as a survey counts that. It is part of its effect's `removed`.
+    const struct SpeleoYield *removed;
+    size_t removed_count;
+    uint64_t reserved[2];
 } SpeleoPiece;
 
 // What one record did: an edit, an undo, a harvest or a reconfigure.
 typedef struct SpeleoEffect {
     // Counts records from 1.
     uint64_t sequence;
+    // What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`.
     const struct SpeleoYield *yields;
     size_t yield_count;
     const struct SpeleoPiece *pieces;
     size_t piece_count;
-    uint64_t reserved[4];
+    // The rock that an edit took from the world, pieces included, and the rock that it gave. A survey
+    // around it changes by just their difference.
+    const struct SpeleoYield *removed;
+    const struct SpeleoYield *added;
+    uint32_t removed_count;
+    uint32_t added_count;
+    uint64_t reserved[1];
 } SpeleoEffect;
 
 // What became of a command. Views now see its records; their meshes and props follow, all in one
@@ -756,6 +766,18 @@ typedef struct SpeleoCapsule {
     // From 0.001 to 4 m.
     double radius;
 } SpeleoCapsule;
+
+// What a box holds. It is the caller's.
+typedef struct SpeleoSurvey {
+    // Each rock type that is in it.
+    const struct SpeleoYield *rocks;
+    size_t rock_count;
+    // The rest of it, in cubic metres.
+    double air;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+    uint64_t reserved[4];
+} SpeleoSurvey;
 
 // One layer of the world.
 typedef struct SpeleoStratum {
@@ -1213,8 +1235,8 @@ SpeleoStatus speleo_view_spec(const struct SpeleoView *view,
                               struct SpeleoSpec **out,
                               struct SpeleoError *error);
 
-// Whether up-to-date collision meshes for all of a box have been handed out. Hold a body still
-// until they have. Any thread.
+// Whether up-to-date collision meshes for all of a box have been handed out. An edit makes it
+// false only where it has moved the ground. Hold a body still until it is true. Any thread.
 SPELEO_API
 SpeleoStatus speleo_view_ready(const struct SpeleoView *view,
                                struct SpeleoVec3 min,
@@ -1272,6 +1294,15 @@ SpeleoStatus speleo_view_sweep(const struct SpeleoView *view,
                                struct SpeleoVec3 motion,
                                struct SpeleoHit *out,
                                struct SpeleoError *error);
+
+// The rock in a box, by type. An edit within the box changes that by just what it reports. The box
+// may touch 2^28 cells, which is a cube of about 160 m at the default voxel size. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_survey(const struct SpeleoView *view,
+                                struct SpeleoVec3 min,
+                                struct SpeleoVec3 max,
+                                struct SpeleoSurvey *out,
+                                struct SpeleoError *error);
 
 // Slots count from 0 at the top. Any thread.
 SPELEO_API

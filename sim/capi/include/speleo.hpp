@@ -107,6 +107,13 @@ struct Route : Array<SpeleoVec3> {
     double submerged;
 };
 
+// Its elements are the rock types in a box.
+struct Survey : Array<SpeleoYield> {
+    explicit Survey(const SpeleoSurvey& survey)
+        : Array(survey.rocks, survey.rock_count, survey.memory), air(survey.air) {}
+    double air;
+};
+
 inline std::string_view text(SpeleoString string) { return {string.data, string.size}; }
 inline Span<SpeleoVertex> vertices(const SpeleoMesh& mesh) { return {mesh.vertices, mesh.vertex_count}; }
 inline Span<uint32_t> indices(const SpeleoMesh& mesh) { return {mesh.indices, mesh.index_count}; }
@@ -128,6 +135,9 @@ inline Span<SpeleoMesh> meshes(const SpeleoResident& of) { return {of.meshes, of
 inline Span<SpeleoProp> props(const SpeleoResident& of) { return {of.props, of.prop_count}; }
 inline Span<SpeleoEffect> effects(const SpeleoOutcome& of) { return {of.effects, of.effect_count}; }
 inline Span<SpeleoYield> yields(const SpeleoEffect& of) { return {of.yields, of.yield_count}; }
+inline Span<SpeleoYield> removed(const SpeleoEffect& of) { return {of.removed, of.removed_count}; }
+inline Span<SpeleoYield> added(const SpeleoEffect& of) { return {of.added, of.added_count}; }
+inline Span<SpeleoYield> removed(const SpeleoPiece& of) { return {of.removed, of.removed_count}; }
 inline Span<SpeleoPiece> pieces(const SpeleoEffect& of) { return {of.pieces, of.piece_count}; }
 inline Span<SpeleoZone> zones(const SpeleoStats& of) { return {of.zones, of.zone_count}; }
 
@@ -192,6 +202,9 @@ struct View : Owned<SpeleoView> {
     }
     std::optional<SpeleoHit> sweep(SpeleoCapsule capsule, SpeleoVec3 motion) const {
         return found(ask<SpeleoHit>(speleo_view_sweep, get(), capsule, motion));
+    }
+    Survey survey(SpeleoVec3 low, SpeleoVec3 high) const {
+        return Survey(ask<SpeleoSurvey>(speleo_view_survey, get(), low, high));
     }
     Route route() const { return Route(ask<SpeleoRoute>(speleo_view_route, get())); }
     Array<SpeleoBytes> records(uint64_t since) const {

@@ -27,6 +27,22 @@ pub struct SpeleoBytes {
     pub size: usize,
 }
 
+/// An amount of one rock type.
+#[repr(C)]
+pub struct SpeleoYield {
+    pub material: SpeleoString,
+    pub cubic_metres: f64,
+    pub reserved: [u64; 2],
+}
+
+impl SpeleoYield {
+    /// Their names live as long as `volumes`.
+    pub(crate) fn all(volumes: &sim::Volumes) -> Vec<Self> {
+        let of = |material, cubic_metres| Self { material, cubic_metres, reserved: [0; 2] };
+        volumes.iter().map(|(name, volume)| of(SpeleoString::of(name), *volume)).collect()
+    }
+}
+
 impl From<[f64; 3]> for SpeleoVec3 {
     fn from([x, y, z]: [f64; 3]) -> Self {
         Self { x, y, z }

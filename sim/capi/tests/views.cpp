@@ -23,6 +23,21 @@ TEST(a_view_outlives_its_world_and_gives_answers_worked_by_hand) {
     CHECK(view.info().rock_count == 2 && view.rock(1).hardness == 3 && view.rock(1).color[2] == 0.75f);
 }
 
+TEST(a_survey_changes_by_what_an_edit_removed_and_added) {
+    World world(hall());
+    const auto survey = [&] { return world.view().survey({-9, -8, -28}, {11, 12, -22}); };
+    const Survey before = survey();
+    CHECK(before.size() == 1 && text(before[0].material) == "flint");
+    CHECK(before[0].cubic_metres == 1600 && before.air == 800);
+
+    const SpeleoOutcome dug = outcome_of(world, world.edit(sphere_edit(SPELEO_ACTION_CARVE, FLOOR, 2)));
+    const double taken = removed(dug.effects[0])[0].cubic_metres;
+    CHECK(near(taken, 16.76, 0.2) && added(dug.effects[0]).size() == 0 && survey().air == 800 + taken);
+    const SpeleoOutcome laid = outcome_of(world, world.edit(sphere_edit(SPELEO_ACTION_FILL, FLOOR, 1)));
+    CHECK(survey()[0].cubic_metres == 1600 - taken + added(laid.effects[0])[0].cubic_metres);
+    CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "survey", [&] { world.view().survey({}, {1e4, 1e4, 1e4}); }));
+}
+
 TEST(the_main_passage_is_walkable_until_it_is_plugged) {
     World world(Spec::parse("two", "strata = [{ name = 'a', height = 32 }, { name = 'b', height = 32 }]"));
     const View view = world.view();

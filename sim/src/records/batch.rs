@@ -5,7 +5,7 @@ use std::sync::Arc;
 use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
 use speleo_formats::save::{Author, Body, Message, encode_record};
 
-use super::{RecordLog, Request};
+use super::{RecordLog, Request, ShareWork};
 use crate::work::{Scratch, Slice, Task, Work};
 use crate::{Applied, Outcome, Refusal, Stage, Ticket};
 
@@ -14,6 +14,8 @@ pub(super) struct Batch {
     pub requests: Vec<(Ticket, Arc<Request>)>,
     /// It takes no further request after about this many microseconds of work.
     pub quota: usize,
+    /// If its first record is a large edit, the tasks that make that. The graph runs them first.
+    pub shares: Vec<Arc<Task<ShareWork>>>,
 }
 
 /// What a batch did.
@@ -27,6 +29,8 @@ pub(crate) struct AppliedBatch {
     /// Whether the spec or the whole state is another, so that no mesh can be kept.
     pub replaces_world: bool,
     pub footprints: Vec<Footprint>,
+    /// Boxes around the ground that has moved.
+    pub moved_ground: Vec<Footprint>,
     pub harvested: Vec<PropId>,
     /// The tiles of every level that read those footprints, in order.
     pub tiles: Vec<TileCoord>,
@@ -63,7 +67,7 @@ impl Work for BatchWork {
     }
 
     fn prepare(&mut self) -> bool {
-        self.progress.as_ref().is_some_and(|progress| progress.editor.prepare())
+        self.progress.as_mut().is_some_and(|progress| progress.editor.prepare())
     }
 
     fn advance(&mut self, _: &Scratch) -> Slice<AppliedBatch> {
@@ -79,7 +83,7 @@ impl Work for BatchWork {
 
 impl BatchProgress {
     fn new(Batch { log, .. }: &Batch) -> Self {
-        let (outcomes, footprints, harvested, tiles) = Default::default();
+        let (outcomes, footprints, moved_ground, harvested, tiles) = Default::default();
         let records = Some(Vec::new());
         Self {
             editor: Editor::new(log.ledger.clone()),
@@ -90,6 +94,7 @@ impl BatchProgress {
                 work: 0,
                 replaces_world: false,
                 footprints,
+                moved_ground,
                 harvested,
                 tiles,
             },
@@ -103,7 +108,7 @@ impl BatchProgress {
     /// Does a slice. Returns true once the batch has ended.
     fn advance(&mut self, batch: &Batch) -> bool {
         let (ticket, request) = &batch.requests[self.applied.outcomes.len()];
-        let Some(result) = self.advance_request(request).transpose() else { return false };
+        let Some(result) = self.advance_request(request, batch).transpose() else { return false };
         if result.is_err() {
             let (log, records) = self.fallback.clone();
             self.start_from(log);
@@ -115,21 +120,29 @@ impl BatchProgress {
         self.begun = 0;
         self.effects.clear();
         self.applied.outcomes.len() == batch.requests.len()
-            || self.applied.work + self.editor.work_done() >= batch.quota
+            || self.editor.work_done() >= batch.quota
     }
 
-    fn finish(mut self, batch: &Batch) -> AppliedBatch {
-        self.start_from(self.applied.log.clone());
-        let mut applied = self.applied;
+    fn finish(self, batch: &Batch) -> AppliedBatch {
+        let (work, touched) = (self.editor.work_done(), self.editor.into_touched());
+        let mut applied = AppliedBatch {
+            work,
+            footprints: touched.footprints().collect(),
+            moved_ground: touched.moved_ground().to_vec(),
+            tiles: touched.tiles().iter().copied().collect(),
+            ..self.applied
+        };
         let [old, new] = [&batch.log, &applied.log].map(|log| log.ledger.snapshot().plan().spec());
         applied.replaces_world = applied.records.is_none() || old.hash() != new.hash();
-        applied.tiles.sort_unstable();
-        applied.tiles.dedup();
         applied
     }
 
     /// `None` while there is more to do.
-    fn advance_request(&mut self, request: &Request) -> Result<Option<Applied>, Refusal> {
+    fn advance_request(
+        &mut self,
+        request: &Request,
+        batch: &Batch,
+    ) -> Result<Option<Applied>, Refusal> {
         if self.record.is_none() {
             match request {
                 Request::Own(record) => {
@@ -153,6 +166,9 @@ impl BatchProgress {
                     self.replace_with(self.applied.log.started_over(state))
                 }
             }
+            if self.begun == 0 && self.applied.outcomes.is_empty() {
+                self.take_shares(batch);
+            }
             self.begun += 1;
             if self.editor.prepare() {
                 return Ok(None);
@@ -175,6 +191,12 @@ impl BatchProgress {
                 effects: std::mem::take(&mut self.effects),
             }),
         })
+    }
+
+    /// If one has failed, the editor does the work itself.
+    fn take_shares(&mut self, Batch { shares, .. }: &Batch) {
+        let finished: Option<Vec<_>> = shares.iter().map(|share| share.output()).collect();
+        finished.filter(|all| !all.is_empty()).inspect(|all| self.editor.take_shares(all));
     }
 
     fn begin(&mut self, record: &Record, bytes: Arc<[u8]>) -> Result<(), Refusal> {
@@ -201,10 +223,7 @@ impl BatchProgress {
     }
 
     fn start_from(&mut self, log: RecordLog) {
-        let old = std::mem::replace(&mut self.editor, Editor::new(log.ledger.clone()));
-        self.applied.footprints.extend(old.footprints());
-        self.applied.tiles.extend(old.tiles());
-        self.applied.work += old.work_done();
+        self.editor.restart_from(log.ledger.clone());
         self.applied.log = log;
     }
 }

@@ -2,18 +2,21 @@
 
 mod batch;
 mod log;
+mod shares;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use speleo_engine::{Edit, Record};
 use speleo_formats::save::{Body, Delivery, State};
+use speleo_jobs::JobId;
 
-use crate::work::Task;
+use crate::work::{GraphBuilder, Task};
 use crate::{Budget, Outcome, Refusal, Ticket};
 use batch::Batch;
 pub(crate) use batch::{AppliedBatch, BatchWork};
 pub(crate) use log::RecordLog;
+use shares::ShareWork;
 
 /// The most requests in a batch.
 const MAX_BATCH: usize = 1024;
@@ -29,16 +32,40 @@ pub(crate) enum Request {
     StartOver(Box<State>),
 }
 
+impl Request {
+    /// Each of its records, if that is an edit by today's rules.
+    fn edits(&self) -> impl Iterator<Item = Option<&Edit>> {
+        let (own, messages) = match self {
+            Self::Own(record) => (Some(record), &[][..]),
+            Self::Peer(delivery) => (None, &delivery.messages[..]),
+            Self::StartOver(_) => (None, &[][..]),
+        };
+        let records = messages.iter().map(|message| match &message.body {
+            Body::Record(record) => Some(record),
+            Body::State(_) => None,
+        });
+        let records = records.chain(own.map(Some));
+        records.map(|record| if let Some(Record::Edit(edit)) = record { Some(edit) } else { None })
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Records {
     /// Those of the batch in progress come first.
     waiting: VecDeque<(Ticket, Arc<Request>)>,
     task: Option<Arc<Task<BatchWork>>>,
+    shares: Vec<Arc<Task<ShareWork>>>,
     /// How many of the next requests get a batch each, to find the one whose job panics.
     suspects: usize,
+    /// The threads that can run jobs.
+    lanes: usize,
 }
 
 impl Records {
+    pub fn new(lanes: usize) -> Self {
+        Self { lanes, ..Self::default() }
+    }
+
     pub fn push(&mut self, ticket: Ticket, request: Request) {
         self.waiting.push_back((ticket, Arc::new(request)));
     }
@@ -57,20 +84,13 @@ impl Records {
 
     /// The waiting edits, in order.
     pub fn edits(&self) -> impl Iterator<Item = &Edit> {
-        let records = self.waiting.iter().take(MAX_BATCH).flat_map(|(_, request)| {
-            let (own, messages) = match &**request {
-                Request::Own(record) => (Some(record), &[][..]),
-                Request::Peer(delivery) => (None, &delivery.messages[..]),
-                Request::StartOver(_) => (None, &[][..]),
-            };
-            let bodies = messages.iter().map(|message| &message.body);
-            bodies
-                .filter_map(
-                    |body| if let Body::Record(record) = body { Some(record) } else { None },
-                )
-                .chain(own)
-        });
-        records.filter_map(|record| if let Record::Edit(edit) = record { Some(edit) } else { None })
+        self.waiting.iter().take(MAX_BATCH).flat_map(|(_, request)| request.edits().flatten())
+    }
+
+    /// Adds the jobs of the batch in progress, and returns the last.
+    pub fn schedule(&self, graph: &mut GraphBuilder) -> Option<JobId> {
+        let shares: Vec<_> = self.shares.iter().filter_map(|share| graph.add(share, &[])).collect();
+        graph.add(self.task.as_ref()?, &shares)
     }
 
     /// Begins the next batch, unless one is in progress. Returns whether it did.
@@ -83,15 +103,27 @@ impl Records {
             Budget::Time(time) => usize::try_from(time.as_micros() / 2).unwrap_or(usize::MAX),
             Budget::Lockstep => LOCKSTEP_QUOTA,
         };
-        let count = if self.suspects > 0 { 1 } else { MAX_BATCH };
-        let requests = self.waiting.iter().take(count).cloned().collect();
-        self.task = Some(BatchWork::task(Batch { log: log.clone(), requests, quota }));
+        let (snapshot, lanes) = (log.ledger.snapshot(), self.lanes);
+        let large_edit = |request: &Request| {
+            let first = request.edits().next().flatten();
+            first.filter(|edit| ShareWork::is_worthwhile(snapshot, edit, lanes)).cloned()
+        };
+        // A large edit comes first in its batch, so that its shares can read the world as it is now.
+        let later =
+            self.waiting.iter().skip(1).take(if self.suspects > 0 { 0 } else { MAX_BATCH - 1 });
+        let later = later.take_while(|(_, request)| large_edit(request).is_none());
+        let requests = self.waiting.front().into_iter().chain(later).cloned().collect();
+        let large = large_edit(&self.waiting[0].1);
+        self.shares = large.map_or(Vec::new(), |edit| ShareWork::tasks(snapshot, &edit, lanes));
+        let shares = self.shares.clone();
+        self.task = Some(BatchWork::task(Batch { log: log.clone(), requests, quota, shares }));
         true
     }
 
     /// The batch's task, if it has ended. Its requests get their outcomes.
     pub fn take_finished(&mut self, outcomes: &mut Vec<Outcome>) -> Option<Arc<Task<BatchWork>>> {
         let (task, first) = (self.task.take_if(|task| task.result().is_some())?, outcomes.len());
+        self.shares.clear();
         match task.result()? {
             Ok(applied) => outcomes.extend_from_slice(&applied.outcomes),
             Err(_) if self.suspects == 0 => self.suspects = self.waiting.len().min(MAX_BATCH),

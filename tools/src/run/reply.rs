@@ -9,6 +9,7 @@ use speleo_engine::check_box;
 use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::stroke::volumes_json;
 use super::{Driver, Request};
 use crate::console::hex;
 
@@ -94,6 +95,10 @@ impl Driver {
                 json!({"hit": view.snapshot().raycast(from, to)?.map(|hit| {
                     json!({"at": hit.at, "normal": hit.normal, "distance": hit.distance, "material": *hit.material})
                 })})
+            }
+            Request::Survey { min, max } => {
+                let survey = view.snapshot().survey(min, max)?;
+                json!({"volume": volumes_json(&survey.volume), "air": survey.air})
             }
             Request::Place { at } => {
                 json!({"place": view.snapshot().place(at)?.as_ref().map(place_json)})

@@ -42,6 +42,10 @@ pub enum Request {
         from: Point,
         to: Point,
     },
+    Survey {
+        min: Point,
+        max: Point,
+    },
     Place {
         at: Point,
     },

@@ -4,7 +4,7 @@ use anyhow::bail;
 use glam::{DQuat, EulerRot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use speleo::{Brush, Edit, Effect, Piece};
+use speleo::{Brush, Edit, Effect, Piece, Volumes};
 
 use super::Point;
 
@@ -77,17 +77,22 @@ fn quaternion(rotation: &[f64]) -> anyhow::Result<[f32; 4]> {
     Ok(turn.as_quat().into())
 }
 
-pub fn effect_json(Effect { sequence, volume, pieces, .. }: &Effect) -> Value {
+pub fn effect_json(Effect { sequence, volume, removed, added, pieces, .. }: &Effect) -> Value {
     json!({
         "sequence": sequence,
-        "volume": volume.iter().map(|(rock, volume)| (&**rock, *volume)).collect::<Value>(),
+        "volume": volumes_json(volume), "removed": volumes_json(removed), "added": volumes_json(added),
         "pieces": pieces.iter().map(|piece| piece_json(piece)).collect::<Value>(),
     })
 }
 
+pub fn volumes_json(volumes: &Volumes) -> Value {
+    volumes.iter().map(|(rock, volume)| (&**rock, *volume)).collect()
+}
+
 pub fn piece_json(piece: &Piece) -> Value {
     json!({
-        "volume": piece.volume, "center_of_mass": piece.center_of_mass, "origin": piece.origin,
+        "volume": piece.volume, "removed": volumes_json(&piece.removed),
+        "center_of_mass": piece.center_of_mass, "origin": piece.origin,
         "positions": piece.vertices.iter().map(|vertex| vertex.position.map(f64::from)).collect::<Vec<_>>(),
         "indices": piece.indices,
     })

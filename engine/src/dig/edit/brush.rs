@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use glam::{DMat3, DQuat, DVec3, IVec3, Quat};
+use glam::{DVec3, Quat};
 
 use crate::lattice::error::InputError;
-use crate::lattice::grid::{MAX_COORDINATE, Scale, VoxelBox, check_position};
+use crate::lattice::grid::{MAX_COORDINATE, Scale, check_position};
 use crate::schema::Length;
 use crate::world::edits::BRICK_EDGE;
 
@@ -85,13 +85,16 @@ impl Brush {
         }
     }
 
-    /// Refuses a brush that touches too many lattice points, wherever it lies.
-    pub(super) fn check_points(&self, scale: Scale) -> Result<(), InputError> {
+    /// The lattice points that it touches, wherever it lies.
+    pub(super) fn points(&self, scale: Scale) -> f64 {
         // Points are worked on in whole bricks, which stick out by half their edge on average.
         let margin = (BAND + f64::from(BRICK_EDGE) / 2.0) * scale.voxel_size();
-        let voxel = DVec3::splat(scale.voxel_size()).element_product();
+        (self.padded_volume(margin) / DVec3::splat(scale.voxel_size()).element_product()).round()
+    }
+
+    pub(super) fn check_points(&self, scale: Scale) -> Result<(), InputError> {
         let what = "the number of lattice points in and within 7 voxels of an edit's brush";
-        InputError::check(what, (self.padded_volume(margin) / voxel).round(), 0.0, MAX_POINTS)
+        InputError::check(what, self.points(scale), 0.0, MAX_POINTS)
     }
 
     /// Checks it, and rounds its lengths to micrometres.
@@ -123,114 +126,5 @@ impl Brush {
         let what = "an edit's volume in cubic metres, with a metre added all round,";
         InputError::check(what, rounded.padded_volume(1.0), 0.0, MAX_PADDED_VOLUME)?;
         Ok(rounded)
-    }
-}
-
-/// A brush, ready to be evaluated.
-#[derive(Clone, Copy)]
-pub(super) enum Solid {
-    /// A sphere is a capsule of no length.
-    Capsule {
-        from: DVec3,
-        axis: DVec3,
-        length: f64,
-        radius: f64,
-    },
-    Box {
-        center: DVec3,
-        to_local: DMat3,
-        half_extents: DVec3,
-    },
-}
-
-impl Solid {
-    pub fn new(brush: Brush) -> Self {
-        let capsule = |from: DVec3, to: DVec3, radius| Self::Capsule {
-            from,
-            axis: (to - from).normalize_or_zero(),
-            length: from.distance(to),
-            radius,
-        };
-        match brush {
-            Brush::Sphere { center, radius } => capsule(center.into(), center.into(), radius),
-            Brush::Capsule { from, to, radius } => capsule(from.into(), to.into(), radius),
-            Brush::Box { center, half_extents, rotation } => Self::Box {
-                center: center.into(),
-                to_local: DMat3::from_quat(DQuat::from_array(rotation.map(f64::from)).normalize())
-                    .transpose(),
-                half_extents: half_extents.into(),
-            },
-        }
-    }
-
-    /// The exact distance to the surface, positive inside.
-    #[inline]
-    pub fn depth(&self, point: DVec3) -> f64 {
-        match *self {
-            Self::Capsule { from, axis, length, radius } => {
-                let offset = point - from;
-                radius - offset.distance(axis * offset.dot(axis).clamp(0.0, length))
-            }
-            Self::Box { center, to_local, half_extents } => {
-                let outside = (to_local * (point - center)).abs() - half_extents;
-                -outside.max(DVec3::ZERO).length() - outside.max_element().min(0.0)
-            }
-        }
-    }
-
-    pub fn bounds(&self) -> (DVec3, DVec3) {
-        match *self {
-            Self::Capsule { from, axis, length, radius } => {
-                let to = from + axis * length;
-                (from.min(to) - radius, from.max(to) + radius)
-            }
-            Self::Box { center, half_extents, .. } => {
-                (center - half_extents.length(), center + half_extents.length())
-            }
-        }
-    }
-}
-
-/// The first point of each brick that a solid may change, chunk by chunk.
-///
-/// It halves cubes that are within reach, so a long or flat brush costs only what it touches.
-pub(super) struct Bricks {
-    solid: Solid,
-    scale: Scale,
-    /// The first point and the edge of each cube still to look at.
-    cubes: Vec<(IVec3, i32)>,
-}
-
-impl Bricks {
-    pub fn new(solid: Solid, scale: Scale) -> Self {
-        let ((min, max), band) = (solid.bounds(), BAND * scale.voxel_size());
-        let all = scale.enclose(min - band, max + band);
-        let edge =
-            ((all.max - all.min).max_element().max(BRICK_EDGE) as u32).next_power_of_two() as i32;
-        Self {
-            solid,
-            scale,
-            cubes: all.in_cubes_of(edge).points().map(|cube| (cube * edge, edge)).collect(),
-        }
-    }
-}
-
-impl Iterator for Bricks {
-    type Item = IVec3;
-
-    fn next(&mut self) -> Option<IVec3> {
-        let size = self.scale.voxel_size();
-        loop {
-            let (first, edge) = self.cubes.pop()?;
-            let half = DVec3::splat(f64::from(edge - 1) * size / 2.0);
-            if self.solid.depth(self.scale.metres(first) + half) <= -BAND * size - half.length() {
-                continue;
-            }
-            if edge == BRICK_EDGE {
-                return Some(first);
-            }
-            let octants = VoxelBox { min: IVec3::ZERO, max: IVec3::ONE }.points();
-            self.cubes.extend(octants.map(|octant| (first + octant * (edge / 2), edge / 2)));
-        }
     }
 }

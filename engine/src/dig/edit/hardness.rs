@@ -2,58 +2,96 @@
 
 use glam::IVec3;
 
+use super::Edit;
+use super::workspace::{Notes, Workspace};
 use crate::lattice::grid::VoxelBox;
-use crate::world::edits::{BRICK_EDGE, BRICK_POINTS, Brick, BrickContent};
+use crate::world::edits::{Action, BRICK_POINTS, Brick, BrickRocks, Mask};
+use crate::world::open::OpenBrick;
 use crate::world::snapshot::Snapshot;
-
-/// A brick with one more point on each side.
-const PADDED: i32 = BRICK_EDGE + 2;
 
 /// For each rock type's number, whether it resists.
 pub(super) struct Hardness(Vec<bool>);
 
+/// The highest density that a carve may give each point of a brick.
+pub(super) struct Caps {
+    pub all: [i16; BRICK_POINTS],
+    /// The points whose caps put a surface on the border of the hard rock.
+    at_border: Mask,
+}
+
 impl Hardness {
     /// `None` if nothing resists.
-    pub fn against(snapshot: &Snapshot, power: f64) -> Option<Self> {
+    pub fn against(snapshot: &Snapshot, edit: &Edit) -> Option<Self> {
+        let power = edit.power.filter(|_| edit.action == Action::Carve)?;
         let defs = &snapshot.plan.spec().def().rocks;
         let resists = |name: &str| defs.get(name).cloned().unwrap_or_default().hardness > power;
         let all: Vec<bool> = snapshot.plan.rocks().iter().map(|name| resists(name)).collect();
         all.contains(&true).then_some(Self(all))
     }
 
-    /// The highest density that the carve may give each point of a brick. It is negative in hard
-    /// rock, and runs through zero smoothly so that a vein is not left as a stair of voxels.
-    pub fn caps(
-        &self,
-        snapshot: &Snapshot,
-        first: IVec3,
-        content: &BrickContent,
-        voxel_steps: i32,
-    ) -> [i16; BRICK_POINTS] {
-        let around: Vec<IVec3> =
-            VoxelBox { min: first - 1, max: first + BRICK_EDGE }.points().collect();
-        let rocks = around.chunks(16).flat_map(|voxels| snapshot.native_rocks(voxels));
-        let hard: Vec<i32> = rocks.map(|rock| self.0[usize::from(rock)].into()).collect();
-        let strides = IVec3::new(PADDED * PADDED, PADDED, 1);
-        let blurred = strides.to_array().into_iter().fold(hard.clone(), |sums, stride| {
-            let stride = stride as usize;
-            (0..sums.len() - 2 * stride)
-                .map(|at| sums[at] + sums[at + stride] + sums[at + 2 * stride])
-                .collect()
-        });
-        std::array::from_fn(|index| {
-            let corner = Brick::voxel(IVec3::ZERO, index);
-            let filled = content.material(index).and_then(|name| snapshot.rock_number(name));
-            let neighbors = filled.map_or(blurred[corner.dot(strides) as usize], |rock| {
-                27 * i32::from(self.0[usize::from(rock)])
-            });
-            let distance = ((27 - 2 * neighbors) * voxel_steps / 18) as i16;
-            match neighbors {
-                0 => i16::MAX,
-                27 => i16::MIN,
-                _ if hard[(corner + 1).dot(strides) as usize] == 1 => distance.min(-1),
-                _ => distance.max(0),
-            }
-        })
+    pub fn resists(&self, rock: u8) -> bool {
+        self.0[usize::from(rock)]
     }
+
+    pub fn note(&self, snapshot: &Snapshot, brick: &OpenBrick, notes: &mut Notes) {
+        let generated = brick.generated.rock_types(&snapshot.plan, snapshot.simd);
+        notes.in_brush = Mask::from_fn(|index| notes.held[index] >= 0);
+        notes.hard = brick.rock_types(snapshot).of_types(|rock| self.resists(rock));
+        notes.would_be_hard =
+            notes.hard | generated.of_types(|rock| self.resists(rock)) & !brick.rock;
+    }
+
+    /// `None` if no hard rock is near the `reached` points. `voxel` is in steps of density.
+    ///
+    /// Hard rock keeps the surface that it has. Where it is covered, it gets back the surface that it
+    /// had, or else a smooth one, so that a vein is not left as a stair of voxels.
+    pub fn caps(work: &Workspace, first: IVec3, reached: Mask, voxel: i16) -> Option<Caps> {
+        let near_hard = work.notes.grown(first, |notes| notes.hard) & reached;
+        if near_hard.is_empty() {
+            return None;
+        }
+        let hard_in = |offset| work.notes.mask(first, offset, |notes| notes.hard);
+        let near_soft = Mask::grown(|offset| {
+            work.before.mask(first, offset, |own| own.rock) & !hard_in(offset)
+        });
+        let (brick, hard) = (work.before.get(first)?, hard_in(IVec3::ZERO));
+        let borders = &brick.rocks.borders;
+        let mut caps = Caps { all: [i16::MAX; BRICK_POINTS], at_border: Mask::EMPTY };
+        for index in near_hard.indices() {
+            let stored = borders.binary_search_by_key(&(index as u16), |&(at, _)| at);
+            let smooth = || smooth_border(work, Brick::voxel(first, index), voxel);
+            let cap = match (hard.get(index), stored.ok().map(|place| borders[place].1)) {
+                (true, Some(border)) if border < 0 => Some(border),
+                (true, _) if !near_soft.get(index) => None,
+                (true, Some(border)) => Some(!border),
+                (true, None) => Some(smooth().min(-1)),
+                (false, Some(border)) => Some(border.max(!border)),
+                (false, None) => brick.rock.get(index).then(|| smooth().max(0)),
+            };
+            caps.all[index] = cap.unwrap_or(i16::MIN);
+            caps.at_border.set(index, cap.is_some());
+        }
+        Some(caps)
+    }
+}
+
+impl Caps {
+    /// So that a held tool goes on to the same border once the soft rock beside it is gone.
+    pub fn keep_borders(&self, rocks: &mut BrickRocks) {
+        rocks.borders.retain(|&(index, _)| !self.at_border.get(index.into()));
+        rocks.borders.extend(self.at_border.indices().map(|index| (index as u16, self.all[index])));
+    }
+}
+
+/// About the distance to the border, from how many of the 27 points around one are hard.
+fn smooth_border(work: &Workspace, point: IVec3, voxel: i16) -> i16 {
+    let is_hard = |&at: &IVec3| {
+        work.notes.get(at).is_some_and(|notes| notes.would_be_hard.get(Brick::index(at)))
+    };
+    border_of_count(VoxelBox::around(point, 1).points().filter(is_hard).count() as i32, voxel)
+}
+
+/// A flat border has 9 or 18 hard points around those that are half a voxel from it.
+pub(super) fn border_of_count(hard: i32, voxel: i16) -> i16 {
+    ((27 - 2 * hard) * i32::from(voxel) / 18) as i16
 }

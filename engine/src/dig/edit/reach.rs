@@ -1,7 +1,8 @@
-//! The tiles that an edit may change, known before it is made.
+//! What an edit may touch, known before it is made.
 
 use super::Edit;
-use super::brush::{BAND, Solid};
+use super::brush::BAND;
+use super::solid::Solid;
 use crate::lattice::grid::{Scale, TileBox};
 use crate::world::edits::Footprint;
 
@@ -9,7 +10,13 @@ impl Edit {
     /// The tiles of a level whose meshes read what its brush may change. Falling rock can reach others.
     #[doc(hidden)]
     pub fn tiles_in_reach(&self, scale: Scale, level: u8) -> TileBox {
-        let ((min, max), band) = (Solid::new(self.brush).bounds(), BAND * scale.voxel_size());
-        Footprint(scale.enclose(min - band, max + band)).tiles(level)
+        let solid = Solid::new(self.brush).widened(self.action, scale);
+        Footprint(solid.points_within(BAND, scale)).tiles(level)
+    }
+
+    /// About as many lattice points as it works on.
+    #[doc(hidden)]
+    pub fn points(&self, scale: Scale) -> f64 {
+        self.brush.points(scale)
     }
 }

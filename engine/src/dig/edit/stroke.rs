@@ -1,163 +1,158 @@
-//! Applies one edit, a brick at a time.
+//! What a brush does to the densities and the rock types of one brick.
 
-use std::sync::Arc;
-
+use fearless_simd::i16x32;
+use fearless_simd::prelude::*;
 use glam::IVec3;
 
-use super::brush::{BAND, Bricks, Solid};
-use super::hardness::Hardness;
-use super::tally::{Reading, Tally};
+use super::brush::BAND;
+use super::hardness::{Caps, Hardness};
+use super::solid::{READ_BAND, Solid};
+use super::workspace::{Notes, Workspace};
 use super::{Edit, STRENGTH_STEPS};
-use crate::lattice::grid::{REACH, STEPS_PER_METRE, Scale, VoxelBox};
-use crate::world::edits::{Action, BRICK_POINTS, Brick, BrickContent};
-use crate::world::field::Generated;
+use crate::lattice::simd::kernel;
+use crate::world::edits::{Action, Brick, Mask, RUN, RockMasks};
+use crate::world::open::OpenBrick;
 use crate::world::snapshot::Snapshot;
 
-pub(crate) struct Stroke {
-    edit: Edit,
-    solid: Solid,
-    bricks: Bricks,
-    upcoming: Option<IVec3>,
-    hardness: Option<Hardness>,
+pub(super) struct Stroke {
+    pub action: Action,
+    pub solid: Solid,
+    /// In [`STRENGTH_STEPS`].
+    strength: i32,
+    pub hardness: Option<Hardness>,
+    /// The number of a fill's rock type.
+    material: Option<u8>,
     /// A voxel, in steps of density.
-    voxel: i32,
-    tally: Tally,
-    /// If the edit loosens rock: the points that it made air and that may touch rock still.
-    pub rim: Vec<IVec3>,
+    pub voxel: i16,
 }
 
 impl Stroke {
     /// The edit must be [rounded](Edit::rounded).
-    pub fn new(snapshot: &Snapshot, edit: Edit) -> Self {
-        let (solid, scale) = (Solid::new(edit.brush), snapshot.scale());
-        let power = edit.power.filter(|_| edit.action == Action::Carve);
-        let mut bricks = Bricks::new(solid, scale);
+    pub fn new(snapshot: &Snapshot, edit: &Edit) -> Self {
         Self {
-            solid,
-            upcoming: bricks.next(),
-            bricks,
-            hardness: power.and_then(|power| Hardness::against(snapshot, power)),
-            voxel: scale.voxel_steps().into(),
-            tally: Tally::new(scale.voxel_steps().into()),
-            rim: Vec::new(),
-            edit,
+            action: edit.action,
+            solid: Solid::new(edit.brush).widened(edit.action, snapshot.scale()),
+            strength: (edit.strength * f64::from(STRENGTH_STEPS)) as i32,
+            hardness: Hardness::against(snapshot, edit),
+            material: edit.material.as_deref().and_then(|name| snapshot.rock_number(name)),
+            voxel: snapshot.scale().voxel_steps(),
         }
     }
 
-    /// The first point of the next brick to [apply](Self::apply) it to.
-    pub fn next_brick(&mut self) -> Option<IVec3> {
-        std::mem::replace(&mut self.upcoming, self.bricks.next())
-    }
-
-    /// What [`next_brick`](Self::next_brick) will give.
-    pub fn place(&self) -> Option<IVec3> {
-        self.upcoming
-    }
-
-    /// Returns the points that changed.
-    pub fn apply(
-        &mut self,
-        first: IVec3,
-        snapshot: &mut Snapshot,
-        generated: &mut Generated,
-    ) -> Option<VoxelBox> {
-        let depths = self.depths(snapshot, first)?;
-        let old = BrickContent::of(snapshot.edits.brick(first).map(Arc::as_ref));
-        let caps =
-            self.hardness.as_ref().map(|hardness| hardness.caps(snapshot, first, &old, self.voxel));
-        let (action, mut content) = (self.edit.action, old.clone());
-        // A fill is a carve of the mirrored field.
-        let mirror = |density: i16| if action == Action::Fill { !density } else { density };
-        let strength = (self.edit.strength * f64::from(STRENGTH_STEPS)) as u32;
-        let is_plain = strength == STRENGTH_STEPS && caps.is_none();
-        let mut flips = Vec::new();
-
-        for (index, depth) in depths.into_iter().enumerate().filter(|&(_, depth)| depth != i16::MIN)
-        {
-            let (voxel, goal) = (
-                Brick::voxel(first, index),
-                caps.as_ref().map_or(depth, |caps| depth.min(caps[index])),
-            );
-            let before = mirror(old.clamp(index, generated.at(voxel)));
-            let rise = u32::from(goal.abs_diff(before)) * strength;
-            let held = if goal > before {
-                before.saturating_add_unsigned(rise.div_ceil(STRENGTH_STEPS) as u16)
-            } else {
-                goal
-            };
-            content.hold(index, action, mirror(held));
-
-            // A rock type reaches into the air beside it, so a weak tool leaves that alone too.
-            let is_near = |density: i16| 2 * i32::from(density).abs() < 3 * self.voxel;
-            match action {
-                Action::Fill if before < 0 && (depth >= 0 || is_near(depth)) => {
-                    content.set_material(index, self.edit.material.as_ref());
-                }
-                Action::Carve if held >= 0 && !is_near(held) => content.set_material(index, None),
-                _ => {}
-            }
-            self.tally.add(Reading { voxel, densities: [before, held.max(before), depth] });
-            if before < 0 && held >= 0 {
-                flips.push(voxel);
-                if self.edit.loosen.is_some() && (!is_plain || is_near(held)) {
-                    self.rim.push(voxel);
-                }
-            }
-        }
-        let named = if action == Action::Carve { &old } else { &content };
-        for voxels in flips.chunks(16) {
-            rocks(snapshot, named, voxels)
-                .for_each(|rock| self.tally.flips[usize::from(rock)] += 1);
-        }
-        snapshot.edits.write(first, &old, content)
-    }
-
-    /// After the last brick, does a step of measuring. After the last of those, gives the cubic metres
-    /// that changed, by rock type.
-    pub fn measure(
-        &mut self,
-        before: &Snapshot,
-        after: &Snapshot,
-        generated: &mut Generated,
-    ) -> Option<Vec<(Arc<str>, f64)>> {
-        let is_fill = self.edit.action == Action::Fill;
-        let mut is_rock = |field: usize, voxel: IVec3| match [before, after].get(field) {
-            Some(world) => (world.edits.clamp(voxel, generated.at(voxel)) < 0) != is_fill,
-            None => depth_steps(&self.solid, after.scale(), voxel) < 0,
-        };
-        let is_done = !(0..4).all(|_| self.tally.settle_next(&mut is_rock));
-        let named = if is_fill { after } else { before };
-        let rock_at = |voxel| named.filled_rock(voxel).unwrap_or(named.native_rocks(&[voxel])[0]);
-        is_done.then(|| self.tally.volumes(self.edit.brush.volume(), after.plan.rocks(), rock_at))
-    }
-
-    /// `None` if every point is out of reach.
-    fn depths(&self, snapshot: &Snapshot, first: IVec3) -> Option<[i16; BRICK_POINTS]> {
-        let scale = snapshot.scale();
-        let depths = std::array::from_fn(|index| {
-            depth_steps(&self.solid, scale, Brick::voxel(first, index))
+    /// `None` if it reads no point of the brick.
+    pub fn notes(&self, snapshot: &Snapshot, first: IVec3) -> Option<Box<Notes>> {
+        let mut notes = Notes::new();
+        let deepest = kernel!(snapshot.simd, simd => {
+            self.solid.brick_depths(simd, first, snapshot.scale(), &mut notes.held)
         });
-        (depths != [i16::MIN; BRICK_POINTS]).then_some(depths)
+        (deepest >= self.depth_at(READ_BAND)).then_some(notes)
     }
-}
 
-/// `i16::MIN` for a point out of reach.
-#[inline]
-fn depth_steps(solid: &Solid, scale: Scale, voxel: IVec3) -> i16 {
-    let depth = solid.depth(scale.metres(voxel));
-    // The offset makes the cast round down, so only the inside has a depth of 0 or more.
-    let steps = (depth.min(REACH.into()) * f64::from(STEPS_PER_METRE) + 65_536.0) as i32;
-    if depth > -BAND * scale.voxel_size() { (steps - 65_536) as i16 } else { i16::MIN }
-}
+    pub fn apply(&self, snapshot: &Snapshot, work: &mut Workspace, first: IVec3) {
+        let caps = self.hardness.as_ref().and_then(|_| {
+            let depths = &work.notes.get(first)?.held;
+            let reached = Mask::from_fn(|index| depths[index] > self.depth_at(BAND));
+            Hardness::caps(work, first, reached, self.voxel)
+        });
+        let (before, after, notes) = work.brick_mut(first);
+        kernel!(snapshot.simd, simd => {
+            self.find_held(simd, before, caps.as_ref(), notes);
+            notes.apply(simd, self.action, after);
+        });
+        let flipped = before.rock ^ after.rock;
+        notes.covered = notes.covered & !notes.unfinished | flipped;
+        caps.iter().for_each(|caps| caps.keep_borders(&mut after.rocks));
+        self.set_types(snapshot, after, first, flipped);
+    }
 
-/// The rock types' numbers at up to 16 points of a brick.
-fn rocks(
-    snapshot: &Snapshot,
-    content: &BrickContent,
-    voxels: &[IVec3],
-) -> impl Iterator<Item = u8> {
-    voxels.iter().zip(snapshot.native_rocks(voxels)).map(|(&voxel, native)| {
-        let filled = content.material(Brick::index(voxel));
-        filled.and_then(|name| snapshot.rock_number(name)).unwrap_or(native)
-    })
+    /// Brings one more point to a mirrored density.
+    pub fn raise(&self, snapshot: &Snapshot, work: &mut Workspace, voxel: IVec3, density: i16) {
+        let ((_, after, notes), index) = (work.brick_mut(voxel), Brick::index(voxel));
+        notes.held[index] = density;
+        let (density, mut flipped) = (self.action.mirrored(density), Mask::EMPTY);
+        after.densities[index] = density;
+        notes.changed.set(index, true);
+        if after.rock.get(index) != (density < 0) {
+            after.rock.set(index, density < 0);
+            flipped.set(index, true);
+            self.set_types(snapshot, after, Brick::first(voxel), flipped);
+        }
+    }
+
+    /// The rock type that a fill lays at each point of a brick.
+    pub fn laid_types(&self, snapshot: &Snapshot, first: IVec3) -> RockMasks {
+        let mut types = RockMasks::default();
+        for layer in 0..8 {
+            let own = || match snapshot.plan.layer_at(first.z + layer as i32) {
+                (slot, true) => snapshot.plan.geology(slot).bedrock,
+                (_, false) => 0,
+            };
+            let points = Mask(std::array::from_fn(|z| if z == layer { u64::MAX } else { 0 }));
+            types.add(self.material.unwrap_or_else(own), points);
+        }
+        types
+    }
+
+    /// Turns the depths in `notes` into the densities that the points are held at.
+    #[inline(always)]
+    fn find_held<S: Simd>(
+        &self,
+        simd: S,
+        before: &OpenBrick,
+        caps: Option<&Caps>,
+        notes: &mut Notes,
+    ) {
+        let out_of_reach = i16x32::splat(simd, i16::MIN);
+        for (run, values) in notes.held.chunks_exact_mut(RUN).enumerate() {
+            let points = RUN * run..RUN * (run + 1);
+            let (depth, old) = (
+                i16x32::from_slice(simd, values),
+                i16x32::from_slice(simd, &before.densities[points.clone()])
+                    ^ self.action.mirrored(0),
+            );
+            let goal = depth.simd_gt(self.depth_at(BAND)).select(depth, out_of_reach);
+            let mut held = goal;
+            if let Some(caps) = caps {
+                held = held.min(i16x32::from_slice(simd, &caps.all[points]));
+            }
+            if self.strength < STRENGTH_STEPS as i32 {
+                held = self.partway(old, old.max(held)).min(held);
+            }
+            held.store_slice(values);
+            notes.unfinished.add_run(run, held.simd_lt(goal));
+            notes.covered.add_run(run, held.simd_ge(0));
+            notes.sides.add_run(run, [old, depth, held], self.voxel);
+        }
+    }
+
+    /// Its strength's share of the way up, rounded up so that a held tool arrives.
+    #[inline(always)]
+    fn partway<S: Simd>(&self, from: i16x32<S>, to: i16x32<S>) -> i16x32<S> {
+        let ((from_low, from_high), (to_low, to_high)) = (from.widen(), to.widen());
+        let (rounding, shift) = (STRENGTH_STEPS as i32 - 1, STRENGTH_STEPS.ilog2());
+        let low = from_low + (((to_low - from_low) * self.strength + rounding) >> shift);
+        low.narrow(from_high + (((to_high - from_high) * self.strength + rounding) >> shift))
+    }
+
+    /// Only points that change sides change type, so none bleeds into the rock that was there.
+    fn set_types(&self, snapshot: &Snapshot, brick: &mut OpenBrick, first: IVec3, flipped: Mask) {
+        let rocks = &mut brick.rocks;
+        match self.action {
+            _ if flipped.is_empty() => {}
+            Action::Carve => rocks.set_material(flipped, None),
+            Action::Fill => {
+                for (rock, points) in self.laid_types(snapshot, first).0 {
+                    rocks.set_material(
+                        flipped & points,
+                        Some(&snapshot.plan.rocks()[usize::from(rock)]),
+                    );
+                }
+            }
+        }
+    }
+
+    /// The depth at so many voxels outside the brush.
+    fn depth_at(&self, voxels: f64) -> i16 {
+        -(voxels as i16) * self.voxel
+    }
 }

@@ -32,7 +32,7 @@ pub struct Edit {
     pub strength: f64,
     /// A carve leaves rock whose hardness is above this.
     pub power: Option<f64>,
-    /// The rock type that a fill makes of air. Without one it is the type native to the place.
+    /// The rock type that a fill makes of air. Without one it is the stratum's own, with no veins.
     pub material: Option<Arc<str>>,
     /// A carve also removes and reports the pieces that it cuts loose, if they are at most this
     /// many metres wide along each axis.
@@ -75,6 +75,11 @@ impl Edit {
     /// Sets [`loosen`](Self::loosen).
     pub fn loosening(self, width: f64) -> Self {
         Self { loosen: Some(width), ..self }
+    }
+
+    /// Only a carve cuts rock loose.
+    pub(crate) fn loosening_width(&self) -> Option<f64> {
+        self.loosen.filter(|_| self.action == Action::Carve)
     }
 
     /// Refuses a number that is not finite or is out of range, and a brush that is too large.

@@ -9,24 +9,25 @@ mod piece;
 
 use glam::IVec3;
 
-use crate::lattice::grid::{NEIGHBORS, VoxelBox};
-use crate::world::edits::BRICK_EDGE;
+use crate::dig::edit::BrickPoints;
+use crate::lattice::grid::NEIGHBORS;
 use crate::world::field::Generated;
 use crate::world::snapshot::Snapshot;
 use flood::{Flood, Found};
 pub use piece::Piece;
 use piece::PieceBuilder;
 
-/// Finds, meshes and removes the pieces, in short steps.
+/// Finds and meshes the pieces, in short steps.
 pub(crate) struct Fall {
     /// The points that the carve made air, whose neighbours are still to be searched from.
     rim: Vec<IVec3>,
     before: Flood,
     after: Flood,
     phase: Phase,
-    pub pieces: Vec<Piece>,
-    /// The points to make air, once all pieces are meshed; a brick's at a time.
-    gone: ahash::AHashMap<IVec3, Vec<IVec3>>,
+    /// Each with the points that must become air.
+    pub pieces: Vec<(Piece, BrickPoints)>,
+    /// Those of the piece that is being meshed.
+    gone: BrickPoints,
 }
 
 enum Phase {
@@ -37,7 +38,6 @@ enum Phase {
     /// It is not. Was it before?
     Recalling(usize, Vec<IVec3>),
     Meshing(usize, Box<PieceBuilder>),
-    Removing(Vec<Vec<IVec3>>),
 }
 
 impl Fall {
@@ -50,19 +50,14 @@ impl Fall {
             after: Flood::new(after.edits.clone(), width),
             phase: Phase::Seeking(0),
             pieces: Vec::new(),
-            gone: ahash::AHashMap::new(),
+            gone: BrickPoints::default(),
         }
     }
 
-    /// Does a microsecond or so of work, or removes one brick's points and adds them to `changed`.
-    /// Returns true once all is done.
-    pub fn step(
-        &mut self,
-        snapshot: &mut Snapshot,
-        generated: &mut Generated,
-        changed: &mut impl FnMut(VoxelBox),
-    ) -> bool {
+    /// Does a microsecond or so of work. Returns true once all is done.
+    pub fn step(&mut self, snapshot: &Snapshot, generated: &mut Generated) -> bool {
         self.phase = match std::mem::replace(&mut self.phase, Phase::Seeking(0)) {
+            Phase::Seeking(_) if self.rim.is_empty() => return true,
             Phase::Seeking(next) => self.seek(next, generated),
             Phase::Searching(next) => match self.after.step(generated) {
                 None => Phase::Searching(next),
@@ -75,32 +70,19 @@ impl Fall {
                 Some(Found::Loose(_)) => Phase::Seeking(next),
             },
             Phase::Meshing(next, mut builder) => {
-                let mut open = |voxel: IVec3| {
-                    self.gone.entry(voxel & !(BRICK_EDGE - 1)).or_default().push(voxel)
-                };
-                if builder.step(snapshot, generated, &mut open) {
-                    self.pieces.push(builder.finish(snapshot));
+                if builder.step(snapshot, generated, &mut |voxel| self.gone.insert(voxel)) {
+                    self.pieces.push((builder.finish(snapshot), std::mem::take(&mut self.gone)));
                     Phase::Seeking(next)
                 } else {
                     Phase::Meshing(next, builder)
                 }
-            }
-            Phase::Removing(mut bricks) => {
-                let Some(voxels) = bricks.pop() else { return true };
-                let density = snapshot.scale().voxel_steps();
-                snapshot.edits.open(&voxels, density).into_iter().for_each(changed);
-                Phase::Removing(bricks)
             }
         };
         false
     }
 
     fn seek(&mut self, next: usize, generated: &mut Generated) -> Phase {
-        let Some(&air) = self.rim.last() else {
-            let mut bricks: Vec<_> = self.gone.drain().map(|(_, voxels)| voxels).collect();
-            bricks.sort_by_key(|voxels| voxels[0].to_array());
-            return Phase::Removing(bricks);
-        };
+        let air = self.rim[self.rim.len() - 1];
         for (side, &offset) in NEIGHBORS.iter().enumerate().skip(next) {
             if self.after.begin(air + offset, generated) {
                 return Phase::Searching(side + 1);

@@ -6,6 +6,7 @@ use glam::{DVec3, IVec3, Vec3};
 use super::flood::PointSet;
 use crate::build::mesh::{Vertex, cell_triangles, crossing_share};
 use crate::lattice::grid::NEIGHBORS;
+use crate::world::amounts::Volumes;
 use crate::world::field::Generated;
 use crate::world::snapshot::Snapshot;
 
@@ -23,6 +24,8 @@ pub struct Piece {
     pub volume: f64,
     /// In world metres, for an even density.
     pub center_of_mass: [f64; 3],
+    /// What the world lost with it, as a survey counts that. It is part of its edit's `removed`.
+    pub removed: Volumes,
 }
 
 pub(super) struct PieceBuilder {
@@ -101,7 +104,8 @@ impl PieceBuilder {
         }
         let origin = snapshot.scale().metres(self.points[0]);
         let center_of_mass = (origin + moment / volume).into();
-        Piece { origin: origin.into(), vertices, indices: self.indices, volume, center_of_mass }
+        let (indices, removed) = (self.indices, Vec::new());
+        Piece { origin: origin.into(), vertices, indices, volume, center_of_mass, removed }
     }
 
     fn add_cell(&mut self, cell: IVec3, size: f32, density: &mut impl FnMut(IVec3) -> i16) {

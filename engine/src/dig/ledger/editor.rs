@@ -1,26 +1,17 @@
 //! Applies records to a private copy of a ledger, in slices.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ahash::AHashSet;
-use glam::IVec3;
-
-use super::{Effect, Ledger, PlacedBrick, Record, RecordError, Spent, UndoStep};
-use crate::dig::edit::{Edit, Stroke};
-use crate::dig::fall::Fall;
-use crate::generate::plan::Plan;
+use super::draft::Draft;
+use super::{Effect, Ledger, Record, RecordError, Spent, Touched, UndoStep};
+use crate::dig::edit::{Edit, FinishedShare, Rules, SLICE};
 use crate::generate::spec::Spec;
-use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
-use crate::schema::suggestion;
-use crate::world::edits::{Action, BRICK_EDGE, ChunkCoord, Footprint};
+use crate::lattice::grid::VoxelBox;
+use crate::world::edits::BRICK_EDGE;
 use crate::world::field::Generated;
 
-/// Work is counted in units of about a microsecond: in a slice, for a brick, and for a block of
-/// the generated field.
-const SLICE: usize = 150;
-const BRICK_COST: usize = 12;
-const BLOCK_COST: usize = 2;
+/// What any record costs, in about microseconds.
+const RECORD_COST: usize = 12;
 
 /// Applies records one after another.
 ///
@@ -44,35 +35,22 @@ pub struct Editor {
     ledger: Ledger,
     generated: Generated,
     work: Work,
-    spent_work: usize,
-    changed: BTreeMap<ChunkCoord, Footprint>,
-    /// Noted brick by brick, since a chunk's footprint around a slanted brush reaches more.
-    tiles: AHashSet<TileCoord>,
+    work_done: usize,
+    touched: Touched,
 }
 
 enum Work {
     None,
-    Brushing(Box<Stroke>, Box<Draft>),
-    Falling(Box<Fall>, Box<Draft>),
+    Editing(Box<Draft>),
     /// With the number of bricks put back.
     Undoing(Arc<UndoStep>, usize),
-}
-
-/// An edit in progress.
-struct Draft {
-    before: Ledger,
-    loosen: Option<f64>,
-    effect: Effect,
-    /// The first point of each brick that it has changed.
-    bricks: Vec<IVec3>,
 }
 
 impl Editor {
     /// Starts from a ledger.
     pub fn new(ledger: Ledger) -> Self {
-        let generated = Generated::new(&ledger.snapshot);
-        let (changed, tiles) = Default::default();
-        Self { ledger, generated, work: Work::None, spent_work: 0, changed, tiles }
+        let (generated, touched) = (Generated::new(&ledger.snapshot), Touched::default());
+        Self { ledger, generated, work: Work::None, work_done: 0, touched }
     }
 
     /// The state after the last record that ended.
@@ -80,19 +58,21 @@ impl Editor {
         &self.ledger
     }
 
-    /// What its records have changed, one box for each chunk.
-    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
-        self.changed.values().copied()
+    /// Goes on from another ledger. What it has touched and the work that it has done still count.
+    pub fn restart_from(&mut self, ledger: Ledger) {
+        (self.generated, self.work) = (Generated::new(&ledger.snapshot), Work::None);
+        self.ledger = ledger;
     }
 
-    /// The tiles of every level whose meshes read what changed, in no set order.
-    pub fn tiles(&self) -> impl Iterator<Item = TileCoord> {
-        self.tiles.iter().copied()
+    /// Where its records have changed the world.
+    pub fn into_touched(self) -> Touched {
+        self.touched
     }
 
-    /// Roughly the microseconds of work so far. It is counted, so it is the same on every machine.
+    /// Roughly the microseconds of work so far, where the generated field was at hand. It is counted,
+    /// so it is the same on every machine.
     pub fn work_done(&self) -> usize {
-        self.spent_work + BLOCK_COST * self.generated.evaluated
+        self.work_done
     }
 
     /// Applies a whole record.
@@ -103,9 +83,10 @@ impl Editor {
 
     /// Starts a record, after the last one has ended. A refusal changes nothing.
     pub fn begin(&mut self, record: &Record) -> Result<(), RecordError> {
-        self.spent_work += BRICK_COST;
+        self.work_done += RECORD_COST;
         match record {
-            Record::Edit(edit) => self.begin_edit(edit.rounded()?)?,
+            Record::Edit(edit) => self.begin_edit(edit, Rules::Current)?,
+            Record::FirstEdit(edit) => self.begin_edit(edit, Rules::First)?,
             Record::Undo => {
                 let step = self.ledger.history.pop().ok_or(RecordError::NothingToUndo)?;
                 let Spent { count, cubic_centimetres } = &mut self.ledger.spent;
@@ -114,70 +95,42 @@ impl Editor {
                 self.work = Work::Undoing(step, 0);
             }
             &Record::Harvest(id) => {
-                self.ledger
-                    .snapshot
-                    .harvested
-                    .insert(id)
-                    .then_some(())
-                    .ok_or(RecordError::AlreadyHarvested(id))?;
+                let is_new = self.ledger.snapshot.harvested.insert(id);
+                is_new.then_some(()).ok_or(RecordError::AlreadyHarvested(id))?;
             }
             Record::Reconfigure(spec) => self.reconfigure(spec)?,
         }
         Ok(())
     }
 
+    /// Takes all the shares of the edit that it has just begun, in place of doing their work.
+    pub fn take_shares(&mut self, shares: &[&FinishedShare]) {
+        if let Work::Editing(draft) = &mut self.work {
+            draft.take_shares(shares.iter().copied());
+            self.work_done += shares.iter().map(|share| share.work).sum::<usize>();
+        }
+    }
+
     /// Works out one missing piece of the plan that an edit needs, near where it has got to. Returns
     /// false if there was none. It does not count as [work](Self::work_done).
-    pub fn prepare(&self) -> bool {
-        let Work::Brushing(stroke, _) = &self.work else { return false };
-        stroke.place().is_some_and(|first| {
-            self.ledger.snapshot.plan.prepare(VoxelBox::around(first, 2 * TILE_CELLS))
-        })
+    pub fn prepare(&mut self) -> bool {
+        if let Work::Editing(draft) = &mut self.work { draft.prepare() } else { false }
     }
 
     /// Does a slice of the record, and returns its effect once it has ended.
     pub fn advance(&mut self) -> Option<Effect> {
-        let end = self.work_done() + SLICE;
-        while self.work_done() < end {
-            if let Some(effect) = self.step() {
-                self.ledger.sequence += 1;
-                return Some(Effect { sequence: self.ledger.sequence, ..effect });
-            }
+        let end = self.work_done + self.generated.evaluated + SLICE;
+        while self.work_done + self.generated.evaluated < end {
+            let Some(work) = self.step() else { return Some(self.end_record()) };
+            self.work_done += work;
         }
         None
     }
 
-    fn begin_edit(&mut self, edit: Edit) -> Result<(), RecordError> {
-        let (snapshot, spent) = (&self.ledger.snapshot, self.ledger.spent);
-        if let Some(name) =
-            edit.material.as_deref().filter(|name| snapshot.rock_number(name).is_none())
-        {
-            let hint = suggestion(name, snapshot.plan.rocks().iter().map(|name| &**name));
-            return Err(RecordError::NoSuchRock { name: name.to_owned(), hint });
-        }
-        let charge = (edit.brush.volume() * 1e6).round() as u64;
-        let spent = Spent {
-            count: spent.count.saturating_add(1),
-            cubic_centimetres: spent.cubic_centimetres.saturating_add(charge),
-        };
-        let limits = &snapshot.plan.spec().def().edits;
-        for (key, limit, needed) in [
-            ("max_radius", limits.max_radius.metres(), edit.brush.radius()),
-            ("max_count", limits.max_count.into(), spent.count as f64),
-            ("max_volume", limits.max_volume, spent.cubic_metres()),
-        ] {
-            if limit > 0.0 && needed > limit {
-                return Err(RecordError::OverBudget { key, limit, needed });
-            }
-        }
-        let loosen = edit.loosen.filter(|_| edit.action == Action::Carve);
-        let draft = Draft {
-            before: self.ledger.clone(),
-            loosen,
-            effect: Effect::default(),
-            bricks: Vec::new(),
-        };
-        self.work = Work::Brushing(Stroke::new(snapshot, edit).into(), draft.into());
+    fn begin_edit(&mut self, edit: &Edit, rules: Rules) -> Result<(), RecordError> {
+        let edit = edit.rounded()?;
+        let spent = self.ledger.spent_after(&edit)?;
+        self.work = Work::Editing(Draft::new(self.ledger.clone(), &edit, rules).into());
         self.ledger.spent = spent;
         Ok(())
     }
@@ -185,78 +138,37 @@ impl Editor {
     fn reconfigure(&mut self, spec: &Spec) -> Result<(), RecordError> {
         let snapshot = &mut self.ledger.snapshot;
         snapshot.accepts(spec).then_some(()).ok_or(RecordError::VoxelSizeChange)?;
-        snapshot.plan = Arc::new(Plan::new(spec.clone()));
+        *snapshot = snapshot.with_spec(spec.clone());
         self.ledger.history.trim(spec.def().edits.undo_depth as usize);
-        self.spent_work = self.work_done() + 10 * SLICE;
+        self.work_done += 10 * SLICE;
         self.generated = Generated::new(&self.ledger.snapshot);
         Ok(())
     }
 
-    fn step(&mut self) -> Option<Effect> {
-        let Self { ledger: Ledger { snapshot, .. }, generated, spent_work, changed, tiles, .. } =
-            self;
-        let levels = 0..=snapshot.scale().top_level();
-        let mut note = |voxels: VoxelBox| {
-            tiles.extend(levels.clone().flat_map(|level| Footprint(voxels).tiles(level).tiles()));
-            let footprint = changed.entry(ChunkCoord::of(voxels.min)).or_insert(Footprint(voxels));
-            *footprint = footprint.union(Footprint(voxels));
-            voxels.min & !(BRICK_EDGE - 1)
-        };
-        self.work = match std::mem::replace(&mut self.work, Work::None) {
-            Work::None => return Some(Effect::default()),
-            Work::Brushing(mut stroke, mut draft) => match stroke.next_brick() {
-                Some(first) => {
-                    *spent_work += BRICK_COST;
-                    draft.bricks.extend(stroke.apply(first, snapshot, generated).map(note));
-                    Work::Brushing(stroke, draft)
-                }
-                None => {
-                    *spent_work += 1;
-                    let Some(volume) = stroke.measure(&draft.before.snapshot, snapshot, generated)
-                    else {
-                        self.work = Work::Brushing(stroke, draft);
-                        return None;
-                    };
-                    draft.effect.volume = volume;
-                    let Some(width) = draft.loosen else { return Some(self.end_edit(*draft)) };
-                    Work::Falling(
-                        Fall::new(&draft.before.snapshot, snapshot, stroke.rim, width).into(),
-                        draft,
-                    )
-                }
-            },
-            Work::Falling(mut fall, mut draft) => {
-                *spent_work += 1;
-                let mut removed = |voxels| {
-                    *spent_work += BRICK_COST;
-                    draft.bricks.push(note(voxels));
-                };
-                if fall.step(snapshot, generated, &mut removed) {
-                    draft.effect.pieces = fall.pieces.into_iter().map(Arc::new).collect();
-                    return Some(self.end_edit(*draft));
-                }
-                Work::Falling(fall, draft)
-            }
+    /// Returns its work, or `None` if the record has none left.
+    fn step(&mut self) -> Option<usize> {
+        let snapshot = &mut self.ledger.snapshot;
+        match &mut self.work {
+            Work::None => None,
+            Work::Editing(draft) => draft.step(snapshot, &mut self.generated, &mut self.touched),
             Work::Undoing(step, done) => {
-                let Some(placed) = step.bricks.get(done) else { return Some(Effect::default()) };
-                *spent_work += 1;
-                snapshot.edits.replace(placed.first(), placed.brick.clone());
-                note(VoxelBox { min: placed.first(), max: placed.first() + (BRICK_EDGE - 1) });
-                Work::Undoing(step, done + 1)
+                let placed = step.bricks.get(*done)?;
+                let (min, max) = (placed.first(), placed.first() + (BRICK_EDGE - 1));
+                snapshot.edits.replace(min, placed.brick.clone());
+                self.touched.add_points(VoxelBox { min, max }, snapshot.scale());
+                self.touched.add_moved_ground(VoxelBox { min: min - 1, max: max + 1 });
+                *done += 1;
+                Some(1)
             }
-        };
-        None
+        }
     }
 
-    fn end_edit(&mut self, Draft { before, effect, mut bricks, .. }: Draft) -> Effect {
-        bricks.sort_unstable_by_key(|&first| (ChunkCoord::of(first), first.to_array()));
-        bricks.dedup();
-        let old = |first: IVec3| PlacedBrick::new(first, before.snapshot.edits.brick(first));
-        self.ledger.history.push(Arc::new(UndoStep {
-            cubic_centimetres: self.ledger.spent.cubic_centimetres - before.spent.cubic_centimetres,
-            bricks: bricks.into_iter().map(old).collect(),
-        }));
-        self.ledger.history.trim(before.snapshot.plan.spec().def().edits.undo_depth as usize);
-        effect
+    fn end_record(&mut self) -> Effect {
+        let effect = match std::mem::replace(&mut self.work, Work::None) {
+            Work::Editing(draft) => draft.finish(&mut self.ledger),
+            Work::None | Work::Undoing(..) => Effect::default(),
+        };
+        self.ledger.sequence += 1;
+        Effect { sequence: self.ledger.sequence, ..effect }
     }
 }

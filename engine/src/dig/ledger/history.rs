@@ -6,7 +6,7 @@ use rpds::RedBlackTreeMapSync;
 
 use super::PlacedBrick;
 
-/// Past this many bricks, which is some 128 MiB, the oldest steps go. The latest always stays.
+/// Past this many bricks, which is at most some 128 MiB, the oldest steps go. The latest always stays.
 const MAX_BRICKS: usize = 1 << 16;
 
 /// What takes back one edit.

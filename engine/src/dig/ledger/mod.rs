@@ -3,8 +3,11 @@
 //! Frames, peers and saves all apply records through one [`Editor`], so they cannot disagree.
 
 mod archive;
+mod budget;
+mod draft;
 mod editor;
 mod history;
+mod touched;
 
 use std::sync::Arc;
 
@@ -15,13 +18,15 @@ use crate::generate::spec::Spec;
 use crate::lattice::dice::Dice;
 use crate::lattice::error::InputError;
 use crate::lattice::simd::InstructionSet;
+use crate::world::amounts::Volumes;
 use crate::world::snapshot::Snapshot;
 pub use archive::{Archive, PlacedBrick};
 pub use editor::Editor;
 use history::History;
 pub use history::UndoStep;
+pub use touched::Touched;
 
-/// Rises with any change to the terrain that a spec gives, or to what a record does.
+/// Rises with any change to the terrain that a spec gives.
 pub const GENERATOR_VERSION: u16 = 1;
 
 /// A snapshot, with all else that later records depend on. It is cheap to clone.
@@ -57,6 +62,9 @@ impl Spent {
 pub enum Record {
     /// Carves or fills.
     Edit(Edit),
+    /// Carves or fills as format version 1 did. Only stored records are of this kind.
+    #[doc(hidden)]
+    FirstEdit(Edit),
     /// Takes back the latest edit that has not been.
     Undo,
     /// Removes a prop for good.
@@ -71,8 +79,13 @@ pub enum Record {
 pub struct Effect {
     /// Counts records from 1.
     pub sequence: u64,
-    /// The cubic metres that an edit's brush changed between rock and air, by rock type.
-    pub volume: Vec<(Arc<str>, f64)>,
+    /// What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`.
+    pub volume: Volumes,
+    /// The rock that an edit took from the world, pieces included. A [survey](Snapshot::survey)
+    /// around it falls by just this, and rises by just `added`.
+    pub removed: Volumes,
+    /// The rock that it gave the world.
+    pub added: Volumes,
     /// The rock that it cut loose.
     pub pieces: Vec<Arc<Piece>>,
 }

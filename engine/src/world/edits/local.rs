@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ahash::AHashMap;
 use glam::IVec3;
 
+use super::content::OPEN_LIMITS;
 use super::store::Chunk;
-use super::{BRICK_EDGE, Brick, ChunkCoord, Edits};
+use super::{BRICK_EDGE, BRICK_POINTS, Brick, ChunkCoord, Edits};
 use crate::density::{
     Densities, GROUP_EDGE, GROUP_LANES, LaneSet, OVERVIEW, Points, REGION_EDGE, Region,
     lane_in_group,
@@ -19,6 +20,36 @@ pub(crate) struct LocalEdits {
     voxels: VoxelBox,
     /// By the lane of each group.
     groups: [Coverage; GROUP_LANES],
+    /// The bricks that were last read. A column of blocks lies in bricks that each have their own place.
+    recent: [Option<Recent>; 32],
+}
+
+/// A brick is unpacked once it has given this many values.
+const READS_TO_UNPACK: u8 = 24;
+
+struct Recent {
+    /// Counts bricks from the origin.
+    index: IVec3,
+    brick: Option<Arc<Brick>>,
+    reads: u8,
+    limits: Option<Box<[[i16; BRICK_POINTS]; 2]>>,
+}
+
+impl Recent {
+    #[inline(always)]
+    fn clamp(&mut self, index: usize, density: i16) -> i16 {
+        match (&self.limits, &self.brick) {
+            (Some(limits), _) => density.max(limits[0][index]).min(limits[1][index]),
+            (None, Some(brick)) => {
+                self.reads += 1;
+                if self.reads == READS_TO_UNPACK {
+                    brick.unpack_limits(self.limits.insert(Box::new(OPEN_LIMITS)));
+                }
+                brick.clamp(index, density)
+            }
+            (None, None) => density,
+        }
+    }
 }
 
 /// What edits do to the blocks of a group.
@@ -45,7 +76,8 @@ impl LocalEdits {
         let mut chunks = edits.chunks_in(region.voxels().in_cubes_of(TILE_CELLS)).peekable();
         chunks.peek()?;
         let groups = [Coverage::default(); GROUP_LANES];
-        let mut local = Box::new(Self { chunks: AHashMap::new(), voxels: VoxelBox::EMPTY, groups });
+        let (voxels, recent) = (VoxelBox::EMPTY, Default::default());
+        let mut local = Box::new(Self { chunks: AHashMap::new(), voxels, groups, recent });
         let mut forced = [[0; 2]; REGION_EDGE.pow(3) as usize];
         for (coord, chunk) in chunks {
             local.chunks.insert(coord, Arc::clone(chunk));
@@ -70,13 +102,14 @@ impl LocalEdits {
     fn add_brick(&mut self, region: &Region, first: IVec3, brick: &Brick, forced: &mut [[u32; 2]]) {
         let voxels = VoxelBox { min: first, max: first + (BRICK_EDGE - 1) };
         self.voxels = self.voxels.union(voxels);
+        let own = brick.forced();
         for block in blocks_over(region, voxels) {
             let min = region.origin + block * region.pitch;
             let shared = voxels.intersection(VoxelBox { min, max: min + region.extent });
             let shared = VoxelBox { min: shared.min - first, max: shared.max - first };
             let counts =
                 &mut forced[block.dot(IVec3::new(1, REGION_EDGE, REGION_EDGE.pow(2))) as usize];
-            *counts = [0, 1].map(|side| counts[side] + brick.forced[side].count_in(shared));
+            *counts = [0, 1].map(|side| counts[side] + own[side].count_in(shared));
             let all = (region.extent as u32 + 1).pow(3);
             self.cover(block, counts.map(|count| count > 0), counts.map(|count| count == all));
         }
@@ -101,7 +134,7 @@ impl LocalEdits {
         self.groups[group_lane]
     }
 
-    pub fn apply(&self, points: &Points, densities: &mut Densities) {
+    pub fn apply(&mut self, points: &Points, densities: &mut Densities) {
         let is_touched = match points.block() {
             Some(block) => self.groups[block.group].touched >> block.lane & 1 != 0,
             None => self.voxels.overlaps(points.hull()),
@@ -109,29 +142,20 @@ impl LocalEdits {
         if !is_touched {
             return;
         }
-        // A block of points lies in at most two bricks along each axis, unless its points are far apart.
-        let mut bricks: [Option<(IVec3, _)>; 8] = [None; 8];
         densities.rock = 0;
         for (lane, density) in densities.values.iter_mut().enumerate() {
             let voxel = IVec3::new(points.x[lane % 16], points.y[lane % 16], points.z[lane / 16]);
             let index = voxel >> BRICK_EDGE.ilog2();
-            let known = &mut bricks[(index & 1).dot(IVec3::new(1, 2, 4)) as usize];
-            let brick = match *known {
-                Some((last, brick)) if last == index => brick,
-                _ => {
-                    known
-                        .insert((
-                            index,
-                            self.chunks
-                                .get(&ChunkCoord::of(voxel))
-                                .and_then(|chunk| chunk.brick(voxel)),
-                        ))
-                        .1
+            let place = (index & IVec3::new(1, 1, 7)).dot(IVec3::new(1, 2, 4)) as usize;
+            let recent = match &mut self.recent[place] {
+                Some(recent) if recent.index == index => recent,
+                other => {
+                    let chunk = self.chunks.get(&ChunkCoord::of(voxel));
+                    let brick = chunk.and_then(|chunk| chunk.brick(voxel)).cloned();
+                    other.insert(Recent { index, brick, reads: 0, limits: None })
                 }
             };
-            if let Some(brick) = brick {
-                *density = brick.clamp(Brick::index(voxel), *density);
-            }
+            *density = recent.clamp(Brick::index(voxel), *density);
             densities.rock |= u64::from(*density < 0) << lane;
         }
     }

@@ -1,12 +1,18 @@
 //! What edits have left: limits on the generated density, in bricks that snapshots share.
 
 mod brick;
+mod content;
 mod local;
+mod mask;
+mod packing;
 mod store;
 
+pub use brick::Brick;
 pub(crate) use brick::{BRICK_EDGE, BRICK_POINTS};
-pub use brick::{Brick, BrickContent, Mask};
+pub use content::{BrickContent, BrickRocks};
 pub(crate) use local::{Coverage, LocalEdits};
+pub use mask::Mask;
+pub(crate) use mask::{RUN, RockMasks};
 pub(crate) use store::Edits;
 pub use store::{ChunkCoord, Footprint};
 
@@ -18,4 +24,13 @@ pub enum Action {
     Carve,
     /// Makes rock.
     Fill,
+}
+
+impl Action {
+    /// A fill is a carve of the mirrored field, in which it too only raises densities. This turns
+    /// either field into the other.
+    #[inline(always)]
+    pub(crate) fn mirrored(self, density: i16) -> i16 {
+        density ^ -i16::from(self == Self::Fill)
+    }
 }

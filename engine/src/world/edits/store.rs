@@ -5,10 +5,9 @@ use std::sync::Arc;
 use glam::IVec3;
 use rpds::RedBlackTreeMapSync;
 
-use super::brick::BRICK_POINTS;
-use super::{Action, BRICK_EDGE, Brick, BrickContent};
+use super::{Action, BRICK_EDGE, Brick};
 use crate::density::lane_of;
-use crate::lattice::grid::{TILE_CELLS, TileBox, VoxelBox};
+use crate::lattice::grid::{Scale, TILE_CELLS, TileBox, VoxelBox};
 
 /// Names the edits in the space of the level-0 tile with the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,12 +30,18 @@ pub struct Footprint(pub(crate) VoxelBox);
 
 impl Footprint {
     /// The tiles of a level whose meshes read it.
-    pub(crate) fn tiles(self, level: u8) -> TileBox {
+    pub fn tiles(self, level: u8) -> TileBox {
         // A tile reads from one step before its first corner to one step past its last.
         let step = 1 << level;
         let read = VoxelBox { min: self.0.min - step - 1, max: self.0.max + step };
         let indices = read.in_cubes_of(TILE_CELLS * step);
         TileBox { level, min: indices.min.into(), max: indices.max.into() }
+    }
+
+    /// Whether the space between its points meets a box in metres. The box's own surface counts.
+    pub fn meets(self, min: [f64; 3], max: [f64; 3], scale: Scale) -> bool {
+        let (first, last) = (scale.metres(self.0.min), scale.metres(self.0.max));
+        first.cmple(max.into()).all() && last.cmpge(min.into()).all()
     }
 
     /// The chunk that holds its first point.
@@ -126,53 +131,19 @@ impl Edits {
         old
     }
 
-    /// Stores `content` in the brick that starts at `first`. Returns the points that this changed.
-    pub fn write(
-        &mut self,
-        first: IVec3,
-        old: &BrickContent,
-        content: BrickContent,
-    ) -> Option<VoxelBox> {
-        let has_materials = !(old.materials.is_empty() && content.materials.is_empty());
-        let differs = |&index: &usize| {
-            (0..2).any(|side| {
-                old.limits[side][index] != content.limits[side][index]
-                    || old.marks[side].get(index) != content.marks[side].get(index)
-            }) || has_materials && old.material(index) != content.material(index)
-        };
-        let points = (0..BRICK_POINTS).filter(differs);
-        let changed = points
-            .map(|index| VoxelBox::around(Brick::voxel(first, index), 0))
-            .reduce(VoxelBox::union)?;
-        self.replace(first, content.pack().map(Arc::new));
-        Some(changed)
-    }
-
-    /// Holds lattice points of one brick at a density or above. Returns those that this changed.
-    pub fn open(&mut self, voxels: &[IVec3], density: i16) -> Option<VoxelBox> {
-        let first = *voxels.first()? & !(BRICK_EDGE - 1);
-        let old = BrickContent::of(self.brick(first).map(Arc::as_ref));
-        let mut content = old.clone();
-        for index in voxels.iter().copied().map(Brick::index) {
-            content.hold(index, Action::Carve, density);
-            content.set_material(index, None);
-        }
-        self.write(first, &old, content)
-    }
-
     /// The edited density at a lattice point, from the generated one.
     pub fn clamp(&self, voxel: IVec3, generated: i16) -> i16 {
         self.brick(voxel).map_or(generated, |brick| brick.clamp(Brick::index(voxel), generated))
     }
 
-    /// Whether an edit that did this has ever decided a lattice point's sign.
+    /// Whether an edit that did this has ever taken a lattice point from the props.
     pub fn has_covered(&self, voxel: IVec3, action: Action) -> bool {
-        self.brick(voxel).is_some_and(|brick| brick.marks[action as usize].get(Brick::index(voxel)))
+        self.brick(voxel).is_some_and(|brick| brick.marks(action).get(Brick::index(voxel)))
     }
 
     /// The rock type that a fill gave a lattice point.
     pub fn material(&self, voxel: IVec3) -> Option<&Arc<str>> {
-        self.brick(voxel)?.material(Brick::index(voxel))
+        self.brick(voxel)?.rocks()?.material(Brick::index(voxel))
     }
 
     /// Whether a fill may have given a rock type to any point in a box.
@@ -180,7 +151,7 @@ impl Edits {
         let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
         chunks
             .flat_map(|(_, chunk)| chunk.0.iter().flatten())
-            .any(|brick| !brick.materials.is_empty())
+            .any(|brick| brick.rocks().is_some_and(|rocks| !rocks.materials.is_empty()))
     }
 
     /// Seeks past the chunks that lie outside the box, so edits elsewhere cost almost nothing.

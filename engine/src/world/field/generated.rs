@@ -5,7 +5,8 @@ use glam::IVec3;
 
 use super::Field;
 use crate::density::{Region, lane_of};
-use crate::world::edits::ChunkCoord;
+use crate::lattice::grid::VoxelBox;
+use crate::world::edits::{BRICK_POINTS, Brick, ChunkCoord};
 use crate::world::snapshot::Snapshot;
 
 /// It starts afresh past this many chunks, and past this many blocks, which is about 2 MiB.
@@ -42,6 +43,22 @@ impl Generated {
     /// Faster than [`at`](Self::at) far from the surface.
     pub fn is_rock(&mut self, voxel: IVec3) -> bool {
         self.field(voxel).is_rock(voxel >> 2 & 7).unwrap_or_else(|| self.at(voxel) < 0)
+    }
+
+    /// The densities of the brick that starts at `first`. They are not kept.
+    pub fn brick(&mut self, first: IVec3) -> [i16; BRICK_POINTS] {
+        let (field, mut densities) = (self.field(first), [0; BRICK_POINTS]);
+        for block in (VoxelBox { min: IVec3::ZERO, max: IVec3::ONE }).points() {
+            let place = (first >> 2 & 7) + block;
+            field.is_rock(place);
+            let values = field.fill(&field.region.block_points(place, 1)).values;
+            for (row, values) in values.as_chunks::<4>().0.iter().enumerate() {
+                let start = Brick::index(4 * block) + 8 * (row % 4) + 64 * (row / 4);
+                densities[start..][..4].copy_from_slice(values);
+            }
+        }
+        self.evaluated += 8;
+        densities
     }
 
     fn find(&mut self, block: IVec3) -> usize {

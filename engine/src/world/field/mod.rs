@@ -131,7 +131,7 @@ impl Field {
                 let low: i32x16<_> = rounded.get(simd, 2 * half).bitcast();
                 low.narrow(rounded.get(simd, 2 * half + 1).bitcast()).store_slice(values);
             }
-            if let Some(edits) = &self.edits {
+            if let Some(edits) = &mut self.edits {
                 edits.apply(points, &mut out);
             }
             out

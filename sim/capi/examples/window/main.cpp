@@ -2,13 +2,14 @@
 #include <filesystem>
 #include <utility>
 
+#include "drill.hpp"
 #include "graph.hpp"
 #include "scene.hpp"
 
 constexpr double BUDGET_MS = 4;
 constexpr const char* CONTROLS =
-    "Mouse: look; left digs, right fills. W A S D: move. Space: jump or rise. Shift: sink.\n"
-    "F: fly or walk. Z: undo. P: save the last frames to speleo-capture.json. Esc: quit.";
+    "Mouse: look; hold left to drill; right lays a block. W A S D: move. Space: jump or rise.\n"
+    "Shift: sink. F: fly or walk. Z: undo. P: save the last frames to speleo-capture.json. Esc: quit.";
 
 class Game {
 public:
@@ -27,6 +28,7 @@ public:
         glfwPollEvents();
         try {
             while (!presses_.empty()) act(take_press());
+            if (glfwGetMouseButton(window_, GLFW_MOUSE_BUTTON_LEFT)) drill_.run(world_, player_, seconds);
             reload_if_saved();
         } catch (const speleo::Error& refusal) {
             std::puts(refusal.what());  // The world goes on as it was.
@@ -42,7 +44,9 @@ public:
         glViewport(0, 0, width, height);
         scene_.draw(view, player_, double(width) / std::max(height, 1));
         graph_.draw(width, height, BUDGET_MS);
-        scene_.apply(world_.end_frame());
+        const SpeleoEvents events = world_.end_frame();
+        scene_.apply(events);
+        drill_.count(events);
         glfwSwapBuffers(window_);
         show(world_.stats(), seconds * 1000);
     }
@@ -69,8 +73,7 @@ private:
 
     void act(int code) {
         switch (code) {
-            case GLFW_MOUSE_BUTTON_LEFT: edit(SPELEO_ACTION_CARVE); break;
-            case GLFW_MOUSE_BUTTON_RIGHT: edit(SPELEO_ACTION_FILL); break;
+            case GLFW_MOUSE_BUTTON_RIGHT: lay_block(); break;
             case GLFW_KEY_F: player_.flies = !player_.flies; break;
             case GLFW_KEY_Z: world_.undo(); break;
             case GLFW_KEY_P: world_.capture().save("speleo-capture.json"); break;
@@ -78,10 +81,16 @@ private:
         }
     }
 
-    void edit(SpeleoAction action) {
-        if (const auto hit = world_.view().raycast(player_.eye, player_.eye + player_.forward() * 60)) {
-            world_.edit(speleo::sphere_edit(action, hit->at, 1.5));
-        }
+    // On a grid of 1 m, against the rock that the player looks at.
+    void lay_block() {
+        const auto hit = player_.aim(world_.view());
+        if (!hit) return;
+        const SpeleoVec3 at = hit->at + hit->normal * 0.25;
+        const SpeleoVec3 middle{std::floor(at.x) + 0.5, std::floor(at.y) + 0.5, std::floor(at.z) + 0.5};
+        SpeleoEditDef block = speleo::sphere_edit(SPELEO_ACTION_FILL, middle, 0);
+        block.shape = SPELEO_SHAPE_BOX;
+        block.half_extents = {0.5, 0.5, 0.5};
+        world_.edit(block);
     }
 
     void steer(const speleo::View& view, double seconds) {
@@ -118,7 +127,7 @@ private:
                       "%.1f MiB; depth %.1f m",
                       whole_ms, stats.frame_ms, stats.job_ms, double(stats.backlog),
                       double(stats.mesh_bytes) / (1 << 20), -player_.eye.z);
-        glfwSetWindowTitle(window_, title);
+        glfwSetWindowTitle(window_, (title + drill_.tally()).c_str());
     }
 
     GLFWwindow* window_;
@@ -126,6 +135,7 @@ private:
     std::filesystem::file_time_type loaded_at_ = saved_at();
     speleo::World world_;
     Player player_{world_.view().spawn() + UP * (Player::EYE_HEIGHT + 0.3)};
+    Drill drill_;
     Scene scene_;
     Graph graph_;
     SpeleoVec3 mouse_{};

@@ -16,6 +16,10 @@ struct Player {
         return {std::cos(yaw) * std::cos(pitch), std::sin(yaw) * std::cos(pitch), std::sin(pitch)};
     }
 
+    std::optional<SpeleoHit> aim(const speleo::View& view) const {
+        return view.raycast(eye, eye + forward() * 60);
+    }
+
     // `keys` is right, forward and up, each from -1 to 1.
     void move(const speleo::View& view, SpeleoVec3 keys, double seconds) {
         if (flies) {

@@ -1,18 +1,10 @@
-use sim::{Applied, Outcome, Piece};
+use sim::{Applied, Outcome, Piece, Volumes};
 
 use crate::callbacks::Log;
 use crate::commands::SpeleoTicket;
 use crate::mesh::SpeleoVertex;
 use crate::status::{Failure, SpeleoStatus};
-use crate::values::{SpeleoString, SpeleoVec3, first};
-
-/// How much of one rock type an edit turned to air, or air into.
-#[repr(C)]
-pub struct SpeleoYield {
-    pub material: SpeleoString,
-    pub cubic_metres: f64,
-    pub reserved: [u64; 2],
-}
+use crate::values::{SpeleoString, SpeleoVec3, SpeleoYield, first};
 
 /// Rock that a carve cut loose. It is gone from the field, and is yours to copy and simulate.
 #[repr(C)]
@@ -27,7 +19,10 @@ pub struct SpeleoPiece {
     /// A closed surface: three for each triangle, counter-clockwise as seen from outside.
     pub indices: *const u32,
     pub index_count: usize,
-    pub reserved: [u64; 4],
+    /// What the world lost with it, as a survey counts that. It is part of its effect's `removed`.
+    pub removed: *const SpeleoYield,
+    pub removed_count: usize,
+    pub reserved: [u64; 2],
 }
 
 /// What one record did: an edit, an undo, a harvest or a reconfigure.
@@ -35,11 +30,18 @@ pub struct SpeleoPiece {
 pub struct SpeleoEffect {
     /// Counts records from 1.
     pub sequence: u64,
+    /// What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`.
     pub yields: *const SpeleoYield,
     pub yield_count: usize,
     pub pieces: *const SpeleoPiece,
     pub piece_count: usize,
-    pub reserved: [u64; 4],
+    /// The rock that an edit took from the world, pieces included, and the rock that it gave. A survey
+    /// around it changes by just their difference.
+    pub removed: *const SpeleoYield,
+    pub added: *const SpeleoYield,
+    pub removed_count: u32,
+    pub added_count: u32,
+    pub reserved: [u64; 1],
 }
 
 /// What became of a command. Views now see its records; their meshes and props follow, all in one
@@ -64,7 +66,8 @@ pub struct SpeleoOutcome {
 pub(super) struct OutcomeArrays {
     outcomes: Vec<SpeleoOutcome>,
     effects: Vec<Vec<SpeleoEffect>>,
-    details: Vec<(Vec<SpeleoYield>, Vec<SpeleoPiece>)>,
+    pieces: Vec<Vec<SpeleoPiece>>,
+    yields: Vec<Vec<SpeleoYield>>,
     messages: Vec<String>,
 }
 
@@ -101,29 +104,25 @@ impl OutcomeArrays {
     }
 
     fn effect(&mut self, effect: &sim::Effect) -> SpeleoEffect {
-        let yields = effect.volume.iter().map(|(material, cubic_metres)| SpeleoYield {
-            material: SpeleoString::of(material),
-            cubic_metres: *cubic_metres,
-            reserved: [0; 2],
-        });
-        let yields: Vec<_> = yields.collect();
-        let pieces: Vec<_> = effect.pieces.iter().map(|piece| SpeleoPiece::new(piece)).collect();
+        let pieces: Vec<_> = effect.pieces.iter().map(|piece| self.piece(piece)).collect();
         let effect = SpeleoEffect {
             sequence: effect.sequence,
-            yields: first(&yields),
-            yield_count: yields.len(),
+            yields: self.yields(&effect.volume),
+            yield_count: effect.volume.len(),
             pieces: first(&pieces),
             piece_count: pieces.len(),
-            reserved: [0; 4],
+            removed: self.yields(&effect.removed),
+            added: self.yields(&effect.added),
+            removed_count: effect.removed.len() as u32,
+            added_count: effect.added.len() as u32,
+            reserved: [0],
         };
-        self.details.push((yields, pieces));
+        self.pieces.push(pieces);
         effect
     }
-}
 
-impl SpeleoPiece {
-    fn new(piece: &Piece) -> Self {
-        Self {
+    fn piece(&mut self, piece: &Piece) -> SpeleoPiece {
+        SpeleoPiece {
             origin: piece.origin.into(),
             center_of_mass: piece.center_of_mass.into(),
             cubic_metres: piece.volume,
@@ -131,7 +130,16 @@ impl SpeleoPiece {
             vertex_count: piece.vertices.len(),
             indices: first(&piece.indices),
             index_count: piece.indices.len(),
-            reserved: [0; 4],
+            removed: self.yields(&piece.removed),
+            removed_count: piece.removed.len(),
+            reserved: [0; 2],
         }
+    }
+
+    fn yields(&mut self, volumes: &Volumes) -> *const SpeleoYield {
+        let yields = SpeleoYield::all(volumes);
+        let start = first(&yields);
+        self.yields.push(yields);
+        start
     }
 }

@@ -1,4 +1,4 @@
-//! Samples, rays and sweeps.
+//! Samples, rays, sweeps and surveys.
 
 use std::mem::MaybeUninit;
 
@@ -6,8 +6,9 @@ use sim::Hit;
 
 use super::{SpeleoView, snapshot};
 use crate::boundary::{answer, array, call, given};
+use crate::memory::SpeleoMemory;
 use crate::status::{SpeleoError, SpeleoStatus};
-use crate::values::{SpeleoString, SpeleoVec3};
+use crate::values::{SpeleoString, SpeleoVec3, SpeleoYield, first};
 
 /// The field at one point.
 #[repr(C)]
@@ -43,6 +44,19 @@ pub struct SpeleoCapsule {
     pub to: SpeleoVec3,
     /// From 0.001 to 4 m.
     pub radius: f64,
+}
+
+/// What a box holds. It is the caller's.
+#[repr(C)]
+pub struct SpeleoSurvey {
+    /// Each rock type that is in it.
+    pub rocks: *const SpeleoYield,
+    pub rock_count: usize,
+    /// The rest of it, in cubic metres.
+    pub air: f64,
+    /// Destroy it to free them.
+    pub memory: *mut SpeleoMemory,
+    pub reserved: [u64; 4],
 }
 
 impl SpeleoHit {
@@ -109,5 +123,28 @@ pub extern "C" fn speleo_view_sweep(
     answer(error, out, || {
         let axis = [capsule.from.into(), capsule.to.into()];
         Ok(SpeleoHit::new(snapshot(view)?.sweep_capsule(axis, capsule.radius, motion.into())?))
+    })
+}
+
+/// The rock in a box, by type. An edit within the box changes that by just what it reports. The box
+/// may touch 2^28 cells, which is a cube of about 160 m at the default voxel size. Any thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn speleo_view_survey(
+    view: Option<&SpeleoView>,
+    min: SpeleoVec3,
+    max: SpeleoVec3,
+    out: Option<&mut MaybeUninit<SpeleoSurvey>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    answer(error, out, || {
+        let survey = snapshot(view)?.survey(min.into(), max.into())?;
+        let rocks = SpeleoYield::all(&survey.volume);
+        Ok(SpeleoSurvey {
+            rocks: first(&rocks),
+            rock_count: rocks.len(),
+            air: survey.air,
+            memory: SpeleoMemory::keeping((rocks, survey)),
+            reserved: [0; 4],
+        })
     })
 }

@@ -114,8 +114,8 @@ pub extern "C" fn speleo_view_spec(
     answer(error, out, || Ok(owned(SpeleoSpec(snapshot(view)?.plan().spec().clone()))))
 }
 
-/// Whether up-to-date collision meshes for all of a box have been handed out. Hold a body still
-/// until they have. Any thread.
+/// Whether up-to-date collision meshes for all of a box have been handed out. An edit makes it
+/// false only where it has moved the ground. Hold a body still until it is true. Any thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn speleo_view_ready(
     view: Option<&SpeleoView>,

@@ -1,0 +1,34 @@
+//! What a world lets an edit do.
+
+use super::{Ledger, RecordError, Spent};
+use crate::dig::edit::Edit;
+use crate::schema::suggestion;
+
+impl Ledger {
+    /// What it will have spent after an edit, unless the edit does not fit it.
+    pub(super) fn spent_after(&self, edit: &Edit) -> Result<Spent, RecordError> {
+        let snapshot = &self.snapshot;
+        if let Some(name) =
+            edit.material.as_deref().filter(|name| snapshot.rock_number(name).is_none())
+        {
+            let hint = suggestion(name, snapshot.plan.rocks().iter().map(|name| &**name));
+            return Err(RecordError::NoSuchRock { name: name.to_owned(), hint });
+        }
+        let charge = (edit.brush.volume() * 1e6).round() as u64;
+        let spent = Spent {
+            count: self.spent.count.saturating_add(1),
+            cubic_centimetres: self.spent.cubic_centimetres.saturating_add(charge),
+        };
+        let limits = &snapshot.plan.spec().def().edits;
+        for (key, limit, needed) in [
+            ("max_radius", limits.max_radius.metres(), edit.brush.radius()),
+            ("max_count", limits.max_count.into(), spent.count as f64),
+            ("max_volume", limits.max_volume, spent.cubic_metres()),
+        ] {
+            if limit > 0.0 && needed > limit {
+                return Err(RecordError::OverBudget { key, limit, needed });
+            }
+        }
+        Ok(spent)
+    }
+}

@@ -1,0 +1,51 @@
+//! Where records have changed a world.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::lattice::grid::{Scale, TileBox, TileCoord, VoxelBox};
+use crate::world::edits::{ChunkCoord, Footprint};
+
+/// What must be built again after some records.
+#[derive(Default)]
+pub struct Touched {
+    chunks: BTreeMap<ChunkCoord, Footprint>,
+    /// Noted brick by brick, since a chunk's footprint around a slanted brush reaches more.
+    tiles: BTreeSet<TileCoord>,
+    last_tiles: Vec<Option<TileBox>>,
+    moved: Vec<Footprint>,
+}
+
+impl Touched {
+    /// The points that have changed, one box for each chunk.
+    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
+        self.chunks.values().copied()
+    }
+
+    /// The tiles of every level whose meshes read those.
+    pub fn tiles(&self) -> &BTreeSet<TileCoord> {
+        &self.tiles
+    }
+
+    /// Boxes around all the ground that has moved, come or gone.
+    pub fn moved_ground(&self) -> &[Footprint] {
+        &self.moved
+    }
+
+    /// The points are within one brick.
+    pub(super) fn add_points(&mut self, points: VoxelBox, scale: Scale) {
+        let points = Footprint(points);
+        let all = self.chunks.entry(points.chunk()).or_insert(points);
+        *all = all.union(points);
+        self.last_tiles.resize(usize::from(scale.top_level()) + 1, None);
+        for (level, last) in (0..).zip(&mut self.last_tiles) {
+            let tiles = points.tiles(level);
+            if last.replace(tiles) != Some(tiles) {
+                self.tiles.extend(tiles.tiles());
+            }
+        }
+    }
+
+    pub(super) fn add_moved_ground(&mut self, corners: VoxelBox) {
+        self.moved.push(Footprint(corners));
+    }
+}
