@@ -1,5 +1,7 @@
 //! What edits cost in time and memory, as they pile up.
 
+use std::collections::VecDeque;
+use std::f64::consts::FRAC_PI_2;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -15,6 +17,8 @@ fn main() {
     dig_and_fill_one_place();
     long_tunnel();
     edits_in_frames();
+    sky_blasts();
+    four_drills();
 }
 
 fn fresh() -> Ledger {
@@ -144,4 +148,51 @@ fn show(world: &mut World, brush: Brush) -> (usize, [Duration; 2]) {
         }
     }
     unreachable!("the range has no end")
+}
+
+fn sky_blasts() {
+    let mut editor = Editor::new(fresh());
+    for index in 0..10 {
+        let center = [100.0 * f64::from(index), 0.0, 200.0];
+        apply(&mut editor, Edit::carve(Brush::Sphere { center, radius: 20.0 }));
+    }
+    println!("ten carves of radius 20 m: {:.1} MiB", editor.ledger().bytes() as f64 / MIB);
+}
+
+/// On one thread, with as much time in a frame as ten tiles took to stream.
+fn four_drills() {
+    const FRAMES: u32 = 3600;
+    let mut config = Config::default();
+    config.threads = 1;
+    let mut world = World::new(speleo::load_world("default").unwrap(), config).unwrap();
+    let (handle, start, mut tiles) = (world.handle(), Instant::now(), 0);
+    let [x, y, z] = handle.view().snapshot().route().points[0];
+    handle.set_viewer(1, Viewer::new([x, y, z])).unwrap();
+    while !world.is_idle() {
+        tiles += world.step(Budget::Lockstep).unwrap().meshes.len() as u32;
+    }
+    let budget = start.elapsed() * 10 / tiles;
+
+    // The brushes of the frames that the host's meshes do not show yet, oldest first.
+    let (mut waiting, mut behind) = (VecDeque::new(), Vec::new());
+    for frame in 0..FRAMES {
+        let (depth, turn) = (5.0 + f64::from(frame % 600) / 60.0, f64::from(frame / 600) / 4.0);
+        for quarter in 0..4 {
+            let (dy, dx) = (turn + f64::from(quarter) * FRAC_PI_2).sin_cos();
+            let center = [x + dx * depth, y + dy * depth, z - 0.3 * depth];
+            let brush = Brush::Sphere { center, radius: 1.2 };
+            handle.edit(Edit::carve(brush).with_strength(0.3)).unwrap();
+        }
+        waiting.push_back(4 * u64::from(frame + 1));
+        world.step(Budget::Time(budget)).unwrap();
+        waiting.retain(|&sequence| sequence > world.shown_sequence());
+        behind.push(waiting.len());
+    }
+    behind.sort_unstable();
+    let [median, p99, most] =
+        [50, 99, 100].map(|percent| behind[(behind.len() - 1) * percent / 100]);
+    println!(
+        "four drills for {FRAMES} frames of {budget:.1?}: the meshes are {median} frames behind, \
+         {p99} at p99 and {most} at most"
+    );
 }

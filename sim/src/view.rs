@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use speleo_engine::{InputError, Scale, Snapshot, Spent, TileBox, TileCoord};
+use speleo_engine::{Footprint, InputError, Scale, Snapshot, Spent, TileBox, TileCoord};
 use speleo_formats::save::{State, encode_state};
 
 use crate::records::RecordLog;
@@ -14,11 +14,14 @@ pub struct View {
     pub(crate) tiles: TileSet,
     /// The lattice of `tiles`, while they are from an earlier spec.
     pub(crate) outdated: Option<Scale>,
+    /// Where the level-0 meshes among them lack an edit.
+    pub(crate) moved_ground: Option<Arc<[Footprint]>>,
 }
 
 impl View {
     pub(crate) fn new(state: State) -> Self {
-        Self { log: RecordLog::new(state), tiles: TileSet::default(), outdated: None }
+        let (tiles, outdated, moved_ground) = Default::default();
+        Self { log: RecordLog::new(state), tiles, outdated, moved_ground }
     }
 
     /// The plan and the edited field, for samples and rays.
@@ -55,10 +58,14 @@ impl View {
         encode_state(&self.log.state())
     }
 
-    /// Whether up-to-date level-0 meshes for all of a box in metres have been handed out.
+    /// Whether level-0 meshes for all of a box in metres have been handed out, and are up to date
+    /// inside it.
     pub fn ready(&self, min: [f64; 3], max: [f64; 3]) -> Result<bool, InputError> {
         let mut tiles = self.tiles_over(min, max)?.tiles();
-        Ok(self.outdated.is_none() && tiles.all(|tile| self.tiles.is_current(tile)))
+        let mut moved = self.moved_ground.iter().flat_map(|boxes| boxes.iter());
+        Ok(self.outdated.is_none()
+            && tiles.all(|tile| self.tiles.holds(tile))
+            && !moved.any(|ground| ground.meets(min, max, self.tile_scale())))
     }
 
     /// Whether meshes of any level and age for all of a box in metres have been handed out. The

@@ -6,6 +6,7 @@ mod companions;
 mod coop;
 mod determinism;
 mod digger;
+mod drills;
 mod edits;
 mod falling;
 mod field;

@@ -7,11 +7,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use speleo::{CellCoord, Misfit, Recovery, Snapshot, Source};
+use speleo::{CellCoord, Edit, Misfit, Recovery, Snapshot, Source};
 use speleo_engine::{CellBuilder, Seams, TileBuilder};
 use tempfile::TempDir;
 
-use crate::host::{Host, threads};
+use crate::host::{Host, sphere, threads};
 use crate::worlds::snapshot;
 
 /// The world that the pinned save, records and state all hold: its sequence number, its own hash, and
@@ -136,6 +136,28 @@ fn the_pinned_save_opens_whole_and_goes_on() {
     let undone = state_of(&host);
     drop(host);
     assert_eq!(state_of(&Host::open(Source::read(&folder).unwrap(), threads(1))), undone);
+}
+
+#[test]
+fn new_edits_lie_on_version_1s_and_undo_goes_back_through_both() {
+    let open = || Host::open(Source::read(pinned("save")).unwrap(), threads(1));
+    let (mut host, mut untouched) = (open(), open());
+    let (history, spawn) = (host.handle.view().undoable(), host.handle.view().snapshot().spawn());
+    let rock = |host: &Host| {
+        let survey = host
+            .handle
+            .view()
+            .snapshot()
+            .survey(spawn.map(|at| at - 8.0), spawn.map(|at| at + 8.0));
+        survey.unwrap().volume.iter().map(|(_, volume)| volume).sum::<f64>()
+    };
+    let (before, dug) = (rock(&host), host.edit(Edit::carve(sphere(spawn, 3.0))));
+    assert!(dug > 1.0 && (before - rock(&host) - dug).abs() < 1e-9 && history > 3);
+    for _ in 0..history {
+        host.undo();
+        assert_eq!(host.hashes().0, untouched.hashes().0);
+        untouched.undo();
+    }
 }
 
 #[test]

@@ -5,14 +5,16 @@ use fearless_simd::prelude::*;
 use glam::IVec3;
 
 use crate::density::Region;
-use crate::lattice::grid::{STEPS_PER_METRE, TILE_CELLS, VoxelBox};
+use crate::lattice::grid::{STEPS_PER_METRE, Scale, TILE_CELLS, VoxelBox};
 use crate::lattice::simd::{Sheet, clamp, kernel};
-use crate::world::edits::Footprint;
-use crate::world::field::Field;
+use crate::world::edits::{BRICK_EDGE, Brick, Footprint};
+use crate::world::field::{Field, Generated};
 use crate::world::snapshot::Snapshot;
 
 /// About the blocks that one call of [`VolumeFiller::advance`] evaluates.
 const BLOCKS_PER_SLICE: usize = 96;
+/// The most bricks from which a box is read.
+const MAX_DUG_BRICKS: i64 = 27;
 
 /// A box of one level's cells, with both ends included. Cell c is the lattice point c × 2^`level`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,6 +64,47 @@ impl CellBox {
     }
 }
 
+impl Snapshot {
+    /// What a [`VolumeFiller`] gives, if the box is small. It is far quicker where edits have just been.
+    #[doc(hidden)]
+    pub fn dug_volume(&self, cells: CellBox) -> Option<Vec<u8>> {
+        let (VoxelBox { min, max }, level) = (cells.cells(), cells.level);
+        let bricks = VoxelBox { min: min << level, max: max << level }.in_cubes_of(BRICK_EDGE);
+        if (bricks.max - bricks.min + 1).as_i64vec3().element_product() > MAX_DUG_BRICKS {
+            return None;
+        }
+        let (size, slope) = (max - min + 1, slope(self.scale(), 1 << level));
+        let mut bytes = vec![0; size.element_product() as usize];
+        let mut generated = Generated::new(self);
+        kernel!(self.simd, simd => for brick in bricks.points().map(|index| index * BRICK_EDGE) {
+            let voxels = Footprint(VoxelBox { min: brick, max: brick + (BRICK_EDGE - 1) });
+            let own = CellBox::of(voxels, level).and_then(|own| own.intersection(cells));
+            let Some(own) = own.map(CellBox::cells) else { continue };
+            let densities = self.brick_densities(brick, &mut generated);
+            for z in own.min.z..=own.max.z {
+                let layer = &densities.as_chunks().0[(z << level) as usize % 8];
+                let layer = to_bytes(simd, layer, slope);
+                for y in own.min.y..=own.max.y {
+                    let start = (IVec3::new(own.min.x, y, z) - min).dot(strides(size)) as usize;
+                    for (x, byte) in (own.min.x..=own.max.x).zip(&mut bytes[start..]) {
+                        *byte = layer[Brick::index(IVec3::new(x, y, 0) << level)];
+                    }
+                }
+            }
+        });
+        Some(bytes)
+    }
+}
+
+fn strides(size: IVec3) -> IVec3 {
+    IVec3::new(1, size.x, size.x * size.y)
+}
+
+/// In bytes for a step of density, where cells are `stride` voxels apart.
+fn slope(scale: Scale, stride: i32) -> f32 {
+    127.5 / (stride as f32 * scale.voxel_size() as f32 * STEPS_PER_METRE)
+}
+
 /// Fills one box, in slices.
 pub struct VolumeFiller {
     field: Field,
@@ -98,7 +141,7 @@ impl VolumeFiller {
     /// Returns true once it is full.
     pub fn advance(&mut self) -> bool {
         let Region { blocks, stride, scale, simd, .. } = self.field.region;
-        let slope = 127.5 / (stride as f32 * scale.voxel_size() as f32 * STEPS_PER_METRE);
+        let slope = slope(scale, stride);
         let (width, layer) = (blocks.x as usize, 4 * (blocks.x * blocks.y) as usize);
         let mut evaluated = 0;
         kernel!(simd, simd => while self.done < blocks.x * blocks.y && evaluated < BLOCKS_PER_SLICE {
@@ -139,7 +182,6 @@ impl VolumeFiller {
     }
 }
 
-/// `slope` is in bytes for a step of density.
 #[inline(always)]
 fn to_bytes<S: Simd>(simd: S, densities: &[i16; 64], slope: f32) -> [u8; 64] {
     let mut bytes = [0; 64];

@@ -26,9 +26,11 @@ pub(crate) trait Surface: Send {
 /// 4 × 4 columns, and the ranges of their two values.
 type Square = (Sheets, [(f32, f32); 2]);
 
-/// Tiles above one another share their squares. The key is the surface, and the region's first
-/// column, stride and size in squares.
-pub(crate) type ColumnMemo = Memo<(u64, IVec2, i32, IVec2), Vec<Square>, 6>;
+/// The surface, and a region's first column, stride and size in squares.
+type ColumnKey = (u64, IVec2, i32, IVec2);
+
+/// Tiles above one another share their squares.
+pub(crate) type ColumnMemo = Memo<ColumnKey, Vec<Square>, 6>;
 
 /// A surface over one region.
 pub(crate) struct Columns {
@@ -163,30 +165,42 @@ impl Columns {
 
     fn squares(&mut self) -> Arc<Vec<Square>> {
         if self.squares.is_none() {
-            let ((memo, surface), size) = (self.memo.clone(), self.size);
-            let key = (surface, self.region.origin.xy(), self.region.stride, size);
-            let mut square = |index: i32| {
-                let sheets =
-                    self.evaluate(&self.points_of(IVec2::new(index % size.x, index / size.x)));
-                (
-                    sheets,
-                    sheets.map(|sheet| {
-                        sheet
-                            .into_iter()
-                            .fold((f32::MAX, f32::MIN), |range, at| join(range, (at, at)))
-                    }),
-                )
-            };
-            let make = |_| {
-                (
-                    (0..size.element_product()).map(&mut square).collect(),
-                    size.element_product() as usize * size_of::<Square>(),
-                )
-            };
-            self.squares = Some(memo.get(key, make));
+            let (memo, key) = (Arc::clone(&self.memo.0), self.key_at(IVec2::ZERO));
+            let bytes = self.size.element_product() as usize * size_of::<Square>();
+            self.squares = Some(memo.get(key, |_| (self.make_squares(), bytes)));
         }
         self.squares.clone().unwrap_or_default()
     }
+
+    /// That of a like region which begins so many squares away.
+    fn key_at(&self, offset: IVec2) -> ColumnKey {
+        let Region { origin, stride, .. } = self.region;
+        (self.memo.1, origin.xy() + offset * 4 * stride, stride, self.size)
+    }
+
+    /// A tile's outermost squares are its neighbours' too, and are copied from those that are kept.
+    fn make_squares(&mut self) -> Vec<Square> {
+        let (size, last) = (self.size, self.size - 1);
+        let sides = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|side| side * last);
+        let neighbors = sides.map(|offset| (offset, self.memo.0.peek(self.key_at(offset))));
+        let square = |index: i32| {
+            let place = IVec2::new(index % size.x, index / size.x);
+            let kept = neighbors.iter().find_map(|(offset, squares)| {
+                let there = place - *offset;
+                let is_shared = there == there.clamp(IVec2::ZERO, last);
+                Some(squares.as_ref().filter(|_| is_shared)?[(there.x + size.x * there.y) as usize])
+            });
+            kept.unwrap_or_else(|| {
+                let sheets = self.evaluate(&self.points_of(place));
+                (sheets, sheets.map(range_of))
+            })
+        };
+        (0..size.element_product()).map(square).collect()
+    }
+}
+
+fn range_of(sheet: [f32; 16]) -> (f32, f32) {
+    sheet.into_iter().fold((f32::MAX, f32::MIN), |range, at| join(range, (at, at)))
 }
 
 fn join(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {

@@ -51,6 +51,12 @@ impl<K: Copy + Eq + Hash, V, const MIB: usize> Memo<K, V, MIB> {
         found.expect("every key is visited")
     }
 
+    /// A value, if it has been made. That does not count as a use.
+    pub fn peek(&self, key: K) -> Option<Arc<V>> {
+        let store = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        store.entries.get(&key)?.value.get().cloned()
+    }
+
     /// Whether a value is there or being made.
     pub fn has(&self, key: K) -> bool {
         self.first_missing([key]).is_none()

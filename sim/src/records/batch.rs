@@ -29,8 +29,8 @@ pub(crate) struct AppliedBatch {
     /// Whether the spec or the whole state is another, so that no mesh can be kept.
     pub replaces_world: bool,
     pub footprints: Vec<Footprint>,
-    /// Boxes around the ground that has moved.
-    pub moved_ground: Vec<Footprint>,
+    /// Boxes around the ground that has moved, by the level-0 tiles that read them.
+    pub moved_ground: Vec<(TileCoord, Footprint)>,
     pub harvested: Vec<PropId>,
     /// The tiles of every level that read those footprints, in order.
     pub tiles: Vec<TileCoord>,
@@ -125,10 +125,13 @@ impl BatchProgress {
 
     fn finish(self, batch: &Batch) -> AppliedBatch {
         let (work, touched) = (self.editor.work_done(), self.editor.into_touched());
+        let by_tile = |&ground: &Footprint| ground.tiles(0).tiles().map(move |tile| (tile, ground));
+        let mut moved_ground: Vec<_> = touched.moved_ground().iter().flat_map(by_tile).collect();
+        moved_ground.sort_by_key(|&(tile, _)| tile);
         let mut applied = AppliedBatch {
             work,
             footprints: touched.footprints().collect(),
-            moved_ground: touched.moved_ground().to_vec(),
+            moved_ground,
             tiles: touched.tiles().iter().copied().collect(),
             ..self.applied
         };

@@ -8,11 +8,11 @@ use speleo_jobs::JobId;
 
 use super::Stream;
 use super::components::{
-    Anticipated, Building, Built, Change, Edited, Failed, Growing, Item, Shown,
+    Anticipated, Building, Built, Change, Edited, Failed, Growing, Item, Samples, Shown,
 };
 use super::groups::Purpose;
 use super::publish::show_props;
-use crate::work::{CellWork, FieldSource, FinerTile, GraphBuilder, Phase, Task, TileWork};
+use crate::work::{CellWork, FieldSource, FinerTile, GraphBuilder, Task, TileWork};
 use crate::{FrameReport, Subject, View};
 
 /// Starts what this barrier has planned. The finest tiles come first, since seams read them.
@@ -64,10 +64,9 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
             Some(base) => sources(stream, base.finer_tiles(seams)),
             None => sources(stream, seams.finer_tiles(tile)),
         };
-        Task::new(
-            Some(Subject::Tile(tile)),
-            TileWork { tile, seams, field, base, finer, phase: Phase::New },
-        )
+        let kept = stream.get::<Samples>(item).map(|samples| Arc::clone(&samples.slot));
+        let work = TileWork { base, finer, kept, ..TileWork::new(tile, seams, field) };
+        Task::new(Some(Subject::Tile(tile)), work)
     });
     stream.insert(item, Building { task, seams, sequence });
     true
@@ -182,5 +181,5 @@ fn current_build(entity: EntityRef) -> Option<Arc<BuiltTile>> {
 }
 
 fn has_seen_edits(entity: EntityRef, sequence: u64) -> bool {
-    entity.get::<&Edited>().is_none_or(|edited| edited.0 <= sequence)
+    entity.get::<&Edited>().is_none_or(|edited| edited.sequence <= sequence)
 }

@@ -10,7 +10,7 @@ use speleo_engine::{BuiltTile, CellCoord, Footprint, Prop, Seams, TileCoord};
 
 use super::queue::Place;
 use super::viewers::ViewerSet;
-use crate::work::{CellWork, Task, TileWork};
+use crate::work::{CellWork, SampleSlot, Task, TileWork};
 
 /// Something that the host can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,9 +80,21 @@ pub(super) struct Built {
 /// What the host holds of a tile, with the samples that a change of its seams needs.
 pub(super) struct Shown(pub Arc<BuiltTile>);
 
-/// The sequence number of the latest edit of a tile, until the host's mesh shows it.
-#[derive(Clone, Copy)]
-pub(super) struct Edited(pub u64);
+/// The edits of a tile that the host's mesh does not show yet.
+pub(super) struct Edited {
+    /// The sequence numbers of the latest, and of the last record that the mesh does show.
+    pub sequence: u64,
+    pub shown: u64,
+    /// At level 0: where they moved the ground, each box with its sequence number, oldest first.
+    pub moved_ground: Vec<(u64, Footprint)>,
+}
+
+/// The samples of a tile that is being dug.
+pub(super) struct Samples {
+    pub slot: Arc<SampleSlot>,
+    /// The number of the last batch of edits that came near it.
+    pub batch: u64,
+}
 
 /// A cell's job in flight.
 pub(super) struct Growing(pub Arc<Task<CellWork>>);

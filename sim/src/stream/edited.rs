@@ -11,14 +11,17 @@ use super::Stream;
 use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Props, Shown};
 use super::groups::Purpose;
 use super::publish::standing;
+use super::samples::{begin_batch, keep_samples};
 use crate::Subject;
 use crate::records::{AppliedBatch, BatchWork};
-use crate::work::{FieldSource, Phase, Task, TileWork};
+use crate::work::{FieldSource, Task, TileWork};
 
 /// The most tiles that are built in the same graph as the edits that touch them.
 const MAX_ANTICIPATED: usize = 128;
 /// The tiles by which the viewers' changes may grow a group that shows edits: two splits.
 const URGENT_GROWTH: usize = 56;
+/// Past this many boxes of moved ground, a tile keeps one around them all.
+const MAX_MOVED_BOXES: usize = 256;
 
 /// Orders the tiles that a batch's edits are likely to touch, to follow it in the same frame. So are
 /// those that lack an earlier edit, which would otherwise stay a frame behind a held drill for ever.
@@ -27,6 +30,7 @@ pub(crate) fn anticipate_edits<'a>(
     batch: &Arc<Task<BatchWork>>,
     edits: impl Iterator<Item = &'a Edit>,
 ) {
+    begin_batch(stream);
     let (scale, mut room) = (stream.scale, MAX_ANTICIPATED);
     let levels = 0..=scale.top_level();
     let reached = edits
@@ -47,7 +51,7 @@ pub(crate) fn anticipate_edits<'a>(
             is_outdated: stream.has::<Edited>(item),
         };
         let work =
-            TileWork { tile, seams, field, base: None, finer: Vec::new(), phase: Phase::New };
+            TileWork { kept: keep_samples(stream, item), ..TileWork::new(tile, seams, field) };
         stream.insert(item, Anticipated(Task::new(Some(Subject::Tile(tile)), work), seams));
         room -= 1;
     }
@@ -59,14 +63,18 @@ pub(crate) fn forget_anticipated(stream: &mut Stream) {
     }
 }
 
-pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch) {
+/// `before` is the sequence number from which the batch began.
+pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch, before: u64) {
     stream.edited_ground.extend(&batch.footprints);
     stream.harvested.extend(&batch.harvested);
     for &tile in &batch.tiles {
         let item = Item::Tile(tile);
         let is_building = stream.has::<Building>(item) || stream.has::<Built>(item);
         if is_building || stream.has::<Shown>(item) {
-            stream.insert(item, Edited(batch.log.ledger.sequence()));
+            let first = || Edited { sequence: before, shown: before, moved_ground: Vec::new() };
+            let mut edited = stream.remove(item).unwrap_or_else(first);
+            edited.add(tile, batch);
+            stream.insert(item, edited);
             stream.outbox.mark_outdated(tile);
         } else if stream.remove::<Failed>(item).is_some() {
             stream.requeue(item);
@@ -75,6 +83,28 @@ pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch) {
             (group.is_sealed, group.purpose) = (true, Purpose::Edits);
         }
     }
+}
+
+impl Edited {
+    fn add(&mut self, tile: TileCoord, batch: &AppliedBatch) {
+        self.sequence = batch.log.ledger.sequence();
+        let first = batch.moved_ground.partition_point(|&(other, _)| other < tile);
+        let own = batch.moved_ground[first..].iter().take_while(|&&(other, _)| other == tile);
+        self.moved_ground.extend(own.map(|&(_, ground)| (self.sequence, ground)));
+        if self.moved_ground.len() > MAX_MOVED_BOXES {
+            let all =
+                self.moved_ground.drain(..).map(|(_, ground)| ground).reduce(Footprint::union);
+            self.moved_ground.extend(all.map(|all| (self.sequence, all)));
+        }
+    }
+}
+
+/// Where the host's level-0 meshes lack an edit.
+pub(crate) fn moved_ground(stream: &mut Stream) -> Option<Arc<[Footprint]>> {
+    stream.any_has::<Edited>().then(|| {
+        let tiles = stream.entities.query_mut::<&Edited>().into_iter();
+        tiles.flat_map(|edited| &edited.moved_ground).map(|&(_, ground)| ground).collect()
+    })
 }
 
 /// Gives each clump of edited tiles a group, once no sealed group has any of them.

@@ -8,7 +8,7 @@ use speleo_engine::{BuiltTile, Plan, TileCoord};
 
 use super::Stream;
 use super::components::{
-    Building, Built, Change, Edited, Failed, Growing, Item, Props, Shown, Split, Wanted,
+    Building, Built, Change, Edited, Failed, Growing, Item, Props, Samples, Shown, Split, Wanted,
 };
 use super::queue::Place;
 
@@ -236,6 +236,7 @@ impl Stream {
         match item {
             Item::Tile(tile) => {
                 self.remove::<Edited>(item);
+                self.remove::<Samples>(item);
                 let Some(Shown(old)) = self.remove(item) else { return };
                 self.outbox.change_tile(tile, Some(&old), None, false);
             }

@@ -13,6 +13,7 @@ mod publish;
 mod queue;
 mod reach;
 mod reshape;
+mod samples;
 mod swap;
 mod validate;
 mod viewers;
@@ -32,7 +33,9 @@ pub(crate) use build::{
 pub use caps::MAX_TILES;
 pub(crate) use caps::keep_within_caps;
 use components::{Edited, Item, Props, Shown};
-pub(crate) use edited::{anticipate_edits, forget_anticipated, group_edited, mark_edited};
+pub(crate) use edited::{
+    anticipate_edits, forget_anticipated, group_edited, mark_edited, moved_ground,
+};
 pub(crate) use groups::Purpose;
 pub(crate) use publish::{publish_edits, publish_for_viewers};
 pub(crate) use swap::{begin_swap, end_swap, make_room_for_swap};
@@ -58,6 +61,8 @@ pub(crate) struct Stream {
     /// The edits and harvests that the host's props do not show yet.
     edited_ground: Vec<Footprint>,
     harvested: Vec<PropId>,
+    /// The batches of edits that have begun.
+    batches: u64,
     horizons: caps::Horizons,
     /// The most that the old and the new meshes should take together during a swap.
     swap_bytes: usize,
@@ -91,6 +96,7 @@ impl Stream {
             due,
             edited_ground,
             harvested,
+            batches: 0,
             horizons,
             swap_bytes: 0,
             limits,
@@ -109,6 +115,12 @@ impl Stream {
     /// Whether the host's meshes and props show every record so far.
     pub fn is_current(&self) -> bool {
         !self.outbox.is_swapping() && self.edited_ground.is_empty() && !self.any_has::<Edited>()
+    }
+
+    /// The last record that all of the host's meshes show, if they lack any.
+    pub fn shown_sequence(&self) -> Option<u64> {
+        let lacking = self.entities.query::<&Edited>().iter().map(|edited| edited.shown).min();
+        if self.outbox.is_swapping() { Some(0) } else { lacking }
     }
 
     /// The changes that are wanted or under way.

@@ -59,15 +59,19 @@ fn publish(stream: &mut Stream, id: GroupId) {
 
 /// Makes a tile's change, unless that has been taken back.
 fn publish_tile(stream: &mut Stream, id: Entity) {
-    type Parts<'a> = (&'a Item, Option<&'a Built>, Option<&'a Shown>, Option<&'a Edited>);
+    type Parts<'a> = (&'a Item, Option<&'a Built>, Option<&'a Shown>, Option<&'a mut Edited>);
     let parts = stream.entities.query_one_mut::<With<Parts, &Change>>(id);
     let Ok((&item @ Item::Tile(tile), built, shown, edited)) = parts else { return };
     let Some(built) = built else {
         stream.take_back(item);
         return stream.requeue(item);
     };
-    let is_current = edited.is_none_or(|edited| edited.0 <= built.sequence);
+    let is_current = edited.as_ref().is_none_or(|edited| edited.sequence <= built.sequence);
     let (is_caught_up, new) = (is_current && edited.is_some(), Arc::clone(&built.tile));
+    if let Some(edited) = edited {
+        edited.shown = edited.shown.max(built.sequence);
+        edited.moved_ground.retain(|&(sequence, _)| sequence > built.sequence);
+    }
     stream.outbox.change_tile(tile, shown.map(|old| &*old.0), Some(&new), is_current);
     stream.entities.exchange::<(Change, Built), _>(id, (Shown(new),)).expect("it has both");
     if is_caught_up {

@@ -12,7 +12,7 @@ use speleo_jobs::JobId;
 
 use crate::work::{GraphBuilder, Task};
 pub use cube::{DensityCube, DirtyBox};
-use work::{AssemblyWork, FillWork, Part};
+use work::{AssemblyWork, Cause, FillWork, Part};
 
 /// The most bytes that a barrier writes into a cube itself.
 const BARRIER_BYTES: usize = 64 << 10;
@@ -87,7 +87,11 @@ impl Volume {
     /// Drops all work. The cubes stay until the new spec's replace them.
     pub fn restart(&mut self) {
         for level in &mut self.levels {
-            *level = Level { cube: level.cube.take(), ..Level::default() };
+            // The heap would grow to find room for another block as large.
+            let mut bytes = std::mem::take(&mut level.spare.bytes);
+            bytes.clear();
+            let spare = Spare { bytes, ..Spare::default() };
+            *level = Level { cube: level.cube.take(), spare, ..Level::default() };
         }
     }
 
@@ -162,10 +166,15 @@ impl Level {
     fn refill_for(&mut self, window: CellBox, snapshot: &Snapshot) -> Refill {
         let kept = self.held.and_then(|held| held.intersection(window));
         let mut boxes = kept.map_or_else(|| vec![window], |kept| around(kept, window));
+        let moved = boxes.len();
         let stale = std::mem::take(&mut self.stale).into_values();
         boxes.extend(stale.filter_map(|footprint| cells_in(footprint, kept?)));
-        let parts = boxes.iter().flat_map(|cells| cells.cut(VolumeFiller::MAX_EDGE));
-        let parts: Vec<_> = parts.map(|cells| FillWork::part(snapshot, cells)).collect();
+        let mut parts = Vec::new();
+        for (index, cells) in boxes.iter().enumerate() {
+            let cause = if index < moved { Cause::Move } else { Cause::Edit };
+            let pieces = cells.cut(VolumeFiller::MAX_EDGE);
+            parts.extend(pieces.map(|cells| FillWork::part(snapshot, cells, cause)));
+        }
 
         let bytes: usize = boxes.iter().map(|cells| cells.size().iter().product::<usize>()).sum();
         let assembly = (bytes > BARRIER_BYTES || self.held != Some(window)).then(|| {

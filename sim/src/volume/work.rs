@@ -14,7 +14,15 @@ const SLICE: usize = 128 << 10;
 pub(super) struct FillWork {
     snapshot: Snapshot,
     cells: CellBox,
+    cause: Cause,
     filler: Option<Box<VolumeFiller>>,
+}
+
+/// Why a box is filled.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    Move,
+    Edit,
 }
 
 /// A box of cells, and the task that fills it.
@@ -31,8 +39,8 @@ pub(super) struct AssemblyWork {
 }
 
 impl FillWork {
-    pub fn part(snapshot: &Snapshot, cells: CellBox) -> Part {
-        let work = Self { snapshot: snapshot.clone(), cells, filler: None };
+    pub fn part(snapshot: &Snapshot, cells: CellBox, cause: Cause) -> Part {
+        let work = Self { snapshot: snapshot.clone(), cells, cause, filler: None };
         (cells, Task::new(Some(Subject::Volume(cells)), work))
     }
 }
@@ -49,6 +57,11 @@ impl Work for FillWork {
     }
 
     fn advance(&mut self, _: &Scratch) -> Slice<Vec<u8>> {
+        if self.cause == Cause::Edit
+            && let Some(bytes) = self.snapshot.dug_volume(self.cells)
+        {
+            return Slice::Finished(bytes);
+        }
         let new = || VolumeFiller::new(&self.snapshot, self.cells).into();
         let mut filler = self.filler.take().unwrap_or_else(new);
         if filler.advance() {

@@ -20,7 +20,7 @@ pub(crate) use graph::GraphBuilder;
 use graph::{Jobs, LayoutWork};
 pub(crate) use scratch::Scratch;
 pub(crate) use task::{AnyTask, Slice, Task, Work};
-pub(crate) use tile::{FieldSource, FinerTile, Phase, TileWork};
+pub(crate) use tile::{FieldSource, FinerTile, SampleSlot, TileWork};
 
 /// More than any world has.
 const LEVELS: usize = 8;

@@ -1,11 +1,12 @@
 //! The work of one tile: classify, density, mesh and seam.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use speleo_engine::{BuiltTile, OpenTile, Seams, Snapshot, TileBuilder, TileCoord};
+use speleo_engine::{BuiltTile, KeptSamples, OpenTile, Seams, Snapshot, TileBuilder, TileCoord};
 
 use super::{Scratch, Slice, Task, Work};
 use crate::Stage;
+use crate::handle::lock;
 use crate::records::BatchWork;
 
 pub(crate) struct TileWork {
@@ -16,8 +17,13 @@ pub(crate) struct TileWork {
     pub base: Option<Arc<BuiltTile>>,
     /// The finer tiles along its seams whose vertices it can read.
     pub finer: Vec<(TileCoord, FinerTile)>,
+    /// Where its samples are kept between builds, while it is being dug.
+    pub kept: Option<Arc<SampleSlot>>,
     pub phase: Phase,
 }
+
+/// A build takes the samples out and puts them back. They change no result.
+pub(crate) type SampleSlot = Mutex<Option<KeptSamples>>;
 
 pub(crate) enum FieldSource {
     Known(Snapshot),
@@ -87,7 +93,11 @@ impl Work for TileWork {
             (Phase::New, Some(base)) => self.begin_seams(base.reopen(), scratch),
             (Phase::New, None) => {
                 let mut builder = scratch.take_builder();
-                if !builder.classify(self.field.snapshot(), self.tile) {
+                let may_cross = match self.kept.as_ref().and_then(|slot| lock(slot).take()) {
+                    Some(kept) => builder.renew(self.field.snapshot(), self.tile, kept),
+                    None => builder.classify(self.field.snapshot(), self.tile),
+                };
+                if !may_cross {
                     return self.mesh(builder, scratch);
                 }
                 self.go_on(Phase::Classified(builder), Slice::StageDone)
@@ -106,6 +116,12 @@ impl Work for TileWork {
 type TileSlice = Slice<Arc<BuiltTile>>;
 
 impl TileWork {
+    /// From the field alone.
+    pub fn new(tile: TileCoord, seams: Seams, field: FieldSource) -> Self {
+        let (base, finer, kept, phase) = Default::default();
+        Self { tile, seams, field, base, finer, kept, phase }
+    }
+
     fn go_on(&mut self, phase: Phase, slice: TileSlice) -> TileSlice {
         self.phase = phase;
         slice
@@ -113,12 +129,21 @@ impl TileWork {
 
     fn mesh(&mut self, mut builder: Box<TileBuilder>, scratch: &Scratch) -> TileSlice {
         if self.seams == Seams::NONE {
-            return finish(builder.mesh(self.field.snapshot(), self.tile), builder, scratch);
+            let built = builder.mesh(self.field.snapshot(), self.tile);
+            self.keep_samples(&mut builder);
+            return finish(built, builder, scratch);
         }
         // The seams may wait for other tiles, so the builder is not held for them.
         let open = builder.open(self.field.snapshot(), self.tile);
+        self.keep_samples(&mut builder);
         scratch.give_back(builder);
         self.go_on(Phase::Open(open), Slice::StageDone)
+    }
+
+    fn keep_samples(&self, builder: &mut TileBuilder) {
+        if let Some(slot) = &self.kept {
+            *lock(slot) = builder.keep_samples(self.field.snapshot(), self.tile);
+        }
     }
 
     fn begin_seams(&mut self, open: OpenTile, scratch: &Scratch) -> TileSlice {

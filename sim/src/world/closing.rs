@@ -5,8 +5,8 @@ use crate::records::AppliedBatch;
 use crate::saver::Saver;
 use crate::stream::{
     Purpose, begin_swap, builds, collect_builds, end_swap, forget_anticipated, group_edited,
-    keep_within_caps, make_room_for_swap, mark_edited, publish_edits, publish_for_viewers,
-    start_builds,
+    keep_within_caps, make_room_for_swap, mark_edited, moved_ground, publish_edits,
+    publish_for_viewers, start_builds,
 };
 
 impl World {
@@ -45,7 +45,7 @@ impl World {
         if batch.log.revision() == self.view.log.revision() {
             return;
         }
-        let old_scale = self.view.tile_scale();
+        let (old_scale, old_sequence) = (self.view.tile_scale(), self.view.sequence());
         self.view.log = batch.log.clone();
         if let Some(saver) = &self.saver {
             saver.submit(batch.log.clone(), batch.records.clone(), batch.work);
@@ -56,7 +56,7 @@ impl World {
             self.volume.restart();
             self.move_volume(false);
         } else {
-            mark_edited(&mut self.stream, batch);
+            mark_edited(&mut self.stream, batch, old_sequence);
             self.volume.mark_edited(&batch.footprints);
         }
     }
@@ -66,6 +66,7 @@ impl World {
         if !outbox.is_swapping() {
             outbox.send(&mut self.events);
             (self.view.tiles, self.view.outdated) = (outbox.tiles.clone(), None);
+            self.view.moved_ground = moved_ground(&mut self.stream);
         }
         self.events.outcomes.append(&mut self.outcomes);
         self.events.save_error = self.saver.as_ref().and_then(Saver::take_news);

@@ -83,13 +83,14 @@ impl World {
             mesh_bytes: config.max_mesh_bytes,
             props: config.max_props,
         };
+        let lanes = workers.lanes();
         Ok(Self {
-            pace: Pace::new(workers.lanes()),
+            pace: Pace::new(lanes),
             scheduler: Scheduler::new(workers, plan, config.job_hook, Live(config.profiler)),
             handle: Handle::new(view.clone(), saver.as_ref().map(|saver| Arc::clone(&saver.queue))),
             view,
             stream: Stream::new(scale, limits),
-            records: Records::default(),
+            records: Records::new(lanes),
             volume: Volume::default(),
             saver,
             ended: 0,
@@ -126,6 +127,13 @@ impl World {
     /// Whether the meshes and props handed out show every edit and reconfigure that queries see.
     pub fn is_current(&self) -> bool {
         self.stream.is_current()
+    }
+
+    /// The sequence number up to which the meshes handed out show every record. It is 0 while a
+    /// reconfigure's world is built.
+    #[doc(hidden)]
+    pub fn shown_sequence(&self) -> u64 {
+        self.stream.shown_sequence().unwrap_or(self.view.sequence())
     }
 
     /// What the last frame changed. It is empty while a frame is running.

@@ -80,7 +80,7 @@ impl World {
         let ahead = if yields { nearest } else { 0 };
 
         schedule_builds(stream, &mut graph, builds(stream, Purpose::Viewers).take(ahead));
-        let edit = self.records.task().and_then(|batch| graph.add(batch, &[]));
+        let edit = self.records.schedule(&mut graph);
         schedule_anticipated(stream, &mut graph, edit);
         schedule_builds(
             stream,

@@ -48,7 +48,7 @@ impl World {
         while !self.records.is_empty() {
             self.records.start_batch(&self.view.log, Budget::Lockstep);
             let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
-            self.records.task().and_then(|batch| graph.add(batch, &[]));
+            self.records.schedule(&mut graph);
             graph.start(None);
             self.scheduler.finish(&mut self.report, self.epoch);
             self.publish_records();

@@ -24,6 +24,12 @@ const DIG_INTERVAL: u64 = 20;
 const JUMP_INTERVAL: u64 = 1500;
 const RECONFIGURE_INTERVAL: u64 = 900;
 const AUDIT_INTERVAL: u64 = 250;
+/// A bot holds its drill for the first so many frames of each period.
+const DRILL_FRAMES: u64 = 30;
+const DRILL_PERIOD: u64 = 240;
+/// The digs at the end whose yields are held against a survey, and how far that reaches, in metres.
+const SURVEYED_DIGS: u64 = 6;
+const SURVEY_REACH: f64 = 24.0;
 /// Frames between undos, and between harvests.
 const UNDO_INTERVAL: u64 = 110;
 const HARVEST_INTERVAL: u64 = 170;
@@ -66,8 +72,10 @@ impl Bots {
 
     /// All of a soak's requests. After its frames the world settles, and everything is audited.
     pub fn script(&self, frames: u64) -> impl Iterator<Item = Request> {
-        let epilogue =
-            [Request::Settle {}, Request::Audit { stride: None, phase: None }, Request::Hash {}];
+        let audit = [Request::Audit { stride: None, phase: None }, Request::Hash {}];
+        let digs =
+            (0..SURVEYED_DIGS.min(frames)).flat_map(move |key| self.surveyed_dig(frames, key));
+        let epilogue = [Request::Settle {}].into_iter().chain(digs).chain([Request::Settle {}]);
         let plan = || Snapshot::new(self.spec.clone(), self.simd);
         let requests = (0..frames).scan(plan(), move |snapshot, frame| {
             if frame % REPLAN_INTERVAL == REPLAN_INTERVAL - 1 {
@@ -76,7 +84,7 @@ impl Bots {
             Some(self.requests(snapshot, frame))
         });
         let farewell = self.hopper().filter(|_| frames > 0).map(|id| Request::DropViewer { id });
-        requests.flatten().chain(farewell).chain(epilogue)
+        requests.flatten().chain(farewell).chain(epilogue).chain(audit)
     }
 
     /// One frame's requests. The one that runs the frame is followed only by an audit.
@@ -88,6 +96,7 @@ impl Bots {
             if (frame + 7 * id) % DIG_INTERVAL == DIG_INTERVAL - 1 {
                 requests.push(self.dig(snapshot, self.station(id, frame), frame << 8 | id));
             }
+            requests.extend(self.drill(id, frame));
         }
         if let Some(id) = self.hopper() {
             let hops = frame - (frame % HOP_PERIOD).min(HOP_REST);
@@ -190,6 +199,27 @@ impl Bots {
             loosen: (!chance(24)).then_some(4.0),
             ..stroke
         })
+    }
+
+    /// One frame's worth of a held drill, which sinks through the floor of a station.
+    fn drill(&self, id: u64, frame: u64) -> Option<Request> {
+        let held = Some((frame + 50 * id) % DRILL_PERIOD).filter(|&held| held < DRILL_FRAMES)?;
+        let center =
+            self.station(id, frame.checked_sub(held)?) - DVec3::Z * (1.0 + held as f64 / 20.0);
+        let sphere = Some(Sphere { center: center.into(), radius: 1.2 });
+        let (strength, wait) = (Some(0.3), Some(false));
+        Some(Request::Carve(Stroke { sphere, strength, wait, ..Stroke::default() }))
+    }
+
+    /// A dig that is waited for, between two surveys of all that it can change.
+    fn surveyed_dig(&self, frame: u64, key: u64) -> [Request; 3] {
+        let (eye, snapshot) = (self.station(0, frame), Snapshot::new(self.spec.clone(), self.simd));
+        let mut dig = self.dig(&snapshot, eye, !key);
+        if let Request::Carve(stroke) | Request::Fill(stroke) = &mut dig {
+            stroke.wait = None;
+        }
+        let [min, max] = [-SURVEY_REACH, SURVEY_REACH].map(|side| (eye + side).into());
+        [Request::Survey { min, max }, dig, Request::Survey { min, max }]
     }
 
     /// A far prop in the square under a bot, as the world of that frame grows it.

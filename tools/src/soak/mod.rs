@@ -2,6 +2,7 @@
 
 mod bots;
 mod stats;
+mod stock;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ use crate::run::{Driver, FrameFlags, Reply, Request, is_violation};
 use crate::{Status, interrupt};
 use bots::Bots;
 use stats::{Stats, milliseconds, peak_rss_mib};
+use stock::Stock;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -149,6 +151,7 @@ fn play(
     max_rss_mib: Option<u32>,
     bar: &ProgressBar,
 ) -> anyhow::Result<Option<(usize, String)>> {
+    let mut stock = Stock::default();
     for (played, request) in (1..).zip(script) {
         let reply = match driver.answer(&request).map(Reply::into_fields) {
             Err(error) if is_violation(&error) => return Ok(Some((played, format!("{error:#}")))),
@@ -160,7 +163,14 @@ fn play(
         };
         match request {
             Request::Frames { .. } => stats.add(&driver.world),
-            Request::Carve(_) | Request::Fill(_) => stats.edits += 1,
+            Request::Carve(_) | Request::Fill(_) => {
+                stats.edits += 1;
+                stock.add_edit(&reply);
+            }
+            Request::Survey { .. } => match stock.add_survey(&reply) {
+                Some(violation) => return Ok(Some((played, violation))),
+                None => continue,
+            },
             Request::Undo { .. } => stats.undos += 1,
             Request::Harvest { .. } => stats.harvests += 1,
             Request::Reconfigure { .. } => stats.reconfigures += 1,

@@ -2,6 +2,7 @@
 
 mod crossings;
 mod lattice;
+mod renewal;
 mod sharing;
 mod signs;
 
@@ -51,9 +52,10 @@ pub(crate) struct Samples {
     rows: Box<[Layer; EDGE]>,
     /// For each Z, a bit for each Y whose row starts a crossing edge.
     crossed: [u64; EDGE],
-    /// The blocks that are proved to be rock, those that no proof decides, and those to evaluate.
+    /// The blocks that are proved to be rock, those that have values or are to get them, and those
+    /// that are still to be evaluated.
     solid: BlockSet,
-    undecided: BlockSet,
+    valued: BlockSet,
     queue: BlockSet,
     /// Those whose values a neighbour gave.
     given: BlockSet,
@@ -71,7 +73,7 @@ enum Phase {
 
 impl Default for Samples {
     fn default() -> Self {
-        let (solid, undecided, queue, given) = Default::default();
+        let (solid, valued, queue, given) = Default::default();
         Self {
             cells: IVec3::ZERO,
             blocks: IVec3::ZERO,
@@ -81,7 +83,7 @@ impl Default for Samples {
             rows: Box::new([[0; EDGE]; EDGE]),
             crossed: [0; EDGE],
             solid,
-            undecided,
+            valued,
             queue,
             given,
             sharing: Sharing::default(),
@@ -115,13 +117,13 @@ impl Samples {
             return false;
         }
 
-        (self.solid, self.undecided, self.given) = Default::default();
+        (self.solid, self.valued, self.given) = Default::default();
         for group in groups.points() {
             let (proof, live) = (field.proof(group), region.live_lanes(group));
             add_group(&mut self.solid, group, live & proof.rock);
-            add_group(&mut self.undecided, group, live & !(proof.rock | proof.air));
+            add_group(&mut self.valued, group, live & !(proof.rock | proof.air));
         }
-        self.queue = self.undecided;
+        self.queue = self.valued;
         self.sharing.begin((!field.is_edited()).then(|| snapshot.shared_plan()));
         self.field = Some(field);
         true
@@ -294,9 +296,10 @@ impl Samples {
 
     #[inline(always)]
     fn queue_lenders(&mut self, needed: &BlockSet) {
-        let known = self.undecided.as_flattened();
+        let valued = self.valued.as_flattened_mut();
         for (column, queue) in self.queue.as_flattened_mut().iter_mut().enumerate() {
-            *queue = needed.as_flattened()[column] & !known[column];
+            *queue = needed.as_flattened()[column] & !valued[column];
+            valued[column] |= *queue;
         }
         self.phase = Phase::Lending;
     }

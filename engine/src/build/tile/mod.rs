@@ -1,6 +1,7 @@
 //! The stages of one tile: classify, density, mesh and, beside finer tiles, seam.
 
 mod built;
+mod kept;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::world::snapshot::Snapshot;
 use built::BodySource;
 pub use built::{BuiltTile, OpenTile};
+pub use kept::KeptSamples;
 
 /// The blocks that one call of [`TileBuilder::density`] evaluates, by level. Coarser ones meet more
 /// shapes.
@@ -24,7 +26,9 @@ const PART_COST: usize = 48;
 pub struct TileBuilder {
     /// Whether the samples are those of a tile that may have a surface.
     may_cross: bool,
-    samples: Samples,
+    samples: Box<Samples>,
+    /// Its own buffer, while it works on samples that were kept.
+    spare_samples: Option<Box<Samples>>,
     /// The parts of the seams that are still to come, the next one last.
     parts: Vec<SeamPart>,
     /// Whether the samples are those of that next part, as the finer tile has them.

@@ -21,6 +21,9 @@ pub struct BrickContent {
     pub rocks: BrickRocks,
 }
 
+/// Cells, each with an amount.
+type CellAmounts = Vec<(u16, u16)>;
+
 /// What edits have done to the rock types of a brick. Types are kept by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BrickRocks {
@@ -28,7 +31,7 @@ pub struct BrickRocks {
     pub materials: Vec<(Arc<str>, Mask)>,
     /// Each type's amount in the cells that hold other than their corners tell, as under a thin coat.
     /// A cell goes by its first point, and holds 4096 when it is full.
-    pub mixtures: Vec<(Arc<str>, Vec<(u16, u16)>)>,
+    pub mixtures: Vec<(Arc<str>, CellAmounts)>,
     /// For points beside a border between types, the density that puts a surface on that border. It
     /// is where a carve stops at rock that is too hard.
     pub borders: Vec<(u16, i16)>,

@@ -22,6 +22,11 @@ impl ChunkCoord {
         let min = IVec3::from(self.0) * TILE_CELLS;
         VoxelBox { min, max: min + (TILE_CELLS - 1) }
     }
+
+    /// The first point of each of its bricks.
+    fn brick_starts(self) -> impl Iterator<Item = IVec3> {
+        self.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE)
+    }
 }
 
 /// A box of lattice points that edits changed, or that props stand on.
@@ -70,9 +75,7 @@ impl Chunk {
 
     /// Each with its first point.
     pub fn bricks(&self, coord: ChunkCoord) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
-        let firsts =
-            coord.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE);
-        firsts.filter_map(|first| Some((first, self.brick(first)?)))
+        coord.brick_starts().filter_map(|first| Some((first, self.brick(first)?)))
     }
 
     fn slot(voxel: IVec3) -> usize {
@@ -152,6 +155,24 @@ impl Edits {
         chunks
             .flat_map(|(_, chunk)| chunk.0.iter().flatten())
             .any(|brick| brick.rocks().is_some_and(|rocks| !rocks.materials.is_empty()))
+    }
+
+    /// The first points of the bricks that are not those of `old`, in the chunks that a box touches.
+    pub fn changes_since(&self, old: &Self, voxels: VoxelBox) -> Vec<IVec3> {
+        let (indices, mut changed) = (voxels.in_cubes_of(TILE_CELLS), Vec::new());
+        let gone = old.chunks_in(indices).filter(|(coord, _)| !self.chunks.contains_key(coord));
+        changed.extend(gone.flat_map(|(coord, chunk)| chunk.bricks(coord)).map(|(first, _)| first));
+        for (coord, chunk) in self.chunks_in(indices) {
+            let before = old.chunks.get(&coord);
+            if before.is_some_and(|before| Arc::ptr_eq(before, chunk)) {
+                continue;
+            }
+            changed.extend(coord.brick_starts().filter(|&first| {
+                let before = before.and_then(|before| before.brick(first));
+                before.map(Arc::as_ptr) != chunk.brick(first).map(Arc::as_ptr)
+            }));
+        }
+        changed
     }
 
     /// Seeks past the chunks that lie outside the box, so edits elsewhere cost almost nothing.

@@ -22,6 +22,23 @@ pub(crate) struct OpenBrick {
     pub rocks: BrickRocks,
 }
 
+impl Snapshot {
+    /// The edited densities of the brick that starts at `first`. It is quick where edits have just been.
+    #[inline(always)]
+    pub(crate) fn brick_densities(
+        &self,
+        first: IVec3,
+        field: &mut Generated,
+    ) -> [i16; BRICK_POINTS] {
+        let mut densities = self.generated_bricks.get(first, || field.brick(first)).densities;
+        self.edits.brick(first).inspect(
+            #[inline(always)]
+            |brick| brick.clamp_all(&mut densities),
+        );
+        densities
+    }
+}
+
 impl OpenBrick {
     /// The one that starts at `first`. `field` must be of the snapshot's plan.
     pub fn new(snapshot: &Snapshot, first: IVec3, field: &mut Generated) -> Arc<Self> {
