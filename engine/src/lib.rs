@@ -48,6 +48,7 @@ pub mod spec;
 pub use build::deco::{CELL_EDGE, CellBuilder, CellCoord, Layer};
 pub use build::mesh::{Mesh, MeshPool, Seams, Vertex};
 pub use build::samples::Lattice;
+pub use build::sight::{FaceSight, Lookout, SIGHT_DRIFT, Sight, SightChanges, SightSweep};
 pub use build::tile::{BuiltTile, KeptSamples, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};
 #[doc(hidden)]

@@ -14,7 +14,7 @@ pub const MAX_THREADS: usize = 256;
 #[doc(hidden)]
 pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 
-/// How a world runs. Only the three caps can change what it hands out.
+/// How a world runs. Only the caps can change what it hands out.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Config {
@@ -32,6 +32,9 @@ pub struct Config {
     pub max_mesh_bytes: usize,
     /// The most props handed out at a time. The furthest cells give way.
     pub max_props: usize,
+    /// The most bytes of vertices and indices in a frame's new meshes. One group of tiles that must
+    /// change together can exceed it, and then comes alone.
+    pub max_upload_bytes: Option<usize>,
     /// For tests that hold up or break jobs.
     #[doc(hidden)]
     pub job_hook: Option<JobHook>,
@@ -51,6 +54,7 @@ impl Default for Config {
             max_mesh_changes: 256,
             max_mesh_bytes: 1 << 30,
             max_props: 1_000_000,
+            max_upload_bytes: None,
             job_hook: None,
             profiler: None,
             recorded_frames: 0,

@@ -1,5 +1,6 @@
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
@@ -23,6 +24,8 @@ struct Mailbox {
     view: Mutex<View>,
     assembler: Mutex<Assembler>,
     save: Option<Arc<SaveQueue>>,
+    /// The ticket of the last command that added a viewer, or moved one far.
+    last_jump: AtomicU64,
 }
 
 #[derive(Default)]
@@ -30,7 +33,7 @@ struct Queue {
     commands: Vec<(Ticket, Command)>,
     tickets: u64,
     /// The viewers that there will be once the commands are applied.
-    viewers: BTreeSet<u64>,
+    viewers: BTreeMap<u64, Viewer>,
     /// The requests that have no outcome yet, and the highest sequence number that they can reach.
     in_flight: usize,
     promised: u64,
@@ -46,30 +49,36 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Handle {
     pub(crate) fn new(view: View, save: Option<Arc<SaveQueue>>) -> Self {
-        let (queue, assembler) = Default::default();
-        Self(Arc::new(Mailbox { queue, view: Mutex::new(view), assembler, save }))
+        let (queue, assembler, last_jump) = Default::default();
+        Self(Arc::new(Mailbox { queue, view: Mutex::new(view), assembler, save, last_jump }))
     }
 
     /// The world as the last barrier left it.
     pub fn view(&self) -> View {
-        lock(&self.0.view).clone()
+        let mut view = lock(&self.0.view).clone();
+        // Or a body that has just jumped would be told that ground out of sight is ready.
+        view.are_proofs_current &= self.0.last_jump.load(Ordering::Relaxed) <= view.last_ticket;
+        view
     }
 
     /// Adds or moves the viewer with an id of the host's choice.
     pub fn set_viewer(&self, id: u64, viewer: Viewer) -> Result<Ticket, Refusal> {
         viewer.check()?;
         let mut queue = lock(&self.0.queue);
-        if queue.viewers.len() == MAX_VIEWERS && !queue.viewers.contains(&id) {
+        if queue.viewers.len() == MAX_VIEWERS && !queue.viewers.contains_key(&id) {
             return Err(Refusal::TooManyViewers);
         }
-        queue.viewers.insert(id);
-        queue.push(Command::Viewer(id, Some(viewer)))
+        let ticket = queue.push(Command::Viewer(id, Some(viewer)))?;
+        if queue.viewers.insert(id, viewer).is_none_or(|before| viewer.has_jumped_from(&before)) {
+            self.0.last_jump.store(ticket.0, Ordering::Relaxed);
+        }
+        Ok(ticket)
     }
 
     /// Releases what only this viewer wanted.
     pub fn drop_viewer(&self, id: u64) -> Result<Ticket, Refusal> {
         let mut queue = lock(&self.0.queue);
-        queue.viewers.take(&id).ok_or(Refusal::NoSuchViewer(id))?;
+        queue.viewers.remove(&id).ok_or(Refusal::NoSuchViewer(id))?;
         queue.push(Command::Viewer(id, None))
     }
 
@@ -83,7 +92,7 @@ impl Handle {
     /// viewer, it is the one with the lowest id that is not collision-only.
     pub fn set_volume_viewer(&self, id: Option<u64>) -> Result<Ticket, Refusal> {
         let mut queue = lock(&self.0.queue);
-        id.filter(|id| !queue.viewers.contains(id))
+        id.filter(|id| !queue.viewers.contains_key(id))
             .map_or(Ok(()), |id| Err(Refusal::NoSuchViewer(id)))?;
         queue.push(Command::VolumeViewer(id))
     }

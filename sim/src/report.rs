@@ -23,6 +23,8 @@ pub enum Stage {
     Mesh,
     /// Joins a tile's triangles to those of finer tiles beside it.
     Seam,
+    /// Proves which tiles a viewer with `sight` cannot see.
+    Sight,
     /// Places a cell's props.
     Deco,
     /// Fills a box of the density volume.
@@ -40,6 +42,7 @@ impl Stage {
         Self::Density,
         Self::Mesh,
         Self::Seam,
+        Self::Sight,
         Self::Deco,
         Self::Volume,
         Self::Barrier,
@@ -47,8 +50,10 @@ impl Stage {
 
     /// Its name in traces and reports.
     pub fn name(self) -> &'static str {
-        ["plan", "edit", "classify", "density", "mesh", "seam", "deco", "volume", "barrier"]
-            [self as usize]
+        [
+            "plan", "edit", "classify", "density", "mesh", "seam", "sight", "deco", "volume",
+            "barrier",
+        ][self as usize]
     }
 }
 

@@ -16,12 +16,23 @@ pub struct View {
     pub(crate) outdated: Option<Scale>,
     /// Where the level-0 meshes among them lack an edit.
     pub(crate) moved_ground: Option<Arc<[Footprint]>>,
+    /// Whether the tiles that are withheld are out of sight for the viewers as they now stand.
+    pub(crate) are_proofs_current: bool,
+    /// The number of the last command that was taken.
+    pub(crate) last_ticket: u64,
 }
 
 impl View {
     pub(crate) fn new(state: State) -> Self {
-        let (tiles, outdated, moved_ground) = Default::default();
-        Self { log: RecordLog::new(state), tiles, outdated, moved_ground }
+        let (tiles, outdated, moved_ground, are_proofs_current, last_ticket) = Default::default();
+        Self {
+            log: RecordLog::new(state),
+            tiles,
+            outdated,
+            moved_ground,
+            are_proofs_current,
+            last_ticket,
+        }
     }
 
     /// The plan and the edited field, for samples and rays.
@@ -59,43 +70,48 @@ impl View {
     }
 
     /// Whether level-0 meshes for all of a box in metres have been handed out, and are up to date
-    /// inside it.
+    /// inside it. Those that [`sight`](crate::Viewer::sight) withholds count, here and for `covered`.
     pub fn ready(&self, min: [f64; 3], max: [f64; 3]) -> Result<bool, InputError> {
         let mut tiles = self.tiles_over(min, max)?.tiles();
         let mut moved = self.moved_ground.iter().flat_map(|boxes| boxes.iter());
         Ok(self.outdated.is_none()
-            && tiles.all(|tile| self.tiles.holds(tile))
+            && tiles.all(|tile| self.accounts_for(tile))
             && !moved.any(|ground| ground.meets(min, max, self.tile_scale())))
     }
 
     /// Whether meshes of any level and age for all of a box in metres have been handed out. The
-    /// surface is closed inside such a box.
+    /// surface is closed inside such a box, as far as any viewer can see.
     pub fn covered(&self, min: [f64; 3], max: [f64; 3]) -> Result<bool, InputError> {
-        Ok(self.covers(self.tiles_over(min, max)?))
+        Ok(self.covers_with(self.tiles_over(min, max)?, &|tile| self.accounts_for(tile)))
     }
 
-    /// `wanted` is at level 0.
+    /// Whether meshes that were really handed out cover some tiles of level 0.
     pub(crate) fn covers(&self, wanted: TileBox) -> bool {
-        wanted
-            .at_level(self.tile_scale().top_level())
-            .tiles()
-            .all(|root| self.covers_within(root, wanted))
+        self.covers_with(wanted, &|tile| self.tiles.holds(tile))
+    }
+
+    fn accounts_for(&self, tile: TileCoord) -> bool {
+        self.tiles.holds(tile) || self.are_proofs_current && self.tiles.withholds(tile)
+    }
+
+    fn covers_with(&self, wanted: TileBox, counts: &dyn Fn(TileCoord) -> bool) -> bool {
+        let mut roots = wanted.at_level(self.tile_scale().top_level()).tiles();
+        roots.all(|root| covers_within(root, wanted, counts))
     }
 
     pub(crate) fn tile_scale(&self) -> Scale {
         self.outdated.unwrap_or(self.snapshot().scale())
     }
 
-    fn covers_within(&self, tile: TileCoord, wanted: TileBox) -> bool {
-        let children = || tile.children().filter(|&child| wanted.overlaps(child));
-        self.tiles.holds(tile)
-            || tile.level > 0 && children().all(|c| self.covers_within(c, wanted))
-    }
-
     fn tiles_over(&self, min: [f64; 3], max: [f64; 3]) -> Result<TileBox, InputError> {
         speleo_engine::check_box(min, max)?;
         Ok(self.tile_scale().tiles_over(min, max, 0))
     }
+}
+
+fn covers_within(tile: TileCoord, wanted: TileBox, counts: &dyn Fn(TileCoord) -> bool) -> bool {
+    let mut children = tile.children().filter(|&child| wanted.overlaps(child));
+    counts(tile) || tile.level > 0 && children.all(|child| covers_within(child, wanted, counts))
 }
 
 impl fmt::Debug for View {

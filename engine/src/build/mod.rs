@@ -3,5 +3,6 @@
 pub(crate) mod deco;
 pub(crate) mod mesh;
 pub(crate) mod samples;
+pub(crate) mod sight;
 pub(crate) mod tile;
 pub(crate) mod volume;

@@ -152,6 +152,11 @@ impl TileCoord {
     pub(crate) fn first_voxel(self) -> IVec3 {
         IVec3::from(self.index) * (TILE_CELLS << self.level)
     }
+
+    /// The lattice points in it and on its faces.
+    pub(crate) fn corners(self) -> VoxelBox {
+        VoxelBox { min: self.first_voxel(), max: self.first_voxel() + (TILE_CELLS << self.level) }
+    }
 }
 
 impl fmt::Display for TileCoord {

@@ -8,3 +8,4 @@ mod harvested;
 pub(crate) mod open;
 mod rock;
 pub(crate) mod snapshot;
+pub(crate) mod solid_blocks;

@@ -9,6 +9,7 @@ use crate::lattice::simd::InstructionSet;
 use crate::world::edits::Edits;
 use crate::world::generated_bricks::GeneratedBricks;
 use crate::world::harvested::Harvested;
+use crate::world::solid_blocks::SolidBlocks;
 
 /// A plan and its edits at one moment. It never changes, and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -16,6 +17,7 @@ pub struct Snapshot {
     pub(crate) plan: Arc<Plan>,
     /// They go with the plan.
     pub(crate) generated_bricks: Arc<GeneratedBricks>,
+    pub(crate) solid_blocks: Arc<SolidBlocks>,
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
     pub(crate) simd: InstructionSet,
@@ -30,8 +32,8 @@ impl Snapshot {
     /// A world with no edits that shares a plan.
     #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        let (generated_bricks, edits, harvested) = Default::default();
-        Self { plan, generated_bricks, edits, harvested, simd }
+        let (generated_bricks, solid_blocks, edits, harvested) = Default::default();
+        Self { plan, generated_bricks, solid_blocks, edits, harvested, simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.

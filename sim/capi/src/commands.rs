@@ -30,8 +30,9 @@ pub struct SpeleoViewerDef {
     pub vertical_distance: f64,
     /// If not 0, it wants only level 0 within `detail_radius`, and no props. Default: 0.
     pub collision_only: u32,
-    /// Leave it 0.
-    pub reserved: u32,
+    /// If not 0, it wants only the meshes and props that an eye within 4 m of it may see, and all within
+    /// 8 m. It is for cameras. Default: 0.
+    pub sight: u32,
 }
 
 // SAFETY: it starts with its size, and has only numbers.
@@ -39,15 +40,7 @@ unsafe impl Def for SpeleoViewerDef {
     fn defaults() -> Self {
         let Viewer { at, detail_radius, distance, vertical_distance, .. } = Viewer::new([0.0; 3]);
         let (size, at) = (size_of::<Self>(), at.into());
-        Self {
-            size,
-            at,
-            detail_radius,
-            distance,
-            vertical_distance,
-            collision_only: 0,
-            reserved: 0,
-        }
+        Self { size, at, detail_radius, distance, vertical_distance, collision_only: 0, sight: 0 }
     }
 }
 
@@ -90,6 +83,7 @@ pub unsafe extern "C" fn speleo_set_viewer(
         let mut viewer = Viewer::new(def.at.into());
         (viewer.detail_radius, viewer.collision_only) =
             (def.detail_radius, def.collision_only != 0);
+        viewer.sight = def.sight != 0;
         (viewer.distance, viewer.vertical_distance) = (def.distance, def.vertical_distance);
         Ok(handle.set_viewer(id, viewer)?)
     })

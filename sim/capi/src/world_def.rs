@@ -74,6 +74,9 @@ pub struct SpeleoWorldDef {
     pub user: *mut c_void,
     /// The most resident props; the furthest give way. Default: 1,000,000.
     pub max_props: usize,
+    /// The most bytes of vertices and indices in a frame's new meshes, or 0 for no limit. One group of
+    /// tiles that must change together can exceed it, and then comes alone. Default: 0.
+    pub max_upload_bytes: usize,
 }
 
 // SAFETY: it starts with its size, and has only integers and pointers that may be null.
@@ -94,6 +97,7 @@ unsafe impl Def for SpeleoWorldDef {
             max_mesh_changes,
             max_mesh_bytes,
             max_props,
+            max_upload_bytes: 0,
             recorded_frames,
             on_log: None,
             on_zone_begin: None,
@@ -133,6 +137,7 @@ impl SpeleoWorldDef {
         config.max_mesh_changes = self.max_mesh_changes;
         config.max_mesh_bytes = self.max_mesh_bytes;
         config.max_props = self.max_props;
+        config.max_upload_bytes = Some(self.max_upload_bytes).filter(|&bytes| bytes > 0);
         config.recorded_frames = self.recorded_frames;
         let (begin, end, user) = (self.on_zone_begin, self.on_zone_end, User(self.user));
         if begin.is_some() || end.is_some() {

@@ -2,6 +2,7 @@
 
 mod border;
 mod peer;
+mod sight;
 mod volume;
 
 use std::collections::BTreeMap;
@@ -139,6 +140,7 @@ impl Mirror {
             return Ok(0);
         }
 
+        sight::check_rays(world, &view, phase)?;
         let mut rebuilt = 0;
         let current = tiles.iter().filter(|(tile, ..)| view.tiles.is_current(*tile));
         for (fresh, (tile, built)) in
@@ -155,9 +157,9 @@ impl Mirror {
         for (fresh, (cell, props)) in
             sample(&view, InstructionSet::baseline(), cells, stride, phase)
         {
-            let expected = CellBuilder::new(&fresh, cell).finish();
-            let standing = expected.iter().filter(|prop| prop.stands_in(&fresh));
-            require!(standing.eq(&*props), "{cell:?} differs from one built from scratch");
+            let grown = CellBuilder::new(&fresh, cell).finish().into();
+            let expected = world.stream.handed_out(cell, &grown, &fresh);
+            require!(expected == props, "{cell:?} differs from one built from scratch");
             rebuilt += 1;
         }
         Ok(rebuilt)

@@ -82,6 +82,11 @@ impl Records {
         self.task.as_ref()
     }
 
+    /// The batch in progress, if its job has ended.
+    pub fn finished(&self) -> Option<&AppliedBatch> {
+        self.task.as_ref()?.output()
+    }
+
     /// The waiting edits, in order.
     pub fn edits(&self) -> impl Iterator<Item = &Edit> {
         self.waiting.iter().take(MAX_BATCH).flat_map(|(_, request)| request.edits().flatten())

@@ -16,6 +16,9 @@ const PROPS_PER_TASK: usize = 2048;
 /// threads have work.
 const SURE_PARTS: usize = 8;
 
+/// Few meshes take more. Under a cap on uploads, changes join a group only while so many would fit.
+const LARGE_MESH_BYTES: usize = 256 << 10;
+
 /// Whose turn it is.
 #[derive(Default)]
 pub(super) struct Turns {
@@ -53,7 +56,9 @@ pub(crate) fn admit_changes(
     mut allowance: Allowance,
 ) {
     std::mem::take(&mut stream.deferred).into_iter().for_each(|item| stream.requeue(item));
-    stream.groups.max_size = max_group.min(stream.limits.changes);
+    let uploadable =
+        stream.limits.upload_bytes.map_or(usize::MAX, |bytes| bytes / LARGE_MESH_BYTES);
+    stream.groups.max_size = max_group.min(stream.limits.changes).min(uploadable);
     let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
     // Results that the cap on changes holds back take memory.
     let room = stream.limits.changes.saturating_mul(2).saturating_sub(stream.unpublished());

@@ -8,10 +8,10 @@ use speleo_jobs::JobId;
 
 use super::Stream;
 use super::components::{
-    Anticipated, Building, Built, Change, Edited, Failed, Growing, Item, Samples, Shown,
+    Anticipated, Building, Built, Change, Content, Edited, Failed, Growing, Item, Samples, Shown,
 };
 use super::groups::Purpose;
-use super::publish::show_props;
+use super::props::show_props;
 use crate::work::{CellWork, FieldSource, FinerTile, GraphBuilder, Task, TileWork};
 use crate::{FrameReport, Subject, View};
 
@@ -43,6 +43,11 @@ pub(crate) fn start_builds(stream: &mut Stream, view: &View) {
 /// Returns false if the tile is already built, or building, as it should be.
 fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
     let (item, seams) = (Item::Tile(tile), stream.seams(tile));
+    if !stream.wanted(item).is_seen {
+        stream.remove::<Building>(item);
+        stream.insert(item, Built { tile: Content::Withheld, sequence: view.sequence() });
+        return false;
+    }
     let entity = stream.entity(item).expect("it has a change");
     if current_task(entity).is_some_and(|building| building.seams == seams) {
         return false;
@@ -51,7 +56,7 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
         (current_build(entity), view.sequence(), entity.has::<Edited>());
     if let Some(tile) = base.as_ref().and_then(|base| base.with_seams(seams)).map(Arc::new) {
         stream.remove::<Building>(item);
-        stream.insert(item, Built { tile, sequence });
+        stream.insert(item, Built { tile: Content::Built(tile), sequence });
         return false;
     }
     let anticipated = is_edited
@@ -128,8 +133,10 @@ pub(crate) fn collect_builds(
     for group in stream.groups.all.values_mut() {
         group.builds.retain(|&mut entity| match view.get_mut(entity) {
             Some((&item, Some(Building { task, sequence, .. }), _)) => {
-                let built =
-                    |tile: &Arc<BuiltTile>| Built { tile: Arc::clone(tile), sequence: *sequence };
+                let built = |tile: &Arc<BuiltTile>| Built {
+                    tile: Content::Built(Arc::clone(tile)),
+                    sequence: *sequence,
+                };
                 task.result()
                     .inspect(|result| tiles.push((item, entity, result.as_ref().ok().map(built))))
                     .is_none()
@@ -172,11 +179,10 @@ fn current_task(entity: EntityRef) -> Option<Building> {
 /// The latest finished build of a tile, with whatever seams, if no edit has touched it since.
 fn current_build(entity: EntityRef) -> Option<Arc<BuiltTile>> {
     match entity.get::<&Built>() {
-        Some(built) => has_seen_edits(entity, built.sequence).then(|| Arc::clone(&built.tile)),
-        None => entity
-            .get::<&Shown>()
-            .filter(|_| !entity.has::<Edited>())
-            .map(|shown| Arc::clone(&shown.0)),
+        Some(built) => {
+            built.tile.built().filter(|_| has_seen_edits(entity, built.sequence)).cloned()
+        }
+        None => entity.get::<&Shown>()?.0.built().filter(|_| !entity.has::<Edited>()).cloned(),
     }
 }
 

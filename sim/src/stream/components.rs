@@ -6,7 +6,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use speleo_engine::{BuiltTile, CellCoord, Footprint, Prop, Seams, TileCoord};
+use speleo_engine::{BuiltTile, CellCoord, Footprint, Mesh, Prop, Seams, TileBox, TileCoord};
 
 use super::queue::Place;
 use super::viewers::ViewerSet;
@@ -38,6 +38,10 @@ pub(super) struct Wanted {
     pub by: ViewerSet,
     /// Whether it must have a mesh, at this level or finer, or its props.
     pub is_covered: bool,
+    /// Whether a viewer that covers it may see it, or does not use sight.
+    pub is_seen: bool,
+    /// Whether all of its viewers use sight. A cell's props then come only with their ground.
+    pub is_by_sight: bool,
     /// Whether it must give way to its children.
     pub is_split: bool,
     /// Whether bodies near a viewer may stand on it.
@@ -73,12 +77,34 @@ pub(super) struct Anticipated(pub Arc<Task<TileWork>>, pub Seams);
 
 /// A result that waits for the rest of its group.
 pub(super) struct Built {
-    pub tile: Arc<BuiltTile>,
+    pub tile: Content,
     pub sequence: u64,
 }
 
 /// What the host holds of a tile, with the samples that a change of its seams needs.
-pub(super) struct Shown(pub Arc<BuiltTile>);
+pub(super) struct Shown(pub Content);
+
+#[derive(Clone)]
+pub(super) enum Content {
+    Built(Arc<BuiltTile>),
+    /// No viewer could see it, so it was not built. It has its place in the tree like any other.
+    Withheld,
+}
+
+impl Content {
+    pub fn built(&self) -> Option<&Arc<BuiltTile>> {
+        if let Self::Built(built) = self { Some(built) } else { None }
+    }
+
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        self.built()?.mesh()
+    }
+
+    /// Whether it is built if it is seen, and only then.
+    pub fn suits(&self, wanted: &Wanted) -> bool {
+        self.built().is_some() == wanted.is_seen
+    }
+}
 
 /// The edits of a tile that the host's mesh does not show yet.
 pub(super) struct Edited {
@@ -106,6 +132,8 @@ pub(super) struct Props {
     pub grown: Arc<[Prop]>,
     /// The ground under them, unless there are none.
     pub ground: Option<Footprint>,
+    /// The tiles of level 0 that they stand or shine on.
+    pub tiles: Option<TileBox>,
 }
 
 /// Its job kept panicking. It stays absent until it is edited, or wanted anew.

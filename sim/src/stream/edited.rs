@@ -5,12 +5,11 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Edit, Footprint, Snapshot, TileCoord};
+use speleo_engine::{Edit, Footprint, TileCoord};
 
 use super::Stream;
-use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Props, Shown};
+use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Shown};
 use super::groups::Purpose;
-use super::publish::standing;
 use super::samples::{begin_batch, keep_samples};
 use crate::Subject;
 use crate::records::{AppliedBatch, BatchWork};
@@ -63,11 +62,20 @@ pub(crate) fn forget_anticipated(stream: &mut Stream) {
     }
 }
 
-/// `before` is the sequence number from which the batch began.
-pub(crate) fn mark_edited(stream: &mut Stream, batch: &AppliedBatch, before: u64) {
+/// `before` is the sequence number from which the batch began. `revealed` are the withheld tiles that it
+/// has brought into sight, which must come with its hole.
+pub(crate) fn mark_edited(
+    stream: &mut Stream,
+    batch: &AppliedBatch,
+    before: u64,
+    revealed: &[TileCoord],
+) {
     stream.edited_ground.extend(&batch.footprints);
     stream.harvested.extend(&batch.harvested);
-    for &tile in &batch.tiles {
+    stream.are_edits_one_group |= !revealed.is_empty();
+    let mut tiles = batch.tiles.clone();
+    tiles.retain(|&tile| !stream.stays_withheld(tile) && revealed.binary_search(&tile).is_err());
+    for &tile in tiles.iter().chain(revealed) {
         let item = Item::Tile(tile);
         let is_building = stream.has::<Building>(item) || stream.has::<Built>(item);
         if is_building || stream.has::<Shown>(item) {
@@ -111,12 +119,16 @@ pub(crate) fn moved_ground(stream: &mut Stream) -> Option<Arc<[Footprint]>> {
 pub(crate) fn group_edited(stream: &mut Stream) {
     let mut rest = outdated_tiles(stream);
     while let Some(&seed) = rest.last() {
-        let clump = take_touching(&mut rest, &[seed]);
+        let clump = match stream.are_edits_one_group {
+            true => std::mem::take(&mut rest),
+            false => take_touching(&mut rest, &[seed]),
+        };
         let claims: Vec<_> = clump.iter().copied().map(Item::Tile).collect();
         let owners = stream.groups.owners_of(&claims);
         if stream.groups.obstacle(&owners, 0).is_none() {
             stream.groups.join(&owners, &claims);
             show_edits(stream, &clump);
+            stream.are_edits_one_group = false;
         }
     }
 }
@@ -140,10 +152,18 @@ pub(super) fn outdated_tiles(stream: &mut Stream) -> Vec<TileCoord> {
     stream.items_with::<Edited>().into_iter().filter_map(Item::tile).collect()
 }
 
-/// The tiles that touch any of `seeds`, or any tile that does, and so on.
-pub(super) fn touching(tiles: &[TileCoord], seeds: &[TileCoord]) -> Vec<TileCoord> {
+/// Those of the outdated `tiles` that must change with `seeds`: each that touches one, and so on.
+pub(super) fn touching(
+    stream: &Stream,
+    tiles: &[TileCoord],
+    seeds: &[TileCoord],
+) -> Vec<TileCoord> {
     let has_any = tiles.iter().any(|&tile| seeds.iter().any(|&seed| touch(seed, tile)));
-    if has_any { take_touching(&mut tiles.to_vec(), seeds) } else { Vec::new() }
+    match (has_any, stream.are_edits_one_group) {
+        (false, _) => Vec::new(),
+        (true, true) => tiles.to_vec(),
+        (true, false) => take_touching(&mut tiles.to_vec(), seeds),
+    }
 }
 
 /// Moves those out of `tiles`.
@@ -158,23 +178,4 @@ fn take_touching(tiles: &mut Vec<TileCoord>, seeds: &[TileCoord]) -> Vec<TileCoo
 
 fn touch(tile: TileCoord, other: TileCoord) -> bool {
     tile.to_box().at_level(0).grown(1).overlaps(other)
-}
-
-/// Takes away the props that edits and harvests have removed, and brings back what an undo has.
-pub(super) fn update_props(stream: &mut Stream, snapshot: &Snapshot, shows_edits: bool) {
-    let edited = if shows_edits { std::mem::take(&mut stream.edited_ground) } else { Vec::new() };
-    let harvested = std::mem::take(&mut stream.harvested);
-    let hull = edited.iter().copied().reduce(Footprint::union);
-    if hull.is_none() && harvested.is_empty() {
-        return;
-    }
-    for (&item, props) in stream.entities.query_mut::<(&Item, &mut Props)>() {
-        let (Item::Cell(cell), Some(ground)) = (item, props.ground) else { continue };
-        let is_edited = hull.is_some_and(|hull| hull.overlaps(ground))
-            && edited.iter().any(|chunk| chunk.overlaps(ground));
-        if is_edited || harvested.iter().any(|&id| super::outbox::contains(&props.standing, id)) {
-            let before = std::mem::replace(&mut props.standing, standing(&props.grown, snapshot));
-            stream.outbox.change_props(cell, Some(before), Some(Arc::clone(&props.standing)));
-        }
-    }
 }

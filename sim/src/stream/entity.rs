@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use hecs::{Component, Entity, EntityRef, Ref};
-use speleo_engine::{BuiltTile, Plan, TileCoord};
+use speleo_engine::{BuiltTile, CellCoord, Plan, TileCoord};
 
 use super::Stream;
 use super::components::{
     Building, Built, Change, Edited, Failed, Growing, Item, Props, Samples, Shown, Split, Wanted,
 };
 use super::queue::Place;
+use crate::tile_set::Standing;
 
 /// A difference between an entity and what is wanted of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +25,17 @@ pub(super) enum Need {
 impl Item {
     pub(super) fn tile(self) -> Option<TileCoord> {
         if let Self::Tile(tile) = self { Some(tile) } else { None }
+    }
+
+    pub(super) fn cell(self) -> Option<CellCoord> {
+        if let Self::Cell(cell) = self { Some(cell) } else { None }
+    }
+}
+
+impl Wanted {
+    /// What views say of a tile that is withheld: one that has come into sight is awaited.
+    pub(super) fn standing_if_withheld(&self) -> Standing {
+        if self.is_seen { Standing::Absent } else { Standing::Withheld }
     }
 }
 
@@ -73,8 +85,15 @@ impl Stream {
         self.copy(item).unwrap_or_default()
     }
 
+    /// `None` too if it is withheld.
     pub(super) fn shown(&self, tile: TileCoord) -> Option<Arc<BuiltTile>> {
-        self.get::<Shown>(Item::Tile(tile)).map(|shown| Arc::clone(&shown.0))
+        self.get::<Shown>(Item::Tile(tile))?.0.built().cloned()
+    }
+
+    /// Whether it is withheld, with no change under way.
+    pub(super) fn stays_withheld(&self, tile: TileCoord) -> bool {
+        self.entity(Item::Tile(tile))
+            .is_some_and(|entity| is_withheld(entity) && !entity.has::<Change>())
     }
 }
 
@@ -121,6 +140,9 @@ impl Stream {
             _ if wanted.is_split && is_near => Some(Need::Split),
             (false, true) if !entity.has::<Failed>() => Some(Need::Show),
             (true, false) => Some(Need::Hide),
+            (true, true) if !entity.has::<Change>() => {
+                entity.get::<&Shown>().filter(|shown| !shown.0.suits(wanted)).map(|_| Need::Show)
+            }
             _ => None,
         }
     }
@@ -150,6 +172,10 @@ impl Stream {
             self.horizons.cells.distance
         }
     }
+}
+
+pub(super) fn is_withheld(entity: EntityRef) -> bool {
+    entity.get::<&Shown>().is_some_and(|shown| shown.0.built().is_none())
 }
 
 fn is_held(entity: EntityRef) -> bool {
@@ -186,6 +212,11 @@ impl Stream {
             return self.update(item, id, wanted);
         }
         self.queue.move_item(item, wanted.place, place);
+        if let Item::Tile(tile) = item
+            && is_withheld(entity)
+        {
+            self.outbox.tiles.set(tile, wanted.standing_if_withheld());
+        }
         if wanted.by.is_empty() && !is_shown() && !entity.has::<Split>() && !entity.has::<Change>()
         {
             self.index.remove(&item);
@@ -206,6 +237,7 @@ impl Stream {
     pub(super) fn plan_change(&mut self, item: Item, change: Change) {
         let Some(entity) = self.entity(item) else { return };
         let (id, was_held, is_new) = (entity.entity(), is_held(entity), !entity.has::<Change>());
+        let place = entity.get::<&Wanted>().and_then(|wanted| wanted.place);
         match change {
             Change::Remove if !entity.has::<Shown>() => {
                 self.take_back(item);
@@ -222,7 +254,8 @@ impl Stream {
             group.size += 1;
         }
         self.entities.insert_one(id, change).expect("it was just read");
-        if was_held != (change == Change::Show) {
+        let was_in_line = matches!(place, Some(Place::Ground(..) | Place::Scenery(..)));
+        if was_in_line || was_held != (change == Change::Show) {
             self.requeue(item);
         }
     }
@@ -238,7 +271,7 @@ impl Stream {
                 self.remove::<Edited>(item);
                 self.remove::<Samples>(item);
                 let Some(Shown(old)) = self.remove(item) else { return };
-                self.outbox.change_tile(tile, Some(&old), None, false);
+                self.outbox.change_tile(tile, Some(&old), None, Standing::Absent);
             }
             Item::Cell(cell) => {
                 let Some(Props { standing, grown, .. }) = self.remove(item) else { return };

@@ -7,13 +7,17 @@ mod caps;
 mod components;
 mod edited;
 mod entity;
+mod eyes;
 mod groups;
 mod outbox;
+mod props;
 mod publish;
 mod queue;
 mod reach;
 mod reshape;
 mod samples;
+mod seen;
+mod sight;
 mod swap;
 mod validate;
 mod viewers;
@@ -37,7 +41,11 @@ pub(crate) use edited::{
     anticipate_edits, forget_anticipated, group_edited, mark_edited, moved_ground,
 };
 pub(crate) use groups::Purpose;
-pub(crate) use publish::{publish_edits, publish_for_viewers};
+pub(crate) use props::follow_ground;
+pub(crate) use publish::publish_finished;
+pub(crate) use sight::{
+    Edits, collect_sweeps, lookouts, may_publish, schedule_sweeps, see_edits, start_sweeps,
+};
 pub(crate) use swap::{begin_swap, end_swap, make_room_for_swap};
 pub(crate) use validate::validate;
 pub(crate) use want::follow_viewers;
@@ -61,6 +69,12 @@ pub(crate) struct Stream {
     /// The edits and harvests that the host's props do not show yet.
     edited_ground: Vec<Footprint>,
     harvested: Vec<PropId>,
+    /// The cells whose viewers have come to use sight, or ceased to, since their props were chosen.
+    cells_of_new_viewers: Vec<CellCoord>,
+    /// What the last batch of edits changed, while more are coming.
+    last_dug: Vec<Footprint>,
+    /// Whether the outdated tiles must all change in one frame, since a hole shows some of them.
+    are_edits_one_group: bool,
     /// The batches of edits that have begun.
     batches: u64,
     horizons: caps::Horizons,
@@ -76,6 +90,9 @@ pub(crate) struct Limits {
     pub changes: usize,
     pub mesh_bytes: usize,
     pub props: usize,
+    pub upload_bytes: Option<usize>,
+    /// How far simplifying may move a mesh, in its own cells.
+    pub stray: f64,
 }
 
 impl Stream {
@@ -96,6 +113,9 @@ impl Stream {
             due,
             edited_ground,
             harvested,
+            cells_of_new_viewers: Vec::new(),
+            last_dug: Vec::new(),
+            are_edits_one_group: false,
             batches: 0,
             horizons,
             swap_bytes: 0,
@@ -109,6 +129,7 @@ impl Stream {
             && self.is_content()
             && self.groups.all.is_empty()
             && self.is_current()
+            && !self.is_sweeping()
             && !caps::is_lift_due(self)
     }
 
@@ -128,7 +149,7 @@ impl Stream {
         self.queue.len() + self.unpublished()
     }
 
-    /// The tiles that are shown, in order.
+    /// The tiles that the host holds, in order.
     pub fn tiles(&self) -> Vec<(TileCoord, Arc<BuiltTile>)> {
         let shown = self.items_with::<Shown>().into_iter().filter_map(Item::tile);
         shown.filter_map(|tile| Some((tile, self.shown(tile)?))).collect()

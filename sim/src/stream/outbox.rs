@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use speleo_engine::{BuiltTile, CellCoord, Mesh, Prop, PropId, TileCoord};
+use speleo_engine::{CellCoord, Mesh, Prop, PropId, TileCoord};
 
-use crate::tile_set::TileSet;
+use super::components::Content;
+use crate::tile_set::{Standing, TileSet};
 use crate::{Events, MeshEvent};
 
 /// What the host has, and what it is to get.
@@ -20,6 +21,12 @@ pub(crate) struct Outbox {
     props: BTreeMap<CellCoord, Difference<Arc<[Prop]>>>,
     /// How many of the changed meshes show edits.
     edited_meshes: usize,
+    /// The bytes of this frame's new meshes.
+    uploaded: usize,
+    /// Whether the cap on those has kept back a group of the viewers'.
+    pub(super) are_viewers_due: bool,
+    /// The tiles that the host has newly got or lost, whose props have yet to follow.
+    pub(super) come_or_gone: Vec<TileCoord>,
     pub(super) held: Totals,
     pub tiles: TileSet,
     /// The memory of the meshes that the host has heard of.
@@ -48,6 +55,11 @@ impl Outbox {
         self.is_swapping || changed == self.edited_meshes || changed + more <= cap
     }
 
+    /// The same for the bytes of new meshes. There is room for a frame's first, and no other, past `cap`.
+    pub(super) fn can_upload(&self, more: usize, cap: usize) -> bool {
+        self.is_swapping || more == 0 || self.uploaded == 0 || self.uploaded + more <= cap
+    }
+
     /// Notes that the changes so far are all of this frame's that show edits.
     pub(super) fn end_edits(&mut self) {
         self.edited_meshes = self.meshes.len();
@@ -66,28 +78,30 @@ impl Outbox {
     pub(super) fn change_tile(
         &mut self,
         tile: TileCoord,
-        old: Option<&BuiltTile>,
-        new: Option<&BuiltTile>,
-        is_current: bool,
+        old: Option<&Content>,
+        new: Option<&Content>,
+        standing: Standing,
     ) {
         self.held.tiles = self.held.tiles + usize::from(new.is_some()) - usize::from(old.is_some());
-        let state = new.map(|_| is_current);
-        // A write copies a path of the set, since views share it.
-        if old.is_none() || state != Some(self.tiles.is_current(tile)) {
-            self.tiles.set(tile, state);
+        self.tiles.set(tile, standing);
+        if old.and_then(Content::built).is_some() != new.and_then(Content::built).is_some() {
+            self.come_or_gone.push(tile);
         }
-        let [before, after] = [old, new].map(|built| built.and_then(BuiltTile::mesh));
+        let [before, after] = [old, new].map(|content| content.and_then(Content::mesh));
         if before.map(Arc::as_ptr) == after.map(Arc::as_ptr) {
             return;
         }
         let bytes = |mesh: Option<&Arc<Mesh>>| mesh.map_or(0, |mesh| mesh.bytes());
         self.held.mesh_bytes = self.held.mesh_bytes + bytes(after) - bytes(before);
+        self.uploaded += upload_bytes(before, after);
         let first = Difference { before: before.cloned(), after: None };
         self.meshes.entry(tile).or_insert(first).after = after.cloned();
     }
 
     pub(super) fn mark_outdated(&mut self, tile: TileCoord) {
-        self.tiles.set(tile, self.tiles.holds(tile).then_some(false));
+        if self.tiles.holds(tile) {
+            self.tiles.set(tile, Standing::Outdated);
+        }
     }
 
     pub(super) fn change_props(
@@ -116,7 +130,7 @@ impl Outbox {
             }
             let Some(mesh) = mesh.before.take() else { continue };
             self.sent_mesh_bytes -= mesh.bytes();
-            old.set(tile, None);
+            old.set(tile, Standing::Absent);
             events.meshes.push(MeshEvent::Remove(tile));
         }
         events.meshes.reverse();
@@ -124,7 +138,7 @@ impl Outbox {
 
     /// Reports the net changes.
     pub fn send(&mut self, events: &mut Events) {
-        (self.sent_mesh_bytes, self.edited_meshes) = (self.held.mesh_bytes, 0);
+        (self.sent_mesh_bytes, self.edited_meshes, self.uploaded) = (self.held.mesh_bytes, 0, 0);
         for (tile, Difference { before, after }) in std::mem::take(&mut self.meshes) {
             events.meshes.extend(match (before, after) {
                 (None, after) => after.map(MeshEvent::Add),
@@ -140,6 +154,14 @@ impl Outbox {
             events.props_added.extend(missing_from(before, after).cloned());
         }
     }
+}
+
+/// What the host must upload when one mesh replaces another.
+pub(super) fn upload_bytes(before: Option<&Arc<Mesh>>, after: Option<&Arc<Mesh>>) -> usize {
+    let is_new = |after: &&Arc<Mesh>| before.is_none_or(|before| before.hash() != after.hash());
+    after
+        .filter(is_new)
+        .map_or(0, |mesh| size_of_val(mesh.vertices()) + size_of_val(mesh.indices()))
 }
 
 /// `props` are sorted by id.

@@ -7,7 +7,10 @@ use speleo_engine::{CELL_EDGE, CellCoord, Layer, Plan, Scale, TileBox, TileCoord
 use crate::Viewer;
 
 /// A box of tiles keeps what lies within this many metres of what the viewer needs.
-const HYSTERESIS: f64 = 4.0;
+pub(super) const HYSTERESIS: f64 = 4.0;
+
+/// A viewer with sight gets all within this many metres, seen or not.
+const NEAR: f64 = 8.0;
 
 /// The octree has this many levels above the world's top one, so the widest view meets 27 roots.
 const LEVELS_ABOVE_TOP: u8 = 5;
@@ -31,6 +34,8 @@ struct Boxes {
     cover: TileBox,
     /// For each level but the top: the tiles wanted at that level or finer.
     detail: Vec<TileBox>,
+    /// At level 0, if it uses sight: the space that it wants whether it can see that or not.
+    near: Option<TileBox>,
     /// For each tier, in cubes of [`CELL_EDGE`].
     props: Option<[TileBox; 2]>,
     cells: Vec<CellRange>,
@@ -45,6 +50,18 @@ pub(super) struct CellRange {
     squares: TileBox,
 }
 
+impl CellRange {
+    /// Whether the props of any of its cells may be in a tile. Lights do not count.
+    pub fn is_near(&self, plan: &Plan, tile: TileCoord) -> bool {
+        let Self { slot, layer, squares: TileBox { min, max, .. } } = *self;
+        let [first, last] = [min, max].map(|[x, y, _]| CellCoord { layer, slot, square: [x, y] });
+        let bounds = first.outer_bounds(plan).zip(last.outer_bounds(plan));
+        bounds.is_some_and(|([min, _], [_, max])| {
+            plan.spec().scale().tiles_over(min, max, 0).overlaps(tile)
+        })
+    }
+}
+
 impl Reach {
     /// The boxes keep as much of `before` as lies near to what the viewer needs.
     pub fn new(viewer: &Viewer, plan: &Plan, before: Option<&Self>) -> Self {
@@ -56,9 +73,7 @@ impl Reach {
             };
             trail(within(half), within(half + HYSTERESIS), before)
         };
-        let far = DVec3::new(viewer.distance, viewer.distance, viewer.vertical_distance);
-        let far = if viewer.collision_only { DVec3::ZERO } else { far }
-            .max(DVec3::splat(viewer.detail_radius));
+        let far = viewer.range();
 
         let detail: Vec<TileBox> = (0..scale.top_level())
             .map(|level| {
@@ -74,11 +89,15 @@ impl Reach {
         let cover = tiles(far, 0, before.map(|before| before.cover));
         let cover = if viewer.collision_only { detail[0] } else { cover.union(detail[0]) };
 
+        let near = viewer
+            .uses_sight()
+            .then(|| tiles(DVec3::splat(NEAR), 0, before.and_then(|before| before.near)));
+
         let splits = balanced(&detail);
         let props = (!viewer.collision_only).then_some(props);
         let cells =
             props.map_or(Vec::new(), |props| cell_ranges(plan, center, props, cover, before));
-        Self { center, scale, boxes: Boxes { cover, detail, props, cells }, splits }
+        Self { center, scale, boxes: Boxes { cover, detail, near, props, cells }, splits }
     }
 
     /// Under a new spec, it keeps all the tiles that it had, if their size is the same.
@@ -129,6 +148,11 @@ impl Reach {
         self.boxes.cover.overlaps(tile)
     }
 
+    /// `None` unless it uses sight.
+    pub fn near(&self) -> Option<TileBox> {
+        self.boxes.near
+    }
+
     /// Whether bodies near the viewer may stand on the tile.
     pub fn collides_with(&self, tile: TileCoord) -> bool {
         self.boxes.detail[0].overlaps(tile)
@@ -142,7 +166,12 @@ impl Reach {
             own == other || clip(own) == clip(other)
         };
         let mut splits = self.splits.iter().zip(&other.splits).take(tile.level.into());
-        agree(&self.boxes.cover, &other.boxes.cover)
+        let agree_on_near = match (&self.boxes.near, &other.boxes.near) {
+            (Some(own), Some(other)) => agree(own, other),
+            (own, other) => own == other,
+        };
+        agree_on_near
+            && agree(&self.boxes.cover, &other.boxes.cover)
             && agree(&self.boxes.detail[0], &other.boxes.detail[0])
             && splits.all(|(own, other)| agree(own, other))
     }

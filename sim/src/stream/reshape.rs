@@ -59,7 +59,7 @@ pub(super) fn try_step(
         return Verdict::Deferred;
     }
     // A new mesh must not meet one that lacks an edit, so those go with it.
-    let edited = touching(outdated, &changed);
+    let edited = touching(stream, outdated, &changed);
     let mut claims = claimed_by(step);
     claims.extend(edited.iter().copied().map(Item::Tile));
     let owners = stream.groups.owners_of(&claims);
@@ -110,7 +110,8 @@ fn changed_by(stream: &Stream, step: Step) -> SmallVec<[TileCoord; AROUND]> {
     if !changed.iter().rev().any(is_held) {
         changed.clear();
     }
-    changed.extend(Seams::neighbors().map(|offset| tile.neighbor(offset)).filter(is_held));
+    let neighbors = Seams::neighbors().map(|offset| tile.neighbor(offset));
+    changed.extend(neighbors.filter(|tile| is_held(tile) && !stream.stays_withheld(*tile)));
     changed
 }
 

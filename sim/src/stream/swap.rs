@@ -24,6 +24,7 @@ pub(crate) fn begin_swap(stream: &mut Stream, scale: Scale) {
     for seat in stream.viewers.seats.iter_mut().flatten() {
         seat.former_reach = seat.reach.take().or(seat.former_reach.take());
         seat.cells.clear();
+        seat.eyes = Default::default();
     }
     stream.viewers.outrunning = Default::default();
     stream.viewers.reconsider_all();
@@ -48,8 +49,10 @@ pub(crate) fn end_swap(stream: &mut Stream) {
     }
     let seats = stream.viewers.seats.iter().flatten().filter(|seat| seat.former_reach.is_none());
     let has_all_viewers = seats.count() >= stream.viewers.iter().count();
-    let unshown = stream.entities.query_mut::<()>().with::<&Change>().without::<&Shown>();
-    if has_all_viewers && unshown.into_iter().len() == 0 {
+    let is_unshown = |shown: Option<&Shown>| shown.is_none_or(|shown| shown.0.built().is_none());
+    let mut changing = stream.entities.query_mut::<Option<&Shown>>().with::<&Change>().into_iter();
+    let has_all_tiles = !changing.any(is_unshown);
+    if has_all_viewers && has_all_tiles && stream.have_all_looked() {
         stream.outbox.is_swapping = false;
         stream.viewers.reconsider_all();
     }

@@ -4,11 +4,12 @@ use speleo_engine::TileCoord;
 
 use super::Stream;
 use super::components::{
-    Building, Built, Change, Edited, Growing, Item, Props, Shown, Split, Wanted,
+    Building, Built, Change, Content, Edited, Growing, Item, Props, Shown, Split, Wanted,
 };
 use super::outbox::Totals;
 use super::queue::Place;
 use crate::audit::{Violation, require};
+use crate::tile_set::Standing;
 
 /// It holds between frames.
 pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
@@ -83,7 +84,10 @@ pub(crate) fn validate(stream: &Stream) -> Result<(), Violation> {
     require!(stream.splits.iter().all(|item| index.contains_key(item)), "a split tile is gone");
     require!(queued == queue.len(), "the queue has {queued} items, and counts {}", queue.len());
     require!(held == outbox.held, "the totals are {:?}, and should be {held:?}", outbox.held);
-    require!(outbox.tiles.iter().count() == held.tiles, "views hold a tile that is not shown");
+    require!(
+        outbox.tiles.iter().count() == stream.tiles().len(),
+        "views hold a tile that is not shown"
+    );
     Ok(())
 }
 
@@ -92,12 +96,14 @@ fn validate_tile(stream: &Stream, tile: TileCoord, held: &mut Totals) -> Result<
     let Some(shown) = stream.get::<Shown>(item) else { return Ok(()) };
     held.tiles += 1;
     held.mesh_bytes += shown.0.mesh().map_or(0, |mesh| mesh.bytes());
-    let tiles = &stream.outbox.tiles;
-    require!(
-        tiles.holds(tile) && tiles.is_current(tile) != stream.has::<Edited>(item),
-        "views are wrong about {tile}"
-    );
-    let fits = !stream.is_split(tile) && shown.0.seams() == stream.seams(tile);
+    let standing = match shown.0 {
+        Content::Withheld => stream.wanted(item).standing_if_withheld(),
+        _ if stream.has::<Edited>(item) => Standing::Outdated,
+        _ => Standing::Current,
+    };
+    require!(stream.outbox.tiles.standing(tile) == standing, "views are wrong about {tile}");
+    let has_its_seams = shown.0.built().is_none_or(|built| built.seams() == stream.seams(tile));
+    let fits = !stream.is_split(tile) && has_its_seams;
     require!(
         fits || stream.has::<Change>(item),
         "{tile} does not fit the tree, and is not changing"

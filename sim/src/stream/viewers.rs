@@ -1,7 +1,10 @@
 //! The viewers: what the host last said of each, and what the entities reflect.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use speleo_engine::{Plan, TileCoord};
+
+use super::eyes::Eyes;
 use super::reach::{CellRange, Reach};
 use crate::{MAX_VIEWERS, Viewer};
 
@@ -24,6 +27,8 @@ pub(crate) struct Viewers {
     pub(super) landing: BTreeMap<u8, Reach>,
     /// Those that want cells which have no entity yet. That waits until their ground is under way.
     pub(super) lacking_cells: ViewerSet,
+    /// The ids of those with sight that are to forget what they saw from elsewhere.
+    pub(super) forgetting: BTreeSet<u64>,
 }
 
 /// A viewer as the entities reflect it.
@@ -34,6 +39,7 @@ pub(super) struct Seat {
     pub former_reach: Option<Reach>,
     /// The cells that count it among their viewers.
     pub cells: Vec<CellRange>,
+    pub eyes: Eyes,
 }
 
 impl Viewers {
@@ -42,6 +48,7 @@ impl Viewers {
         self.moved.retain(|&other| other != id || viewer.is_some());
         let Some(viewer) = viewer else {
             self.settings.remove(&id);
+            self.forgetting.remove(&id);
             // It frees its seat before any new viewer needs one.
             return self.moved.push_front(id);
         };
@@ -53,7 +60,44 @@ impl Viewers {
 
     pub fn drop_hysteresis(&mut self) {
         self.settings.values_mut().for_each(|(_, may_trail)| *may_trail = false);
+        self.forgetting =
+            self.iter().filter(|(_, viewer)| viewer.uses_sight()).map(|(id, _)| id).collect();
         self.reconsider_all();
+    }
+
+    pub(super) fn any_uses_sight(&self) -> bool {
+        self.with_sight().next().is_some()
+    }
+
+    /// The seats whose reach uses sight, each with what the host last said of its viewer.
+    pub(super) fn with_sight(&self) -> impl Iterator<Item = (u8, &Seat, Option<&Viewer>)> {
+        let seats = self
+            .seats
+            .iter()
+            .enumerate()
+            .filter_map(|(index, seat)| Some((index as u8, seat.as_ref()?)));
+        let seats = seats
+            .filter(|(_, seat)| seat.reach.as_ref().is_some_and(|reach| reach.near().is_some()));
+        seats.map(|(index, seat)| {
+            (index, seat, self.settings.get(&seat.id).map(|(viewer, _)| viewer))
+        })
+    }
+
+    /// Whether any cell that a viewer lists may reach a tile.
+    pub(super) fn any_has_cells_near(&self, plan: &Plan, tile: TileCoord) -> bool {
+        self.seats
+            .iter()
+            .flatten()
+            .flat_map(|seat| &seat.cells)
+            .any(|range| range.is_near(plan, tile))
+    }
+
+    /// Whether the viewer in a seat may see any of a tile.
+    pub(super) fn sees(&self, seat: u8, tile: TileCoord) -> bool {
+        self.seats[usize::from(seat)].as_ref().is_some_and(|seat| {
+            let near = seat.reach.as_ref().and_then(Reach::near);
+            near.is_none_or(|near| near.overlaps(tile) || seat.eyes.see(tile))
+        })
     }
 
     /// By id.
@@ -93,12 +137,17 @@ impl Viewers {
             reach: None,
             former_reach: None,
             cells: Vec::new(),
+            eyes: Eyes::default(),
         });
         Some((seat as u8, self.settings.get_mut(&id)))
     }
 
     pub(super) fn seat(&mut self, seat: u8) -> &mut Seat {
         self.seats[usize::from(seat)].as_mut().expect("only seats in use are named")
+    }
+
+    pub(super) fn eyes(&self, seat: u8) -> &Eyes {
+        &self.seats[usize::from(seat)].as_ref().expect("only seats in use are named").eyes
     }
 
     pub(super) fn reach(&self, seat: u8) -> Option<&Reach> {

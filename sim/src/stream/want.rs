@@ -2,8 +2,9 @@
 
 use speleo_engine::{Plan, TileCoord};
 
-use super::components::{Item, Wanted};
+use super::components::{Item, Props, Wanted};
 use super::reach::{Reach, cells_beyond, common_cells};
+use super::seen::{cells_around, with_sight};
 use super::viewers::{ViewerSet, Viewers};
 use super::{Allowance, Stream};
 use crate::View;
@@ -18,7 +19,8 @@ pub(super) struct Review {
     old: Option<Reach>,
     /// The tiles that are still to be visited, with all inside them.
     subtrees: Vec<TileCoord>,
-    /// The viewer's ground that is waiting, and may be nearer or further now.
+    /// The viewer's ground that is waiting, and may be nearer or further now, and the cells that it may
+    /// see otherwise.
     waiting: Vec<Item>,
     has_left: bool,
     /// The frames that have ended with it unfinished.
@@ -74,11 +76,18 @@ pub(super) fn assess(stream: &mut Stream, plan: &Plan, item: Item, candidates: V
         if wanted.by.is_empty() || (is_ground, -distance) > (wanted.is_ground, -wanted.distance) {
             (wanted.nearest, wanted.distance, wanted.is_ground) = (seat, distance, is_ground);
         }
+        wanted.is_by_sight = reach.near().is_some() && (wanted.is_by_sight || wanted.by.is_empty());
         wanted.by = wanted.by.with(seat, true);
         wanted.is_covered |= covers;
         wanted.is_split |= splits;
     }
-    stream.set_wanted(item, wanted);
+    if let Item::Cell(cell) = item
+        && wanted.is_by_sight != stream.wanted(item).is_by_sight
+        && stream.has::<Props>(item)
+    {
+        stream.cells_of_new_viewers.push(cell);
+    }
+    stream.set_wanted(item, with_sight(stream, plan, item, wanted));
 }
 
 fn next_review(stream: &mut Stream, view: &View, allowance: &mut Allowance) -> Option<Review> {
@@ -123,7 +132,7 @@ fn begin_review(
     mut new: Option<Reach>,
     has_left: bool,
 ) -> Review {
-    let waiting: Vec<_> = stream.queue.ground.of(seat).map(|(_, item)| item).collect();
+    let mut waiting: Vec<_> = stream.queue.ground.of(seat).map(|(_, item)| item).collect();
     let is_left_behind = |item: &Item| matches!((item, &new), (&Item::Tile(tile), Some(new)) if !new.collides_with(tile));
     let viewers = &mut stream.viewers;
     let outruns = viewers.outrunning.contains(seat) || waiting.iter().any(is_left_behind);
@@ -141,6 +150,19 @@ fn begin_review(
     let mut subtrees: Vec<_> = new.iter().flat_map(|new| new.roots().tiles()).collect();
     let old = std::mem::replace(&mut viewers.seat(seat).reach, new);
     subtrees.extend(old.iter().flat_map(|old| old.roots().tiles()));
+    let near = viewers.reach(seat).and_then(Reach::near);
+    if near.is_none() {
+        viewers.seat(seat).eyes = Default::default();
+    }
+    match (old.as_ref().and_then(Reach::near), near) {
+        (Some(old), Some(new)) if old != new => {
+            waiting.extend([old, new].into_iter().flat_map(|near| cells_around(plan, near)));
+        }
+        (None, Some(_)) | (Some(_), None) => {
+            waiting.extend(cells_beyond(&kept, &[]).map(Item::Cell))
+        }
+        _ => {}
+    }
     subtrees.sort_unstable();
     subtrees.dedup();
     for item in cells_beyond(&listed, &kept).map(Item::Cell) {

@@ -3,6 +3,7 @@
 mod cell;
 mod graph;
 mod scratch;
+mod sight;
 mod task;
 mod tile;
 
@@ -19,6 +20,7 @@ pub(crate) use cell::CellWork;
 pub(crate) use graph::GraphBuilder;
 use graph::{Jobs, LayoutWork};
 pub(crate) use scratch::Scratch;
+pub(crate) use sight::{SightOrder, SightTasks};
 pub(crate) use task::{AnyTask, Slice, Task, Work};
 pub(crate) use tile::{FieldSource, FinerTile, SampleSlot, TileWork};
 

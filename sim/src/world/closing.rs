@@ -4,15 +4,18 @@ use super::World;
 use crate::records::AppliedBatch;
 use crate::saver::Saver;
 use crate::stream::{
-    Purpose, begin_swap, builds, collect_builds, end_swap, forget_anticipated, group_edited,
-    keep_within_caps, make_room_for_swap, mark_edited, moved_ground, publish_edits,
-    publish_for_viewers, start_builds,
+    Purpose, begin_swap, builds, collect_builds, collect_sweeps, end_swap, follow_ground,
+    forget_anticipated, group_edited, keep_within_caps, make_room_for_swap, mark_edited,
+    may_publish, moved_ground, publish_finished, see_edits, start_builds,
 };
 
 impl World {
     pub(super) fn close_frame(&mut self) {
         let allowance = self.pace.for_publishing();
-        if !self.publish_records() {
+        collect_sweeps(&mut self.stream, self.view.snapshot().plan(), self.view.sequence());
+        let is_proved =
+            self.records.finished().is_none_or(|batch| may_publish(&self.stream, batch));
+        if !(is_proved && self.publish_records()) {
             forget_anticipated(&mut self.stream);
         }
         let (stream, snapshot) = (&mut self.stream, self.view.snapshot());
@@ -20,9 +23,9 @@ impl World {
         start_builds(stream, &self.view);
         forget_anticipated(stream);
         let finished = collect_builds(stream, snapshot, &mut self.report);
-        publish_edits(stream, snapshot);
-        publish_for_viewers(stream, self.report.number, allowance);
+        publish_finished(stream, snapshot, self.report.number, allowance);
         keep_within_caps(stream, snapshot.plan());
+        follow_ground(stream, snapshot);
         end_swap(stream);
         make_room_for_swap(stream, &mut self.view, &mut self.events);
         self.volume.publish(&mut self.events.volume_boxes);
@@ -56,7 +59,8 @@ impl World {
             self.volume.restart();
             self.move_volume(false);
         } else {
-            mark_edited(&mut self.stream, batch, old_sequence);
+            let revealed = see_edits(&mut self.stream, batch);
+            mark_edited(&mut self.stream, batch, old_sequence, &revealed);
             self.volume.mark_edited(&batch.footprints);
         }
     }
@@ -67,6 +71,7 @@ impl World {
             outbox.send(&mut self.events);
             (self.view.tiles, self.view.outdated) = (outbox.tiles.clone(), None);
             self.view.moved_ground = moved_ground(&mut self.stream);
+            self.view.are_proofs_current = self.stream.are_proofs_current();
         }
         self.events.outcomes.append(&mut self.outcomes);
         self.events.save_error = self.saver.as_ref().and_then(Saver::take_news);

@@ -82,6 +82,8 @@ impl World {
             changes: config.max_mesh_changes.max(1),
             mesh_bytes: config.max_mesh_bytes,
             props: config.max_props,
+            upload_bytes: config.max_upload_bytes,
+            stray: 0.0,
         };
         let lanes = workers.lanes();
         Ok(Self {

@@ -5,8 +5,9 @@ use std::time::Instant;
 use super::World;
 use crate::command::Command;
 use crate::stream::{
-    Purpose, admit_changes, anticipate_edits, builds, follow_viewers, forget_anticipated,
-    group_edited, schedule_anticipated, schedule_builds, start_builds,
+    Edits, Purpose, admit_changes, anticipate_edits, builds, follow_viewers, forget_anticipated,
+    group_edited, schedule_anticipated, schedule_builds, schedule_sweeps, start_builds,
+    start_sweeps,
 };
 use crate::{Applied, Budget, Outcome, Refusal};
 
@@ -22,6 +23,12 @@ impl World {
         let pace = self.pace.open(budget, start);
         forget_anticipated(stream);
         follow_viewers(stream, &self.view, pace.for_viewers());
+        let edits = match self.records.finished() {
+            Some(batch) => Edits::Waiting(batch),
+            None if self.records.is_empty() => Edits::None,
+            None => Edits::Running,
+        };
+        start_sweeps(stream, &self.view, edits);
         if !is_new_batch {
             group_edited(stream);
         }
@@ -38,6 +45,7 @@ impl World {
         let (mut commands, mut has_moved) = (std::mem::take(&mut self.commands), false);
         self.handle.take_commands(&mut commands);
         for (ticket, command) in commands.drain(..) {
+            self.view.last_ticket = ticket.0;
             match command {
                 Command::Request(_, Some(id)) if !self.stream.holds(id) => {
                     self.outcomes.push(Outcome { ticket, result: Err(Refusal::NoSuchProp(id)) });
@@ -92,6 +100,11 @@ impl World {
             &mut graph,
             builds(stream, Purpose::Viewers).take(nearest).skip(ahead),
         );
+        // Sweeps go last in every other frame, so that a fast viewer's leave time for scenery.
+        let are_sweeps_urgent = self.report.number.is_multiple_of(2) || !self.records.is_empty();
+        if are_sweeps_urgent {
+            schedule_sweeps(stream, &mut graph);
+        }
         // The volume gets a small share after the nearest tiles, so that neither starves the other.
         let mut parts = Vec::new();
         volume.schedule(&mut graph, 0..volume_share, &mut parts);
@@ -101,6 +114,9 @@ impl World {
             builds(stream, Purpose::Viewers).take(pace.most_scheduled()).skip(nearest),
         );
         volume.schedule(&mut graph, volume_share..pace.tasks(), &mut parts);
+        if !are_sweeps_urgent {
+            schedule_sweeps(stream, &mut graph);
+        }
         graph.start(pace.deadline())
     }
 }

@@ -29,6 +29,9 @@ pub struct FrameFlags {
     /// The most resident props [default: 1000000].
     #[arg(long, value_name = "N")]
     max_props: Option<u32>,
+    /// The most kibibytes of new meshes in a frame [default: no limit].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_upload_kib: Option<u32>,
 }
 
 impl FrameFlags {
@@ -38,6 +41,7 @@ impl FrameFlags {
             ("max-mesh-changes", self.max_mesh_changes),
             ("max-mesh-mib", self.max_mesh_mib),
             ("max-props", self.max_props),
+            ("max-upload-kib", self.max_upload_kib),
         ];
         caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect()
     }
@@ -83,6 +87,8 @@ impl Driver {
             .max_mesh_mib
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
         config.max_props = flags.max_props.map_or(config.max_props, |count| count as usize);
+        config.max_upload_bytes =
+            flags.max_upload_kib.map(|kib| (kib as usize).saturating_mul(1 << 10));
         let world = World::new(source, config).context("cannot start the world")?;
         let trace = flags.trace.as_ref().map(|path| {
             let writer = CaptureWriter::new(outputs.create(path)?, world.threads());

@@ -68,12 +68,14 @@ impl Driver {
                 distance,
                 vertical_distance,
                 collision_only,
+                sight,
             } => {
                 let mut viewer = Viewer::new(at);
                 viewer.detail_radius = detail_radius.unwrap_or(viewer.detail_radius);
                 viewer.distance = distance.unwrap_or(viewer.distance);
                 viewer.vertical_distance = vertical_distance.unwrap_or(viewer.vertical_distance);
                 viewer.collision_only = collision_only.unwrap_or(false);
+                viewer.sight = sight.unwrap_or(false);
                 self.handle.set_viewer(id, viewer).map(|_| Value::Null)?
             }
             Request::DropViewer { id } => self.handle.drop_viewer(id).map(|_| Value::Null)?,

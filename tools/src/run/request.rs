@@ -19,6 +19,7 @@ pub enum Request {
         distance: Option<f64>,
         vertical_distance: Option<f64>,
         collision_only: Option<bool>,
+        sight: Option<bool>,
     },
     DropViewer {
         id: u64,

@@ -50,6 +50,7 @@ pub struct Bots {
     viewers: u64,
     /// How far they see, if not as far as a default viewer.
     pub distance: Option<f64>,
+    pub sight: bool,
     simd: InstructionSet,
 }
 
@@ -67,7 +68,7 @@ impl Bots {
             let (distance, last) = tour[tour.len() - 1];
             tour.push((distance + last.distance(*point) + SPEED, *point));
         }
-        Self { spec, tour, viewers, distance: None, simd }
+        Self { spec, tour, viewers, distance: None, sight: false, simd }
     }
 
     /// All of a soak's requests. After its frames the world settles, and everything is audited.
@@ -130,7 +131,16 @@ impl Bots {
     fn viewer(&self, id: u64, at: DVec3, collision_only: bool) -> Request {
         let (detail_radius, distance, vertical_distance) = (None, self.distance, None);
         let (at, collision_only) = (at.into(), Some(collision_only));
-        Request::Viewer { id, at, detail_radius, distance, vertical_distance, collision_only }
+        let sight = self.sight.then_some(true);
+        Request::Viewer {
+            id,
+            at,
+            detail_radius,
+            distance,
+            vertical_distance,
+            collision_only,
+            sight,
+        }
     }
 
     /// The id of the viewer that hops, unless the bots have taken them all.

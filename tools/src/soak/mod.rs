@@ -42,6 +42,9 @@ pub struct Args {
     /// How far the bots see, in metres [default: 200].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=2048))]
     distance: Option<u16>,
+    /// Give the cameras `sight`.
+    #[arg(long)]
+    sight: bool,
     /// Count a peak memory above this many mebibytes as a violation.
     #[arg(long, value_name = "N")]
     max_rss_mib: Option<u32>,
@@ -62,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let (source, config) = (args.world.source()?, args.world.config());
     let mut bots =
         Bots::new(source.snapshot().plan().spec().clone(), args.viewers, args.world.simd);
-    bots.distance = args.distance.map(f64::from);
+    (bots.distance, bots.sight) = (args.distance.map(f64::from), args.sight);
     let script = || bots.script(args.frames);
     let temporary = interrupt::make_temporary(
         || tempfile::Builder::new().prefix("speleo-soak-").tempdir(),

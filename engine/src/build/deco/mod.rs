@@ -122,6 +122,18 @@ impl CellCoord {
         })
     }
 
+    /// A box in metres around its props and their ground. `None` if they are lights, which reach further.
+    #[doc(hidden)]
+    pub fn outer_bounds(self, plan: &Plan) -> Option<[[f64; 3]; 2]> {
+        let (stratum, [min, max]) = (plan.stratum(self.slot), self.bounds(plan));
+        let is_light = match self.layer {
+            Layer::Landmarks(entry) => stratum.def.landmarks[usize::from(entry)].orb.is_some(),
+            Layer::Decorations(_) => false,
+        };
+        let margin = self.layer.overhang(stratum);
+        (!is_light).then(|| [min.map(|at| at - margin), max.map(|at| at + margin)])
+    }
+
     /// Its lowest and highest corner, in metres.
     pub fn bounds(self, plan: &Plan) -> [[f64; 3]; 2] {
         let (stratum, edge) = (plan.stratum(self.slot), self.layer.edge(plan, self.slot));

@@ -8,7 +8,7 @@ use super::site::Site;
 use crate::generate::prop::{Prop, PropId};
 use crate::generate::spec::{Orb, Profile};
 use crate::lattice::dice::Dice;
-use crate::lattice::grid::VoxelBox;
+use crate::lattice::grid::{Scale, TILE_CELLS, TileBox, TileCoord, VoxelBox};
 use crate::world::edits::{Action, Footprint};
 use crate::world::snapshot::Snapshot;
 
@@ -27,6 +27,18 @@ impl Prop {
     pub fn footprint(&self) -> Footprint {
         let [a, b] = self.site;
         Footprint(VoxelBox { min: a.min(b), max: a.max(b) })
+    }
+
+    /// It can be seen only if one of these tiles of level 0 can: that of its ground, or for a light,
+    /// those that it shines on.
+    #[doc(hidden)]
+    pub fn tiles(&self, scale: Scale) -> TileBox {
+        let Some(glow) = self.orb.as_ref().map(|orb| orb.falloff.metres()) else {
+            let ground = self.site[0].min(self.site[1]) >> TILE_CELLS.ilog2();
+            return TileCoord { level: 0, index: ground.into() }.to_box();
+        };
+        let [min, max] = [-glow, glow].map(|side| self.position.map(|at| at + side));
+        scale.tiles_over(min, max, 0)
     }
 
     pub(super) fn into_landmark(self, orb: Option<Orb>) -> Self {

@@ -59,6 +59,12 @@ impl Footprint {
         Self(self.0.union(other.0))
     }
 
+    /// The same with so many more metres on every side.
+    pub fn grown(self, metres: f64, scale: Scale) -> Self {
+        let voxels = (metres / scale.voxel_size()).ceil() as i32;
+        Self(VoxelBox { min: self.0.min - voxels, max: self.0.max + voxels })
+    }
+
     /// Whether they share a point.
     pub fn overlaps(self, other: Self) -> bool {
         self.0.overlaps(other.0)
@@ -155,6 +161,14 @@ impl Edits {
         chunks
             .flat_map(|(_, chunk)| chunk.0.iter().flatten())
             .any(|brick| brick.rocks().is_some_and(|rocks| !rocks.materials.is_empty()))
+    }
+
+    /// The bricks in which a point is air whatever is generated, in the chunks that a box touches.
+    pub fn dug_bricks(&self, voxels: VoxelBox) -> impl Iterator<Item = VoxelBox> {
+        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
+        let bricks = chunks.flat_map(|(coord, chunk)| chunk.bricks(coord));
+        let dug = bricks.filter(|(_, brick)| !brick.forced()[0].is_empty());
+        dug.map(|(first, _)| VoxelBox { min: first, max: first + (BRICK_EDGE - 1) })
     }
 
     /// The first points of the bricks that are not those of `old`, in the chunks that a box touches.

@@ -26,6 +26,8 @@ pub enum SpeleoStage {
     Plan = 8,
     /// Joins a tile's triangles to those of finer tiles beside it.
     Seam = 9,
+    /// Proves which tiles a viewer with `sight` cannot see.
+    Sight = 10,
 }
 
 /// What a zone does.
@@ -59,6 +61,7 @@ impl SpeleoJob {
             Stage::Barrier => (SpeleoStage::Barrier, c"barrier"),
             Stage::Plan => (SpeleoStage::Plan, c"plan"),
             Stage::Seam => (SpeleoStage::Seam, c"seam"),
+            Stage::Sight => (SpeleoStage::Sight, c"sight"),
             Stage::Edit => (SpeleoStage::Edit, c"edit"),
             Stage::Classify => (SpeleoStage::Classify, c"classify"),
             Stage::Density => (SpeleoStage::Density, c"density"),
