@@ -3,11 +3,10 @@
 mod cube;
 mod work;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use speleo_engine::{CellBox, ChunkCoord, Footprint, Snapshot, VolumeFiller};
+use speleo_engine::{CellBox, Footprint, Footprints, Snapshot, VolumeFiller};
 use speleo_jobs::JobId;
 
 use crate::work::{GraphBuilder, Task};
@@ -33,7 +32,7 @@ struct Level {
     held: Option<CellBox>,
     wanted: Option<CellBox>,
     /// What edits have changed since the last refill began.
-    stale: BTreeMap<ChunkCoord, Footprint>,
+    stale: Footprints,
     refill: Option<Refill>,
     spare: Spare,
 }
@@ -101,12 +100,8 @@ impl Volume {
             else {
                 continue;
             };
-            for &footprint in
-                footprints.iter().filter(|&&footprint| cells_in(footprint, window).is_some())
-            {
-                let stale = level.stale.entry(footprint.chunk()).or_insert(footprint);
-                *stale = stale.union(footprint);
-            }
+            let inside = footprints.iter().filter(|&&footprint| cells_in(footprint, window).is_some());
+            inside.for_each(|&footprint| level.stale.add(footprint));
         }
     }
 
@@ -167,8 +162,8 @@ impl Level {
         let kept = self.held.and_then(|held| held.intersection(window));
         let mut boxes = kept.map_or_else(|| vec![window], |kept| around(kept, window));
         let moved = boxes.len();
-        let stale = std::mem::take(&mut self.stale).into_values();
-        boxes.extend(stale.filter_map(|footprint| cells_in(footprint, kept?)));
+        let stale = std::mem::take(&mut self.stale);
+        boxes.extend(stale.iter().filter_map(|footprint| cells_in(footprint, kept?)));
         let mut parts = Vec::new();
         for (index, cells) in boxes.iter().enumerate() {
             let cause = if index < moved { Cause::Move } else { Cause::Edit };

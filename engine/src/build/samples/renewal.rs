@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use fearless_simd::Simd;
 use glam::IVec3;
 
 use super::{BlockSet, EDGE, Samples};
 use crate::density::Region;
 use crate::lattice::grid::VoxelBox;
 use crate::lattice::simd::kernel;
-use crate::world::edits::{BRICK_EDGE, BRICK_POINTS, Brick};
+use crate::world::edits::{BRICK_EDGE, BRICK_POINTS, Brick, Mask};
 use crate::world::field::{Field, Generated};
 use crate::world::snapshot::Snapshot;
 
@@ -29,7 +30,7 @@ impl Samples {
         let mut generated = Generated::new(new);
         kernel!(new.simd, simd => {
             for brick in changed {
-                self.take_brick(brick, &new.brick_densities(brick, &mut generated), &region);
+                self.take_brick(simd, brick, &new.brick_densities(brick, &mut generated), &region);
             }
             let needed = self.find_crossings(simd);
             self.queue_lenders(&needed);
@@ -41,8 +42,9 @@ impl Samples {
     }
 
     #[inline(always)]
-    fn take_brick(&mut self, brick: IVec3, densities: &[i16; BRICK_POINTS], region: &Region) {
+    fn take_brick<S: Simd>(&mut self, simd: S, brick: IVec3, densities: &[i16; BRICK_POINTS], region: &Region) {
         let VoxelBox { min, max } = sampled_in(brick, region);
+        let signs: [u8; 64] = bytemuck::cast(Mask::below_zero(simd, densities).0);
         let (width, step) = ((max.x - min.x + 1) as usize, self.step as usize);
         let own = ((1 << width) - 1) << min.x;
         for z in min.z..=max.z {
@@ -50,9 +52,13 @@ impl Samples {
                 let from = Brick::index(region.origin + IVec3::new(min.x, y, z) * self.step);
                 let (y, z, mut rock) = (y as usize, z as usize, 0);
                 let values = &mut self.values[min.x as usize + EDGE * (y + EDGE * z)..][..width];
-                for (x, value) in values.iter_mut().enumerate() {
-                    *value = densities[from + x * step];
-                    rock |= u64::from(*value < 0) << x;
+                if let Ok(row) = <&mut [i16; 8]>::try_from(&mut *values) {
+                    (*row, rock) = (densities.as_chunks().0[from / 8], signs[from / 8].into());
+                } else {
+                    for (x, value) in values.iter_mut().enumerate() {
+                        *value = densities[from + x * step];
+                        rock |= u64::from(*value < 0) << x;
+                    }
                 }
                 self.rows[z][y] = self.rows[z][y] & !own | rock << min.x;
             }

@@ -1,14 +1,14 @@
 //! Where records have changed a world.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::lattice::grid::{Scale, TileBox, TileCoord, VoxelBox};
-use crate::world::edits::{ChunkCoord, Footprint};
+use crate::world::edits::{Footprint, Footprints};
 
 /// What must be built again after some records.
 #[derive(Default)]
 pub struct Touched {
-    chunks: BTreeMap<ChunkCoord, Footprint>,
+    points: Footprints,
     /// Noted brick by brick, since a chunk's footprint around a slanted brush reaches more.
     tiles: BTreeSet<TileCoord>,
     last_tiles: Vec<Option<TileBox>>,
@@ -16,9 +16,9 @@ pub struct Touched {
 }
 
 impl Touched {
-    /// The points that have changed, one box for each chunk.
+    /// The points that have changed, in a few boxes for each chunk.
     pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
-        self.chunks.values().copied()
+        self.points.iter()
     }
 
     /// The tiles of every level whose meshes read those.
@@ -34,8 +34,7 @@ impl Touched {
     /// The points are within one brick.
     pub(super) fn add_points(&mut self, points: VoxelBox, scale: Scale) {
         let points = Footprint(points);
-        let all = self.chunks.entry(points.chunk()).or_insert(points);
-        *all = all.union(points);
+        self.points.add(points);
         self.last_tiles.resize(usize::from(scale.top_level()) + 1, None);
         for (level, last) in (0..).zip(&mut self.last_tiles) {
             let tiles = points.tiles(level);

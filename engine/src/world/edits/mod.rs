@@ -2,6 +2,7 @@
 
 mod brick;
 mod content;
+mod footprint;
 mod local;
 mod mask;
 mod packing;
@@ -14,7 +15,8 @@ pub(crate) use local::{Coverage, LocalEdits};
 pub use mask::Mask;
 pub(crate) use mask::{RUN, RockMasks};
 pub(crate) use store::Edits;
-pub use store::{ChunkCoord, Footprint};
+pub use footprint::{Footprint, Footprints};
+pub use store::ChunkCoord;
 
 /// What an edit does inside its brush.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use rpds::RedBlackTreeMapSync;
 
 use super::{Action, BRICK_EDGE, Brick};
 use crate::density::lane_of;
-use crate::lattice::grid::{Scale, TILE_CELLS, TileBox, VoxelBox};
+use crate::lattice::grid::{TILE_CELLS, VoxelBox};
 
 /// Names the edits in the space of the level-0 tile with the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,48 +26,6 @@ impl ChunkCoord {
     /// The first point of each of its bricks.
     fn brick_starts(self) -> impl Iterator<Item = IVec3> {
         self.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE)
-    }
-}
-
-/// A box of lattice points that edits changed, or that props stand on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Footprint(pub(crate) VoxelBox);
-
-impl Footprint {
-    /// The tiles of a level whose meshes read it.
-    pub fn tiles(self, level: u8) -> TileBox {
-        // A tile reads from one step before its first corner to one step past its last.
-        let step = 1 << level;
-        let read = VoxelBox { min: self.0.min - step - 1, max: self.0.max + step };
-        let indices = read.in_cubes_of(TILE_CELLS * step);
-        TileBox { level, min: indices.min.into(), max: indices.max.into() }
-    }
-
-    /// Whether the space between its points meets a box in metres. The box's own surface counts.
-    pub fn meets(self, min: [f64; 3], max: [f64; 3], scale: Scale) -> bool {
-        let (first, last) = (scale.metres(self.0.min), scale.metres(self.0.max));
-        first.cmple(max.into()).all() && last.cmpge(min.into()).all()
-    }
-
-    /// The chunk that holds its first point.
-    pub fn chunk(self) -> ChunkCoord {
-        ChunkCoord::of(self.0.min)
-    }
-
-    /// A footprint that holds both.
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0.union(other.0))
-    }
-
-    /// The same with so many more metres on every side.
-    pub fn grown(self, metres: f64, scale: Scale) -> Self {
-        let voxels = (metres / scale.voxel_size()).ceil() as i32;
-        Self(VoxelBox { min: self.0.min - voxels, max: self.0.max + voxels })
-    }
-
-    /// Whether they share a point.
-    pub fn overlaps(self, other: Self) -> bool {
-        self.0.overlaps(other.0)
     }
 }
 

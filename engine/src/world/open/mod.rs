@@ -31,10 +31,9 @@ impl Snapshot {
         field: &mut Generated,
     ) -> [i16; BRICK_POINTS] {
         let mut densities = self.generated_bricks.get(first, || field.brick(first)).densities;
-        self.edits.brick(first).inspect(
-            #[inline(always)]
-            |brick| brick.clamp_all(&mut densities),
-        );
+        if let Some(brick) = self.edits.brick(first) {
+            brick.clamp_all(&mut densities);
+        }
         densities
     }
 }
