@@ -70,5 +70,7 @@ pub use query::{
     Biome, Hit, MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Place, Route, Sample, Survey, Verdict, WaterPlane,
 };
 pub use world::amounts::Volumes;
-pub use world::edits::{Action, Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask};
+pub use world::edits::{
+    Action, Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask,
+};
 pub use world::snapshot::Snapshot;

@@ -41,7 +41,8 @@ fn renewed_samples_give_the_mesh_of_a_fresh_build() {
         let scale = digger.snapshot().scale();
         let tiles: [TileCoord; 4] = [0, 1, 2, 4]
             .map(|level| scale.tiles_over(IN_CAVES, IN_CAVES, level).tiles().next().unwrap());
-        let (mut kept, mut renewed) = ([None, None, None, None], 0);
+        let (mut kept, mut last) = ([None, None, None, None], [None; 4]);
+        let (mut renewed, mut unchanged) = (0, 0);
         for step in 0..60 {
             let brush = sphere(random.near(IN_CAVES, 4.0), 0.2 + 1.5 * random.unit());
             match random.below(5) {
@@ -50,8 +51,8 @@ fn renewed_samples_give_the_mesh_of_a_fresh_build() {
                 _ => _ = digger.apply(Edit::carve(brush).with_strength(0.2 + 0.8 * random.unit())),
             }
             let snapshot = digger.snapshot();
-            for (&tile, kept) in tiles.iter().zip(&mut kept) {
-                renewed += usize::from(kept.is_some());
+            for ((&tile, kept), last) in tiles.iter().zip(&mut kept).zip(&mut last) {
+                let was_kept = kept.is_some();
                 match kept.take() {
                     Some(samples) => builder.renew(snapshot, tile, samples),
                     None => builder.classify(snapshot, tile),
@@ -60,10 +61,14 @@ fn renewed_samples_give_the_mesh_of_a_fresh_build() {
                 let hash = builder.mesh(snapshot, tile).mesh().map(|mesh| mesh.hash());
                 let expected = fresh.build(snapshot, tile, Seams::NONE).map(|mesh| mesh.hash());
                 assert_eq!(hash, expected, "{tile}, step {step}");
+                let is_unchanged = was_kept && builder.is_unchanged();
+                assert!(std::mem::replace(last, hash) == hash || !is_unchanged, "step {step}");
+                (renewed, unchanged) =
+                    (renewed + u32::from(was_kept), unchanged + u32::from(is_unchanged));
                 *kept = builder.keep_samples(snapshot, tile);
             }
         }
-        assert!(renewed > 200);
+        assert!(renewed > 200 && unchanged > 10, "{renewed}, {unchanged}");
     }
 }
 

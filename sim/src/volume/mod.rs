@@ -100,7 +100,8 @@ impl Volume {
             else {
                 continue;
             };
-            let inside = footprints.iter().filter(|&&footprint| cells_in(footprint, window).is_some());
+            let inside =
+                footprints.iter().filter(|&&footprint| cells_in(footprint, window).is_some());
             inside.for_each(|&footprint| level.stale.add(footprint));
         }
     }

@@ -19,11 +19,14 @@ pub(crate) struct TileWork {
     pub finer: Vec<(TileCoord, FinerTile)>,
     /// Where its samples are kept between builds, while it is being dug.
     pub kept: Option<Arc<SampleSlot>>,
+    /// Those of this build, on their way there.
+    pub samples: Option<KeptSamples>,
     pub phase: Phase,
 }
 
-/// A build takes the samples out and puts them back. They change no result.
-pub(crate) type SampleSlot = Mutex<Option<KeptSamples>>;
+/// A tile's samples, and what was built from them. A build takes them out, and puts its own back. They
+/// change no result.
+pub(crate) type SampleSlot = Mutex<Option<(KeptSamples, Arc<BuiltTile>)>>;
 
 pub(crate) enum FieldSource {
     Known(Snapshot),
@@ -68,6 +71,8 @@ impl FieldSource {
     }
 }
 
+type TileSlice = Slice<Arc<BuiltTile>>;
+
 impl Work for TileWork {
     type Output = Arc<BuiltTile>;
 
@@ -88,20 +93,22 @@ impl Work for TileWork {
         is_new && TileBuilder::prepare(self.field.snapshot(), self.tile)
     }
 
-    fn advance(&mut self, scratch: &Scratch) -> Slice<Self::Output> {
+    fn advance(&mut self, scratch: &Scratch) -> TileSlice {
+        let slice = self.advance_phase(scratch);
+        if let (Slice::Finished(built), Some(slot)) = (&slice, &self.kept)
+            && let Some(samples) = self.samples.take()
+        {
+            *lock(slot) = Some((samples, Arc::clone(built)));
+        }
+        slice
+    }
+}
+
+impl TileWork {
+    fn advance_phase(&mut self, scratch: &Scratch) -> TileSlice {
         match (std::mem::take(&mut self.phase), &self.base) {
             (Phase::New, Some(base)) => self.begin_seams(base.reopen(), scratch),
-            (Phase::New, None) => {
-                let mut builder = scratch.take_builder();
-                let may_cross = match self.kept.as_ref().and_then(|slot| lock(slot).take()) {
-                    Some(kept) => builder.renew(self.field.snapshot(), self.tile, kept),
-                    None => builder.classify(self.field.snapshot(), self.tile),
-                };
-                if !may_cross {
-                    return self.mesh(builder, scratch);
-                }
-                self.go_on(Phase::Classified(builder), Slice::StageDone)
-            }
+            (Phase::New, None) => self.classify(scratch),
             (Phase::Classified(mut builder), _) => match builder.density(self.tile) {
                 true => self.go_on(Phase::Sampled(builder), Slice::StageDone),
                 false => self.go_on(Phase::Classified(builder), Slice::More),
@@ -111,15 +118,31 @@ impl Work for TileWork {
             (Phase::Seaming(builder, open), _) => self.seam(builder, open, scratch),
         }
     }
-}
 
-type TileSlice = Slice<Arc<BuiltTile>>;
+    fn classify(&mut self, scratch: &Scratch) -> TileSlice {
+        let (mut builder, snapshot) = (scratch.take_builder(), self.field.snapshot());
+        let may_cross = match self.kept.as_ref().and_then(|slot| lock(slot).take()) {
+            Some((samples, built)) => {
+                let may_cross = builder.renew(snapshot, self.tile, samples);
+                if builder.is_unchanged() {
+                    self.keep_samples(&mut builder);
+                    scratch.give_back(builder);
+                    return Slice::Finished(built);
+                }
+                may_cross
+            }
+            None => builder.classify(snapshot, self.tile),
+        };
+        if !may_cross {
+            return self.mesh(builder, scratch);
+        }
+        self.go_on(Phase::Classified(builder), Slice::StageDone)
+    }
 
-impl TileWork {
     /// From the field alone.
     pub fn new(tile: TileCoord, seams: Seams, field: FieldSource) -> Self {
-        let (base, finer, kept, phase) = Default::default();
-        Self { tile, seams, field, base, finer, kept, phase }
+        let (base, finer, kept, samples, phase) = Default::default();
+        Self { tile, seams, field, base, finer, kept, samples, phase }
     }
 
     fn go_on(&mut self, phase: Phase, slice: TileSlice) -> TileSlice {
@@ -140,9 +163,9 @@ impl TileWork {
         self.go_on(Phase::Open(open), Slice::StageDone)
     }
 
-    fn keep_samples(&self, builder: &mut TileBuilder) {
-        if let Some(slot) = &self.kept {
-            *lock(slot) = builder.keep_samples(self.field.snapshot(), self.tile);
+    fn keep_samples(&mut self, builder: &mut TileBuilder) {
+        if self.kept.is_some() {
+            self.samples = builder.keep_samples(self.field.snapshot(), self.tile);
         }
     }
 

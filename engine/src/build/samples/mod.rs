@@ -18,6 +18,7 @@ use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 use crossings::{Crossings, Layer, Needed, Starts};
 pub use lattice::Lattice;
+pub(crate) use renewal::Renewal;
 use sharing::Sharing;
 pub(crate) use signs::{SignLayer, Signs};
 

@@ -11,8 +11,9 @@ pub const SIGHT_DRIFT: f64 = 2.0;
 pub(super) const EYE_RADIUS: f64 = EYE_RANGE + SIGHT_DRIFT;
 /// No line through an eye, with slopes of at most 1, has a greater offset.
 pub(super) const MAX_OFFSET: f64 = EYE_RADIUS * std::f64::consts::SQRT_2;
-/// Each level of blocks serves for up to this many of its tiles from the viewer.
-const TILES_PER_LEVEL: f64 = 3.0;
+/// Each level of blocks serves for up to this many of its tiles from the viewer. With more, a slab would be
+/// too wide at the finest voxels.
+const TILES_PER_LEVEL: f64 = 4.5;
 /// A beam ends in the middle of a block, which is this many cells from its faces.
 const HALF_BLOCK: f64 = 2.0;
 

@@ -1,7 +1,7 @@
 //! A tile's samples, kept from one build to the next while it is being dug.
 
 use super::TileBuilder;
-use crate::build::samples::Samples;
+use crate::build::samples::{Renewal, Samples};
 use crate::lattice::grid::TileCoord;
 use crate::world::snapshot::Snapshot;
 
@@ -27,8 +27,18 @@ impl TileBuilder {
     /// bricks that edits have changed since the samples were kept.
     pub fn renew(&mut self, snapshot: &Snapshot, tile: TileCoord, kept: KeptSamples) -> bool {
         self.spare_samples = Some(std::mem::replace(&mut self.samples, kept.samples));
-        self.may_cross =
-            kept.tile == tile && self.samples.renew(&kept.snapshot, snapshot, tile.first_voxel());
+        let renewal = match kept.tile == tile {
+            true => self.samples.renew(&kept.snapshot, snapshot, tile.first_voxel()),
+            false => Renewal::Spoiled,
+        };
+        // Seams read more than a tile's own samples.
+        self.is_unchanged = renewal == Renewal::Unchanged && tile.level == 0;
+        self.may_cross = renewal != Renewal::Spoiled;
         self.may_cross || self.classify(snapshot, tile)
+    }
+
+    /// Whether the tile that it has just renewed has the mesh that it had.
+    pub fn is_unchanged(&self) -> bool {
+        self.is_unchanged
     }
 }

@@ -29,6 +29,7 @@ pub struct TileBuilder {
     samples: Box<Samples>,
     /// Its own buffer, while it works on samples that were kept.
     spare_samples: Option<Box<Samples>>,
+    is_unchanged: bool,
     /// The parts of the seams that are still to come, the next one last.
     parts: Vec<SeamPart>,
     /// Whether the samples are those of that next part, as the finer tile has them.

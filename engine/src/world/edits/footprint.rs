@@ -58,7 +58,9 @@ impl Footprints {
         let touches = |new: Footprint, old: &Footprint| {
             old.0.overlaps(VoxelBox { min: new.0.min - 1, max: new.0.max + 1 })
         };
-        while let Some(place) = boxes.iter().position(|old| touches(new, old) || boxes.len() == MAX_APART) {
+        while let Some(place) =
+            boxes.iter().position(|old| touches(new, old) || boxes.len() == MAX_APART)
+        {
             new = new.union(boxes.remove(place));
         }
         boxes.push(new);

@@ -11,12 +11,12 @@ mod store;
 pub use brick::Brick;
 pub(crate) use brick::{BRICK_EDGE, BRICK_POINTS};
 pub use content::{BrickContent, BrickRocks};
+pub use footprint::{Footprint, Footprints};
 pub(crate) use local::{Coverage, LocalEdits};
 pub use mask::Mask;
 pub(crate) use mask::{RUN, RockMasks};
-pub(crate) use store::Edits;
-pub use footprint::{Footprint, Footprints};
 pub use store::ChunkCoord;
+pub(crate) use store::Edits;
 
 /// What an edit does inside its brush.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use rpds::RedBlackTreeMapSync;
 
-use super::{Action, BRICK_EDGE, Brick};
+use super::{Action, BRICK_EDGE, Brick, Mask};
 use crate::density::lane_of;
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
 
@@ -111,6 +111,11 @@ impl Edits {
     /// The rock type that a fill gave a lattice point.
     pub fn material(&self, voxel: IVec3) -> Option<&Arc<str>> {
         self.brick(voxel)?.rocks()?.material(Brick::index(voxel))
+    }
+
+    /// All that fills gave the brick that holds a lattice point.
+    pub fn materials(&self, voxel: IVec3) -> &[(Arc<str>, Mask)] {
+        self.brick(voxel).and_then(|brick| brick.rocks()).map_or(&[], |rocks| &rocks.materials)
     }
 
     /// Whether a fill may have given a rock type to any point in a box.
