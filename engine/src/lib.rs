@@ -67,7 +67,9 @@ pub use lattice::grid::{
 };
 pub use lattice::simd::{InstructionSet, UnavailableInstructions};
 pub use query::{
-    Biome, Hit, MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Place, Route, Sample, Survey, Verdict, WaterPlane,
+    Biome, Facing, Gait, Grid, Hit, MAX_GRID_POINTS, MAX_PATH_ENDS, MAX_RAY_LENGTH,
+    MAX_SURVEY_CELLS, Mover, Path, PathQuery, PathSearch, Place, QueryError, Reach, Room, Rooms,
+    Route, Sample, Spot, SpotQuery, Survey, Verdict, WaterPlane,
 };
 pub use world::amounts::Volumes;
 pub use world::edits::{

@@ -1,4 +1,6 @@
-use speleo_engine::{Effect, InputError, PropId, RecordError};
+use std::sync::Arc;
+
+use speleo_engine::{Effect, InputError, Path, PathQuery, PropId, QueryError, RecordError};
 use speleo_formats::save::{FormatError, Misfit, SaveError};
 
 use crate::records::Request;
@@ -6,6 +8,9 @@ use crate::{MAX_VIEWERS, Viewer};
 
 /// The most edits, undos, harvests, reconfigures and calls of `apply` that can wait for their frames.
 pub const MAX_QUEUED_RECORDS: usize = 1 << 16;
+
+/// The most searches for paths that can wait for their answers.
+pub const MAX_QUEUED_SEARCHES: usize = 1024;
 
 /// Names a queued command. Its [`Outcome`] comes with a later frame's events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +28,7 @@ pub(crate) enum Command {
     Viewer(u64, Option<Viewer>),
     DropHysteresis,
     VolumeViewer(Option<u64>),
+    Search(PathQuery),
     /// It takes effect after those before it. With an id, only if the host holds that prop.
     Request(Request, Option<PropId>),
 }
@@ -54,16 +60,23 @@ pub enum Applied {
         /// What each did, but for repeats and whole states.
         effects: Vec<Effect>,
     },
+    /// A search has ended, with a path for each of its starts.
+    Paths(Arc<[Path]>),
 }
 
 impl Applied {
     /// What its records did.
     pub fn effects(&self) -> &[Effect] {
         match self {
-            Self::Viewers => &[],
+            Self::Viewers | Self::Paths(_) => &[],
             Self::Record(effect) => std::slice::from_ref(effect),
             Self::Records { effects, .. } => effects,
         }
+    }
+
+    /// What its search found.
+    pub fn paths(&self) -> &[Path] {
+        if let Self::Paths(paths) = self { paths } else { &[] }
     }
 }
 
@@ -106,6 +119,12 @@ pub enum Refusal {
         "{MAX_QUEUED_RECORDS} edits and other records are waiting already; send fewer, or raise the frames' budget"
     )]
     TooManyQueued,
+    /// A search cannot be made.
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// [`MAX_QUEUED_SEARCHES`] are waiting already.
+    #[error("{MAX_QUEUED_SEARCHES} searches are waiting already; ask for a swarm's paths in one")]
+    TooManySearches,
     /// Its job panicked each time that it was tried.
     #[error("its job panicked: {0}")]
     JobPanicked(String),

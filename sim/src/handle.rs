@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
-use speleo_engine::{Edit, Editor, Ledger, PropId, Record};
+use speleo_engine::{Edit, Editor, Ledger, PathQuery, PropId, Record};
 use speleo_formats::save::{Allowance, Assembler, decode_state};
 
 use crate::command::Command;
 use crate::records::Request;
 use crate::saver::SaveQueue;
-use crate::{MAX_QUEUED_RECORDS, MAX_VIEWERS, Refusal, Ticket, View, Viewer};
+use crate::{MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, MAX_VIEWERS, Refusal, Ticket, View, Viewer};
 
 /// Commands and queries for one world, from any thread, during a frame too. Cheap to clone.
 ///
@@ -39,6 +39,8 @@ struct Queue {
     promised: u64,
     /// The latest state that those requests start over from. Later records follow it.
     new_start: Option<Ledger>,
+    /// The searches that have no outcome yet.
+    searches: usize,
     is_closed: bool,
 }
 
@@ -95,6 +97,17 @@ impl Handle {
         id.filter(|id| !queue.viewers.contains_key(id))
             .map_or(Ok(()), |id| Err(Refusal::NoSuchViewer(id)))?;
         queue.push(Command::VolumeViewer(id))
+    }
+
+    /// Searches for paths in the frames' jobs, and answers with [`Applied::Paths`](crate::Applied::Paths).
+    /// The search reads the world as it is when its turn comes.
+    pub fn find_paths(&self, query: PathQuery) -> Result<Ticket, Refusal> {
+        query.check(self.view().snapshot())?;
+        let mut queue = lock(&self.0.queue);
+        if queue.searches == MAX_QUEUED_SEARCHES {
+            return Err(Refusal::TooManySearches);
+        }
+        queue.push(Command::Search(query)).inspect(|_| queue.searches += 1)
     }
 
     /// Carves or fills, whether or not the place is loaded.
@@ -207,6 +220,12 @@ impl Handle {
             if queue.in_flight == 0 {
                 queue.new_start = None;
             }
+        }
+    }
+
+    pub(crate) fn end_searches(&self, count: usize) {
+        if count > 0 {
+            lock(&self.0.queue).searches -= count;
         }
     }
 

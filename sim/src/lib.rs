@@ -29,6 +29,10 @@ struct Readme;
 struct Digging;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/paths.md")]
+struct Paths;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/profiling.md")]
 struct ProfilingGuide;
 
@@ -42,6 +46,7 @@ mod profile;
 mod records;
 mod report;
 mod saver;
+mod searches;
 mod source;
 mod stream;
 mod tile_set;
@@ -51,7 +56,7 @@ mod volume;
 mod work;
 mod world;
 
-pub use command::{Applied, MAX_QUEUED_RECORDS, Outcome, Refusal, Ticket};
+pub use command::{Applied, MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, Outcome, Refusal, Ticket};
 #[doc(hidden)]
 pub use config::JobHook;
 pub use config::{Budget, Config, MAX_THREADS};
@@ -62,11 +67,12 @@ pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
 pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
-    Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Hit, InputError, InstructionSet, Layer,
-    MAX_COORDINATE, MAX_PIECE_WIDTH, MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Mesh, Passage, Piece, Place,
-    Plan, Prop, PropId, RecordError, Route, Sample, Scale, Snapshot, Spent, Stratum, Survey,
-    TILE_CELLS, TileBox, TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane,
-    spec,
+    Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Facing, Gait, Grid, Hit, InputError,
+    InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_PATH_ENDS, MAX_PIECE_WIDTH,
+    MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan,
+    Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Route, Sample, Scale, Snapshot,
+    Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord,
+    UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,

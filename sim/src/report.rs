@@ -29,6 +29,8 @@ pub enum Stage {
     Deco,
     /// Fills a box of the density volume.
     Volume,
+    /// Searches for paths.
+    Path,
     /// Changes the world, between jobs.
     Barrier,
 }
@@ -45,6 +47,7 @@ impl Stage {
         Self::Sight,
         Self::Deco,
         Self::Volume,
+        Self::Path,
         Self::Barrier,
     ];
 
@@ -52,7 +55,7 @@ impl Stage {
     pub fn name(self) -> &'static str {
         [
             "plan", "edit", "classify", "density", "mesh", "seam", "sight", "deco", "volume",
-            "barrier",
+            "path", "barrier",
         ][self as usize]
     }
 }

@@ -43,8 +43,9 @@ fn renewed_samples_give_the_mesh_of_a_fresh_build() {
             .map(|level| scale.tiles_over(IN_CAVES, IN_CAVES, level).tiles().next().unwrap());
         let (mut kept, mut last) = ([None, None, None, None], [None; 4]);
         let (mut renewed, mut unchanged) = (0, 0);
-        for step in 0..60 {
-            let brush = sphere(random.near(IN_CAVES, 4.0), 0.2 + 1.5 * random.unit());
+        for step in 0..120 {
+            let brush =
+                sphere(random.near(IN_CAVES, 6.0), 0.2 + 1.5 * random.unit() * random.unit());
             match random.below(5) {
                 0 if digger.0.ledger().undoable() > 0 => digger.undo(),
                 1 | 2 => _ = digger.apply(Edit::fill(brush)),

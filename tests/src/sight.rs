@@ -53,7 +53,7 @@ fn has_mesh_at(host: &Host, at: [f64; 3]) -> bool {
 
 fn eyes_on_route(spec: &Spec, count: usize) -> Vec<[f64; 3]> {
     let route = crate::worlds::snapshot(spec).route().points;
-    let feet = route.iter().step_by(route.len() / count).take(count);
+    let feet = route.iter().cycle().step_by(route.len().div_ceil(count)).take(count);
     feet.map(|&[x, y, z]| [x, y, z + 1.6]).collect()
 }
 
@@ -133,7 +133,7 @@ fn what_lies_behind_a_hole_comes_no_later_than_the_hole() {
             assert!(mesh_at(host, &meshes(host), mouth) != closed);
             host.audit();
         };
-        host.handle.edit(Edit::carve(shaft.clone())).unwrap();
+        host.handle.edit(Edit::carve(shaft)).unwrap();
         open(&mut host);
 
         host.edit(plug.clone());

@@ -7,4 +7,4 @@ pub(crate) mod plan;
 pub(crate) mod prop;
 mod setting;
 pub(crate) mod spec;
-mod terrain;
+pub(crate) mod terrain;

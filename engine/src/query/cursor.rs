@@ -1,22 +1,41 @@
 //! Reads the field a cell at a time, keeping the work that the next cell may share.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, IVec3};
 
-use crate::density::{Densities, REGION_EDGE, Region, lane_of};
-use crate::lattice::grid::STEPS_PER_METRE;
+use crate::build::mesh::{cell_triangles, crossing_share};
+use crate::density::memo::Memo;
+use crate::density::{
+    GROUP_EDGE, GROUP_LANES, LaneSet, REGION_EDGE, Region, lane_in_group, lane_of,
+};
+use crate::lattice::grid::{STEPS_PER_METRE, VoxelBox};
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 
 /// A block of 4³ points holds all the corners of this many cells along each axis.
 pub(super) const BLOCK_CELLS: i32 = 3;
 
+const CUBE_CELLS: i32 = BLOCK_CELLS * REGION_EDGE;
+const CUBE_BLOCKS: usize = REGION_EDGE.pow(3) as usize;
+/// A cube counts as having this many blocks' values, which few have more than.
+const LIKELY_BLOCKS: usize = 160;
+
 pub(crate) struct Cursor<'a> {
     pub snapshot: &'a Snapshot,
-    field: Option<Field>,
-    /// The last block that was evaluated, by its first voxel.
-    block: Option<(IVec3, Densities)>,
+    /// The last cube that was read, after its first cell, and its field if that has been needed.
+    cube: Option<(IVec3, Arc<Cube>)>,
+    field: Option<Box<Field>>,
+}
+
+/// By their first points.
+type Cubes = Memo<(IVec3, u64), Cube, 8>;
+
+/// What has been worked out so far of 9³ blocks.
+struct Cube {
+    /// For each group of blocks, those that are proved to be air.
+    open: [OnceLock<LaneSet>; GROUP_LANES],
+    values: Box<[OnceLock<Box<[i16; 64]>>]>,
 }
 
 /// The density at a cell's corners in metres, X varying fastest.
@@ -24,7 +43,7 @@ pub(crate) struct Corners([f64; 8]);
 
 impl<'a> Cursor<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, field: None, block: None }
+        Self { snapshot, cube: None, field: None }
     }
 
     pub fn density(&mut self, point: DVec3) -> f64 {
@@ -32,60 +51,90 @@ impl<'a> Cursor<'a> {
         self.corners(place.floor().as_ivec3()).at(place - place.floor())
     }
 
-    /// The rock type at a point. In or on rock, a fill's type goes by the nearest corner that is rock.
+    /// The rock type at a point.
     pub fn material(&mut self, point: DVec3, is_rock: bool) -> Arc<str> {
+        let (snapshot, filled) = (self.snapshot, self.filled_rock(point, is_rock));
+        let native = || snapshot.native_rocks(&[snapshot.scale().nearest_voxel(point)])[0];
+        Arc::clone(&snapshot.plan.rocks()[usize::from(filled.unwrap_or_else(native))])
+    }
+
+    /// The type that a fill gave a point. In or on rock, it goes by the nearest corner that is rock.
+    pub fn filled_rock(&mut self, point: DVec3, is_rock: bool) -> Option<u8> {
         let (snapshot, place) = (self.snapshot, point / self.snapshot.scale().voxel_size());
-        let (cell, nearest) = (place.floor().as_ivec3(), snapshot.scale().nearest_voxel(point));
-        let filled = (!snapshot.edits.is_empty()).then(|| {
-            let corners =
-                (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));
-            let rock =
-                corners.zip(self.corners(cell).0).filter(|&(_, density)| is_rock && density < 0.0);
-            let root =
-                rock.min_by_key(|(corner, _)| corner.as_dvec3().distance_squared(place).to_bits());
-            snapshot.filled_rock(root.map_or(nearest, |(corner, _)| corner))
-        });
-        let rock = filled.flatten().unwrap_or_else(|| snapshot.native_rocks(&[nearest])[0]);
-        Arc::clone(&snapshot.plan.rocks()[usize::from(rock)])
+        if snapshot.edits.is_empty() {
+            return None;
+        }
+        let cell = place.floor().as_ivec3();
+        let corners = (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));
+        let rock =
+            corners.zip(self.corners(cell).0).filter(|&(_, density)| is_rock && density < 0.0);
+        let root =
+            rock.min_by_key(|(corner, _)| corner.as_dvec3().distance_squared(place).to_bits());
+        snapshot.filled_rock(
+            root.map_or_else(|| snapshot.scale().nearest_voxel(point), |(corner, _)| corner),
+        )
     }
 
     /// Whether a cell is proved to be all air.
+    #[inline]
     pub fn is_open(&mut self, cell: IVec3) -> bool {
-        let (field, block) = self.locate(cell);
-        field.is_rock(block) == Some(false)
+        let (block, snapshot) = (self.enter(cell) / BLOCK_CELLS, self.snapshot);
+        let (first, cube) = self.cube.as_ref().expect("it has entered one");
+        let prove = || field_of(&mut self.field, snapshot, *first).proof(block / GROUP_EDGE).air;
+        let open = cube.open[lane_in_group(block / GROUP_EDGE)].get_or_init(prove);
+        open >> lane_in_group(block % GROUP_EDGE) & 1 != 0
     }
 
     pub fn corners(&mut self, cell: IVec3) -> Corners {
-        let local = cell.rem_euclid(IVec3::splat(BLOCK_CELLS));
-        let densities = match self.block {
-            Some((first, densities)) if first == cell - local => densities,
-            _ => {
-                let (field, block) = self.locate(cell);
-                field.fill(&field.region.block_points(block, 1))
-            }
-        };
-        self.block = Some((cell - local, densities));
-        Corners([0, 1, 4, 5, 16, 17, 20, 21].map(|corner| {
-            f64::from(densities.values[lane_of(local) + corner]) / f64::from(STEPS_PER_METRE)
-        }))
+        let (local, snapshot) = (self.enter(cell), self.snapshot);
+        let (block, (first, cube)) =
+            (local / BLOCK_CELLS, self.cube.as_ref().expect("it has entered one"));
+        let index = block.x + REGION_EDGE * (block.y + REGION_EDGE * block.z);
+        let values = cube.values[index as usize].get_or_init(|| {
+            let field = field_of(&mut self.field, snapshot, *first);
+            field.fill(&field.region.block_points(block, 1)).values.into()
+        });
+        let lane = lane_of(local % BLOCK_CELLS);
+        Corners(
+            [0, 1, 4, 5, 16, 17, 20, 21]
+                .map(|corner| f64::from(values[lane + corner]) / f64::from(STEPS_PER_METRE)),
+        )
     }
 
-    fn locate(&mut self, cell: IVec3) -> (&mut Field, IVec3) {
-        let local = cell.rem_euclid(IVec3::splat(BLOCK_CELLS * REGION_EDGE));
-        self.field.take_if(|field| field.region.origin != cell - local);
-        let field = self.field.get_or_insert_with(|| {
-            let (origin, blocks) = (cell - local, IVec3::splat(REGION_EDGE));
-            let region = Region::dense(
-                self.snapshot.scale(),
-                self.snapshot.simd,
-                origin,
-                blocks,
-                BLOCK_CELLS,
-            );
-            Field::new(self.snapshot, Region { stride: 1, ..region })
-        });
-        (field, local / BLOCK_CELLS)
+    /// Returns the cell's place in its cube.
+    #[inline]
+    fn enter(&mut self, cell: IVec3) -> IVec3 {
+        let local = self.cube.as_ref().map(|(first, _)| cell - *first);
+        local
+            .filter(|local| local.min_element() >= 0 && local.max_element() < CUBE_CELLS)
+            .unwrap_or_else(|| self.enter_next(cell))
     }
+
+    #[inline(never)]
+    fn enter_next(&mut self, cell: IVec3) -> IVec3 {
+        let local = cell.rem_euclid(IVec3::splat(CUBE_CELLS));
+        let voxels = VoxelBox { min: cell - local, max: cell - local + CUBE_CELLS };
+        let key = (voxels.min, self.snapshot.edits.hash_in(voxels));
+        let cube = self.snapshot.cache::<Cubes>().get(key, |_| {
+            let values: Box<[_]> = (0..CUBE_BLOCKS).map(|_| OnceLock::new()).collect();
+            let bytes = size_of_val(&*values) + LIKELY_BLOCKS * size_of::<[i16; 64]>();
+            (Cube { open: Default::default(), values }, bytes)
+        });
+        (self.cube, self.field) = (Some((voxels.min, cube)), None);
+        local
+    }
+}
+
+fn field_of<'a>(
+    field: &'a mut Option<Box<Field>>,
+    snapshot: &Snapshot,
+    first: IVec3,
+) -> &'a mut Field {
+    field.get_or_insert_with(|| {
+        let blocks = IVec3::splat(REGION_EDGE);
+        let region = Region::dense(snapshot.scale(), snapshot.simd, first, blocks, BLOCK_CELLS);
+        Field::new(snapshot, Region { stride: 1, ..region }).into()
+    })
 }
 
 impl Corners {
@@ -100,8 +149,18 @@ impl Corners {
         DVec3::from(DVec3::AXES.map(|axis| self.at(place + axis) - self.at(place)))
     }
 
+    /// Its triangles at level 0, from its first corner and in voxels.
+    pub fn triangles(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        let density = |corner: IVec3| self.0[corner.dot(IVec3::new(1, 2, 4)) as usize] as f32;
+        let mut vertices = cell_triangles(self.pattern()).map(move |(corner, axis)| {
+            let share = crossing_share(density(corner), density(corner + IVec3::AXES[axis]));
+            corner.as_dvec3() + DVec3::AXES[axis] * f64::from(share)
+        });
+        std::iter::from_fn(move || Some([vertices.next()?, vertices.next()?, vertices.next()?]))
+    }
+
     /// A bit for each corner that is rock.
-    pub fn pattern(&self) -> usize {
+    fn pattern(&self) -> usize {
         (0..8).map(|corner| usize::from(self.0[corner] < 0.0) << corner).sum()
     }
 

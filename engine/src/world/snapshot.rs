@@ -1,4 +1,5 @@
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,6 +19,9 @@ pub struct Snapshot {
     /// They go with the plan.
     pub(crate) generated_bricks: Arc<GeneratedBricks>,
     pub(crate) solid_blocks: Arc<SolidBlocks>,
+    /// What queries keep, of types that only they know. Each key has a hash of the edits that its value
+    /// read, so an edit spoils only what it touches.
+    query_caches: Arc<[OnceLock<Box<dyn Any + Send + Sync>>; 3]>,
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
     pub(crate) simd: InstructionSet,
@@ -32,8 +36,8 @@ impl Snapshot {
     /// A world with no edits that shares a plan.
     #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        let (generated_bricks, solid_blocks, edits, harvested) = Default::default();
-        Self { plan, generated_bricks, solid_blocks, edits, harvested, simd }
+        let (generated_bricks, solid_blocks, query_caches, edits, harvested) = Default::default();
+        Self { plan, generated_bricks, solid_blocks, query_caches, edits, harvested, simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -48,10 +52,22 @@ impl Snapshot {
         Self { simd, ..self.with_spec(self.plan.spec().clone()) }
     }
 
+    /// The world as it was generated. It shares all that was derived from the spec.
+    pub(crate) fn without_edits(&self) -> Self {
+        Self { edits: Edits::default(), harvested: Harvested::default(), ..self.clone() }
+    }
+
     /// The same edits and harvests, in the terrain of a spec.
     pub(crate) fn with_spec(&self, spec: Spec) -> Self {
         let (edits, harvested) = (self.edits.clone(), self.harvested.clone());
         Self { edits, harvested, ..Self::new(spec, self.simd) }
+    }
+
+    /// The one cache of a type.
+    pub(crate) fn cache<T: Any + Default + Send + Sync>(&self) -> &T {
+        let mut caches =
+            self.query_caches.iter().map(|slot| slot.get_or_init(|| Box::new(T::default())));
+        caches.find_map(|cache| cache.downcast_ref()).expect("there is a slot for each type")
     }
 
     /// The layout of the generated world.

@@ -114,6 +114,22 @@ struct Survey : Array<SpeleoYield> {
     double air;
 };
 
+// Its elements are densities, and `rock` has each one's rock type.
+struct Grid : Array<double> {
+    explicit Grid(const SpeleoGrid& grid)
+        : Array(grid.density, grid.size[0] * grid.size[1] * grid.size[2], grid.memory),
+          rock(grid.rock, size()),
+          points{grid.size[0], grid.size[1], grid.size[2]} {}
+    Span<uint8_t> rock;
+    size_t points[3];  // along each axis
+};
+
+struct Rooms : Array<SpeleoRoom> {
+    explicit Rooms(const SpeleoRooms& all)
+        : Array(all.rooms, all.room_count, all.memory), links(all.links, all.link_count) {}
+    Span<SpeleoLink> links;
+};
+
 inline std::string_view text(SpeleoString string) { return {string.data, string.size}; }
 inline Span<SpeleoVertex> vertices(const SpeleoMesh& mesh) { return {mesh.vertices, mesh.vertex_count}; }
 inline Span<uint32_t> indices(const SpeleoMesh& mesh) { return {mesh.indices, mesh.index_count}; }
@@ -139,6 +155,8 @@ inline Span<SpeleoYield> removed(const SpeleoEffect& of) { return {of.removed, o
 inline Span<SpeleoYield> added(const SpeleoEffect& of) { return {of.added, of.added_count}; }
 inline Span<SpeleoYield> removed(const SpeleoPiece& of) { return {of.removed, of.removed_count}; }
 inline Span<SpeleoPiece> pieces(const SpeleoEffect& of) { return {of.pieces, of.piece_count}; }
+inline Span<SpeleoWay> ways(const SpeleoOutcome& of) { return {of.ways, of.way_count}; }
+inline Span<SpeleoVec3> points(const SpeleoWay& of) { return {of.points, of.point_count}; }
 inline Span<SpeleoZone> zones(const SpeleoStats& of) { return {of.zones, of.zone_count}; }
 
 inline SpeleoPoolDef pool_def() { return detail::defaults(speleo_pool_def_defaults); }
@@ -156,6 +174,12 @@ inline SpeleoEditDef sphere_edit(SpeleoAction action, SpeleoVec3 at, double radi
     def.at = at;
     def.radius = radius;
     return def;
+}
+
+// The points must live until it has been asked.
+inline SpeleoPathQuery path_query(Span<SpeleoVec3> from, Span<SpeleoVec3> to, const SpeleoMover& mover,
+                                  double within = 256) {
+    return {from.data(), from.size(), to.data(), to.size(), mover, within};
 }
 
 struct Spec : Owned<SpeleoSpec> {
@@ -206,6 +230,38 @@ struct View : Owned<SpeleoView> {
     Survey survey(SpeleoVec3 low, SpeleoVec3 high) const {
         return Survey(ask<SpeleoSurvey>(speleo_view_survey, get(), low, high));
     }
+    std::optional<SpeleoHit> closest(SpeleoVec3 at, double within = 16) const {
+        return found(ask<SpeleoHit>(speleo_view_closest, get(), at, within));
+    }
+    std::optional<SpeleoVec3> push_out(SpeleoVec3 at, double radius, double height,
+                                       double within = 16) const {
+        return found(ask<SpeleoFound>(speleo_view_push_out, get(), at, radius, height, within));
+    }
+    std::optional<SpeleoVec3> find(SpeleoVec3 at, const char* material, double within) const {
+        return found(ask<SpeleoFound>(speleo_view_find, get(), at, material, within));
+    }
+    Grid grid(SpeleoVec3 low, SpeleoVec3 high, double spacing) const {
+        return Grid(ask<SpeleoGrid>(speleo_view_grid, get(), low, high, spacing));
+    }
+    Rooms rooms(SpeleoVec3 low, SpeleoVec3 high) const {
+        return Rooms(ask<SpeleoRooms>(speleo_view_rooms, get(), low, high));
+    }
+    Array<SpeleoProp> props(SpeleoVec3 low, SpeleoVec3 high) const {
+        const auto all = ask<SpeleoProps>(speleo_view_props, get(), low, high);
+        return {all.props, all.count, all.memory};
+    }
+    SpeleoMover mover(SpeleoGait gait) const { return ask<SpeleoMover>(speleo_view_mover, get(), gait); }
+    Array<SpeleoSpot> spots(const SpeleoSpotQuery& query) const {
+        const auto all = ask<SpeleoSpots>(speleo_view_spots, get(), query);
+        return {all.spots, all.count, all.memory};
+    }
+    Array<SpeleoWay> paths(const SpeleoPathQuery& query) const {
+        const auto all = ask<SpeleoWays>(speleo_view_paths, get(), query);
+        return {all.ways, all.count, all.memory};
+    }
+    size_t path_holds(Span<SpeleoVec3> way, const SpeleoMover& mover) const {
+        return ask<size_t>(speleo_view_path_holds, get(), way.data(), way.size(), mover);
+    }
     Route route() const { return Route(ask<SpeleoRoute>(speleo_view_route, get())); }
     Array<SpeleoBytes> records(uint64_t since) const {
         const auto all = ask<SpeleoRecords>(speleo_view_records, get(), since);
@@ -219,6 +275,9 @@ struct View : Owned<SpeleoView> {
 private:
     static std::optional<SpeleoHit> found(const SpeleoHit& hit) {
         return hit.is_hit ? std::optional<SpeleoHit>(hit) : std::nullopt;
+    }
+    static std::optional<SpeleoVec3> found(const SpeleoFound& point) {
+        return point.is_found ? std::optional<SpeleoVec3>(point.at) : std::nullopt;
     }
 };
 
@@ -248,6 +307,9 @@ struct World : Owned<SpeleoWorld> {
     }
     SpeleoTicket start_over(Span<uint8_t> state) {
         return ask<SpeleoTicket>(speleo_start_over, get(), SpeleoBytes{state.data(), state.size()});
+    }
+    SpeleoTicket find_paths(const SpeleoPathQuery& query) {
+        return ask<SpeleoTicket>(speleo_find_paths, get(), query);
     }
     uint64_t flush() { return ask<uint64_t>(speleo_flush, get()); }
 

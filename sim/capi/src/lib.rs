@@ -14,6 +14,7 @@ mod values;
 
 mod spec;
 
+mod paths;
 mod pool;
 
 mod callbacks;

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::{fmt, io};
 
 use sim::{
-    FormatError, FrameError, InputError, Refusal, SaveError, SaveProblem, WorldError,
+    FormatError, FrameError, InputError, QueryError, Refusal, SaveError, SaveProblem, WorldError,
     WorldFileError,
 };
 
@@ -69,6 +69,7 @@ impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let status = match refusal {
             Refusal::Save(error) => return error.into(),
+            Refusal::Query(error) => return error.into(),
             Refusal::JobPanicked(_) => SpeleoStatus::Internal,
             Refusal::Input(_) => SpeleoStatus::BadArgument,
             Refusal::NoSuchViewer(_) | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
@@ -76,6 +77,15 @@ impl From<Refusal> for Failure {
             _ => SpeleoStatus::Refused,
         };
         status.because(refusal)
+    }
+}
+
+impl From<QueryError> for Failure {
+    fn from(error: QueryError) -> Self {
+        match error {
+            QueryError::NoPlace { .. } => SpeleoStatus::Refused.because(error),
+            _ => SpeleoStatus::BadArgument.because(error),
+        }
     }
 }
 

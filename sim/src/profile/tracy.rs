@@ -14,6 +14,8 @@ pub(super) fn span(stage: Stage, subject: Option<Subject>) -> Span {
         Stage::Seam => span_location!("seam"),
         Stage::Deco => span_location!("deco"),
         Stage::Volume => span_location!("volume"),
+        Stage::Sight => span_location!("sight"),
+        Stage::Path => span_location!("path"),
         Stage::Barrier => span_location!("barrier"),
     };
     let span = Client::start().span(location, 0);

@@ -130,6 +130,7 @@ impl Stream {
             && self.groups.all.is_empty()
             && self.is_current()
             && !self.is_sweeping()
+            && self.cells_of_new_viewers.is_empty()
             && !caps::is_lift_due(self)
     }
 

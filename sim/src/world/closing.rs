@@ -28,6 +28,7 @@ impl World {
         follow_ground(stream, snapshot);
         end_swap(stream);
         make_room_for_swap(stream, &mut self.view, &mut self.events);
+        self.handle.end_searches(self.searches.collect(&mut self.outcomes));
         self.volume.publish(&mut self.events.volume_boxes);
 
         self.pace.learn(finished, builds(stream, Purpose::Viewers).next().is_some());

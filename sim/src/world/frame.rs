@@ -71,7 +71,8 @@ impl World {
         self.report.zones.push(Zone::barrier(closing - self.epoch, end - closing));
         self.report.duration = end - start;
         self.report.queued_records = self.records.backlog();
-        self.report.backlog = self.stream.backlog() + self.report.queued_records;
+        self.report.backlog =
+            self.stream.backlog() + self.searches.len() + self.report.queued_records;
         (self.report.mesh_bytes, self.report.edit_bytes) = (self.mesh_bytes(), self.edit_bytes());
         self.recorder.add(&self.report);
         frame.end(&self.report);

@@ -18,6 +18,7 @@ use crate::events::mix;
 use crate::profile::{Live, OpenFrame, Recorder};
 use crate::records::Records;
 use crate::saver::Saver;
+use crate::searches::Searches;
 use crate::stream::{Limits, Stream};
 use crate::volume::Volume;
 use crate::work::Scheduler;
@@ -49,6 +50,7 @@ pub struct World {
     pace: Pace,
     pub(crate) stream: Stream,
     records: Records,
+    searches: Searches,
     pub(crate) volume: Volume,
     saver: Option<Saver>,
     /// Kept between frames for its buffer.
@@ -93,6 +95,7 @@ impl World {
             view,
             stream: Stream::new(scale, limits),
             records: Records::new(lanes),
+            searches: Searches::default(),
             volume: Volume::default(),
             saver,
             ended: 0,
@@ -123,7 +126,10 @@ impl World {
 
     /// Whether it has no work of its own.
     fn is_at_rest(&self) -> bool {
-        self.stream.is_idle() && self.records.is_empty() && self.volume.is_idle()
+        self.stream.is_idle()
+            && self.records.is_empty()
+            && self.searches.len() == 0
+            && self.volume.is_idle()
     }
 
     /// Whether the meshes and props handed out show every edit and reconfigure that queries see.

@@ -37,6 +37,7 @@ impl World {
         if let Some(batch) = self.records.task().filter(|_| is_new_batch) {
             anticipate_edits(stream, batch, self.records.edits());
         }
+        self.searches.start(self.view.snapshot());
         self.volume.start_refills(self.view.snapshot());
         self.schedule()
     }
@@ -54,6 +55,10 @@ impl World {
                 }
                 Command::Request(request, _) => {
                     self.records.push(ticket, request);
+                    continue;
+                }
+                Command::Search(query) => {
+                    self.searches.push(ticket, query);
                     continue;
                 }
                 Command::VolumeViewer(id) => self.volume.viewer = id,
@@ -81,7 +86,7 @@ impl World {
 
     /// Puts the tasks in the graph, most urgent first.
     fn schedule(&mut self) -> Instant {
-        let Self { stream, volume, pace, .. } = self;
+        let Self { stream, searches, volume, pace, .. } = self;
         let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
         let (nearest, volume_share) = (pace.tasks() / 4, pace.tasks() / 16 + 1);
         let yields = pace.edits_overran && self.report.number.is_multiple_of(EDIT_FRAMES);
@@ -100,8 +105,13 @@ impl World {
             &mut graph,
             builds(stream, Purpose::Viewers).take(nearest).skip(ahead),
         );
-        // Sweeps go last in every other frame, so that a fast viewer's leave time for scenery.
-        let are_sweeps_urgent = self.report.number.is_multiple_of(2) || !self.records.is_empty();
+        // Sweeps, searches and scenery go first in turn, so that none of them starves the others.
+        let turn = self.report.number % 3;
+        let (are_searches_urgent, are_sweeps_urgent) =
+            (turn == 0, turn != 2 || !self.records.is_empty());
+        if are_searches_urgent {
+            searches.schedule(&mut graph);
+        }
         if are_sweeps_urgent {
             schedule_sweeps(stream, &mut graph);
         }
@@ -116,6 +126,9 @@ impl World {
         volume.schedule(&mut graph, volume_share..pace.tasks(), &mut parts);
         if !are_sweeps_urgent {
             schedule_sweeps(stream, &mut graph);
+        }
+        if !are_searches_urgent {
+            searches.schedule(&mut graph);
         }
         graph.start(pace.deadline())
     }

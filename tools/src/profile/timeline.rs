@@ -121,6 +121,8 @@ fn color(stage: &str) -> &'static str {
         "density" => "#7db8e8",
         "mesh" => "#7fcb9b",
         "seam" => "#6cc7c4",
+        "sight" => "#b5c95a",
+        "path" => "#9a9ae8",
         "deco" => "#c5a3e0",
         "volume" => "#f0ab66",
         "barrier" => "#8d99a6",

@@ -10,6 +10,7 @@ use speleo::spec::Spec;
 use speleo::{Applied, Budget, CaptureWriter, Config, Events, Handle, Source, Ticket, World};
 use speleo_formats::OutputFile;
 
+use super::paths::paths_json;
 use crate::console::hex;
 use crate::flags::warn;
 use crate::interrupt;
@@ -71,6 +72,8 @@ struct Tally {
     hash: u64,
     /// Why commands that were only queued were refused.
     refused: Vec<String>,
+    /// The answers to searches that were only queued.
+    searches: Vec<Value>,
 }
 
 impl Driver {
@@ -169,12 +172,19 @@ impl Driver {
     }
 
     pub(super) fn take_tally(&mut self) -> Value {
-        let Tally { tiles_added, tiles_removed, props_added, props_removed, hash, refused } =
-            std::mem::take(&mut self.tally);
+        let Tally {
+            tiles_added,
+            tiles_removed,
+            props_added,
+            props_removed,
+            hash,
+            refused,
+            searches,
+        } = std::mem::take(&mut self.tally);
         json!({
             "tiles_added": tiles_added, "tiles_removed": tiles_removed,
             "props_added": props_added, "props_removed": props_removed, "events": hex(hash),
-            "refused": refused,
+            "refused": refused, "searches": searches,
         })
     }
 }
@@ -189,6 +199,12 @@ impl Tally {
             .count();
         self.props_added += events.props_added.len();
         self.props_removed += events.props_removed.len();
+        for outcome in &events.outcomes {
+            if let Ok(Applied::Paths(paths)) = &outcome.result {
+                self.searches
+                    .push(json!({"ticket": outcome.ticket.number(), "paths": paths_json(paths)}));
+            }
+        }
         self.hash = events.hash_into(self.hash);
     }
 }

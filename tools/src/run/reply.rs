@@ -1,16 +1,17 @@
 //! Carries out each request and words its reply.
 
+use std::sync::Arc;
+
 use anyhow::ensure;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use speleo::{DensityCube, Edit, Place, Prop, Sample, Viewer};
+use speleo::{DensityCube, Edit, Grid, Sample, Viewer};
 use speleo_engine::check_box;
 use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::stroke::volumes_json;
-use super::{Driver, Request};
+use super::{Driver, Request, queries};
 use crate::console::hex;
 
 /// An audit compares one row of the density volume in this many times its stride. It shares no
@@ -25,6 +26,8 @@ pub enum Reply {
     Fields(Value),
     /// There can be millions, and each would take ten times the memory as JSON values.
     Samples(Vec<Sample>),
+    /// With the names of the rock types.
+    Grid(Grid, Vec<Arc<str>>),
 }
 
 impl Reply {
@@ -52,6 +55,12 @@ impl Serialize for Reply {
                     &Vec::from_iter(all.iter().map(|one| &*one.material)),
                 )?;
             }
+            Self::Grid(grid, names) => {
+                map.serialize_entry("size", &grid.size)?;
+                map.serialize_entry("density", &grid.density)?;
+                let materials = grid.rock.iter().map(|&rock| &*names[usize::from(rock)]);
+                map.serialize_entry("material", &Vec::from_iter(materials))?;
+            }
         }
         map.end()
     }
@@ -60,6 +69,9 @@ impl Serialize for Reply {
 impl Driver {
     pub fn answer(&mut self, request: &Request) -> anyhow::Result<Reply> {
         let view = self.handle.view();
+        if let Some(reply) = queries::answer(view.snapshot(), request)? {
+            return Ok(reply);
+        }
         Ok(Reply::Fields(match *request {
             Request::Viewer {
                 id,
@@ -90,28 +102,8 @@ impl Driver {
             Request::Settle {} => self.settle()?,
             Request::Ready { min, max } => json!({"ready": view.ready(min, max)?}),
             Request::Covered { min, max } => json!({"covered": view.covered(min, max)?}),
-            Request::Sample { ref points } => {
-                return Ok(Reply::Samples(view.snapshot().sample(points)?));
-            }
-            Request::Raycast { from, to } => {
-                json!({"hit": view.snapshot().raycast(from, to)?.map(|hit| {
-                    json!({"at": hit.at, "normal": hit.normal, "distance": hit.distance, "material": *hit.material})
-                })})
-            }
-            Request::Survey { min, max } => {
-                let survey = view.snapshot().survey(min, max)?;
-                json!({"volume": volumes_json(&survey.volume), "air": survey.air})
-            }
-            Request::Place { at } => {
-                json!({"place": view.snapshot().place(at)?.as_ref().map(place_json)})
-            }
-            Request::Route {} => {
-                let route = view.snapshot().route();
-                json!({"points": route.points, "complete": route.is_complete, "last_slot": route.last_slot})
-            }
-            Request::Check {} => {
-                crate::check::report(view.snapshot(), crate::check::DEFAULT_BUDGET)?.json
-            }
+            Request::Path(ref search) => self.path(search)?,
+            Request::Paths(ref search) => self.paths(search)?,
             Request::Carve(ref stroke) => self.edit(stroke.to_edit(Edit::carve)?, stroke.wait)?,
             Request::Fill(ref stroke) => self.edit(stroke.to_edit(Edit::fill)?, stroke.wait)?,
             Request::Undo { wait } => self.conclude(self.handle.undo()?, wait, Self::sequence)?,
@@ -126,10 +118,10 @@ impl Driver {
             Request::Volume {} => {
                 json!({"cubes": self.world.density_volume().map(cube_json).collect::<Value>()})
             }
-            Request::Props { min, max } => {
+            Request::Props { min, max, .. } => {
                 check_box(min, max)?;
                 let props = self.world.props().into_iter().filter(|prop| prop.is_within(min, max));
-                json!({"props": props.map(prop_json).collect::<Value>()})
+                queries::props_json(props)
             }
             Request::Reconfigure { ref world, ref seed, wait } => {
                 self.reconfigure(world.as_deref(), seed.as_ref(), wait)?
@@ -149,6 +141,7 @@ impl Driver {
             Request::Audit { stride, phase } => {
                 self.audit(stride.unwrap_or(1), phase.unwrap_or(0))?
             }
+            _ => unreachable!("queries have been answered"),
         }))
     }
 
@@ -178,46 +171,9 @@ impl Driver {
     }
 }
 
-fn prop_json(prop: Prop) -> Value {
-    let mut json = json!({
-    "id": prop.id.to_string(), "kind": *prop.kind, "at": prop.position,
-    "rotation": prop.rotation, "scale": prop.scale, "landmark": prop.is_landmark,
-    });
-    if let Some(orb) = prop.orb {
-        json["orb"] = json!({
-        "color": orb.color, "intensity": orb.intensity, "radius": orb.radius.metres(),
-        "falloff": orb.falloff.metres(), "shadow_distance": orb.shadow_distance.metres(),
-        });
-    }
-    json
-}
-
 fn cube_json(cube: &DensityCube) -> Value {
     json!({
     "cell_size": cube.cell_size, "resolution": cube.resolution, "first_cell": cube.first_cell,
     "hash": hex(xxh3_64(&cube.bytes)),
-    })
-}
-
-fn place_json(Place { stratum, biome, water, atmosphere: air, .. }: &Place<'_>) -> Value {
-    let [material, ceiling_material] = stratum.materials();
-    let layer = |name: &Option<String>, z: f64| {
-        name.as_ref().map(|name| json!({"name": name, "height": z}))
-    };
-    json!({
-        "slot": stratum.slot, "stratum": stratum.def.name, "material": material, "ceiling_material": ceiling_material,
-        "biome": biome.map(|biome| json!({
-            "name": biome.name, "neighbor": biome.neighbor, "neighbor_weight": biome.neighbor_weight,
-            "relief": biome.relief, "moisture": biome.moisture,
-        })),
-        "water": water.map(|water| json!({
-            "height": water.height, "submerged": water.submerged, "color": water.color, "material": water.material,
-        })),
-        "atmosphere": {
-            "fog_color": air.fog_color, "fog_density": air.fog_density, "volumetric": air.volumetric,
-            "ambient_color": air.ambient_color, "ambient_intensity": air.ambient_intensity,
-            "ceiling_layer": layer(&air.ceiling_layer, stratum.top + air.ceiling_offset.metres()),
-            "floor_layer": layer(&air.floor_layer, stratum.bottom + air.floor_offset.metres()),
-        },
     })
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value, json};
 
-use super::Stroke;
+use super::paths::{MoverFields, Search, Surface};
+use super::{Capsule, Stroke};
 
 pub type Point = [f64; 3];
 
@@ -47,6 +48,48 @@ pub enum Request {
         min: Point,
         max: Point,
     },
+    Sweep {
+        capsule: Capsule,
+        motion: Point,
+    },
+    Closest {
+        at: Point,
+        within: Option<f64>,
+    },
+    PushOut {
+        at: Point,
+        radius: f64,
+        height: Option<f64>,
+        within: Option<f64>,
+    },
+    Grid {
+        min: Point,
+        max: Point,
+        spacing: f64,
+    },
+    Find {
+        at: Point,
+        material: String,
+        within: f64,
+    },
+    Rooms {
+        min: Point,
+        max: Point,
+    },
+    Spots {
+        min: Point,
+        max: Point,
+        count: usize,
+        surface: Surface,
+        mover: Option<MoverFields>,
+        seed: Option<u64>,
+    },
+    Path(Search<Point>),
+    Paths(Search<Vec<Point>>),
+    Holds {
+        points: Vec<Point>,
+        mover: Option<MoverFields>,
+    },
     Place {
         at: Point,
     },
@@ -80,6 +123,7 @@ pub enum Request {
     Props {
         min: Point,
         max: Point,
+        anywhere: Option<bool>,
     },
     Reconfigure {
         world: Option<PathBuf>,

@@ -6,7 +6,7 @@ use speleo::{CellCoord, InstructionSet, Layer, MAX_VIEWERS, Snapshot};
 use speleo_engine::CellBuilder;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::run::{Capsule, Cuboid, Point, Request, Sphere, Stroke};
+use crate::run::{Capsule, Cuboid, Kind, MoverFields, Point, Request, Search, Sphere, Stroke};
 
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
@@ -30,6 +30,9 @@ const DRILL_PERIOD: u64 = 240;
 /// The digs at the end whose yields are held against a survey, and how far that reaches, in metres.
 const SURVEYED_DIGS: u64 = 6;
 const SURVEY_REACH: f64 = 24.0;
+/// Frames between searches for a path, and the metres that they keep within.
+const SEARCH_INTERVAL: u64 = 60;
+const SEARCH_RANGE: f64 = 20.0;
 /// Frames between undos, and between harvests.
 const UNDO_INTERVAL: u64 = 110;
 const HARVEST_INTERVAL: u64 = 170;
@@ -103,6 +106,9 @@ impl Bots {
             let hops = frame - (frame % HOP_PERIOD).min(HOP_REST);
             let away = DVec3::Y * HOP * (1 + hops % HOPS) as f64;
             requests.push(self.viewer(id, self.on_tour(self.distance(0, hops)) + away, false));
+        }
+        if frame % SEARCH_INTERVAL == SEARCH_INTERVAL / 2 {
+            requests.extend(self.search(snapshot, frame));
         }
         if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
             requests.push(Request::Undo { wait: Some(false) });
@@ -219,6 +225,25 @@ impl Bots {
         let sphere = Some(Sphere { center: center.into(), radius: 1.2 });
         let (strength, wait) = (Some(0.3), Some(false));
         Some(Request::Carve(Stroke { sphere, strength, wait, ..Stroke::default() }))
+    }
+
+    /// From under the first bot to under where it will soon be, for each gait in turn.
+    fn search(&self, snapshot: &Snapshot, frame: u64) -> Option<Request> {
+        let floor = |frame: u64| {
+            let eye = self.position(0, frame);
+            Some(snapshot.raycast(eye.into(), (eye - DVec3::Z * 32.0).into()).ok()??.at)
+        };
+        let kind =
+            Some([Kind::Walk, Kind::Crawl, Kind::Fly][(frame / SEARCH_INTERVAL % 3) as usize]);
+        let (mover, within) =
+            (Some(MoverFields { kind, ..MoverFields::default() }), Some(SEARCH_RANGE));
+        Some(Request::Path(Search {
+            from: floor(frame)?,
+            to: floor(frame + 30)?,
+            mover,
+            within,
+            wait: Some(false),
+        }))
     }
 
     /// A dig that is waited for, between two surveys of all that it can change.

@@ -10,7 +10,7 @@ use crate::density::{
 };
 use crate::generate::setting::{Setting, level_cells};
 use crate::generate::spec::{LINK_CELLS, Network, Shafts};
-use crate::generate::terrain::Terrain;
+use crate::generate::terrain::{PlannedRoom, Terrain};
 use crate::lattice::grid::REACH;
 use crate::lattice::simd::Block;
 use crate::schema::{m, noise};
@@ -122,6 +122,12 @@ impl Terrain for ShaftTerrain {
     fn footing(&self, near: DVec3) -> DVec3 {
         let line = self.graph.line_home(self.graph.nearest(near));
         self.bend.place(line[0].floor.midpoint(line.get(1).unwrap_or(&line[0]).floor))
+    }
+
+    fn rooms(&self, bounds: [DVec3; 2]) -> Option<Box<dyn Iterator<Item = PlannedRoom> + '_>> {
+        Some(Box::new(self.graph.rooms(&self.bend, bounds, |node| {
+            self.graph.links(node).map(|other| other.map(|other| vec![node.floor, other.floor]))
+        })))
     }
 
     fn way_home(&self, near: DVec3) -> Vec<DVec3> {

@@ -18,7 +18,7 @@ use crate::generate::archetype::{self, TerrainMemos};
 use crate::generate::material::{BiomeMap, Geology};
 use crate::generate::setting::Setting;
 use crate::generate::spec::{Spec, rock_names};
-use crate::generate::terrain::Terrain;
+use crate::generate::terrain::{PlannedRoom, Terrain};
 use crate::lattice::dice::Dice;
 use fixture::{Fixture, RECESS};
 pub(crate) use ground::Ground;
@@ -190,6 +190,25 @@ impl Plan {
         } else {
             footing
         }
+    }
+
+    /// Those of a slot whose floors may be in a box. A terrain that has none has its spine room.
+    pub(crate) fn rooms(
+        &self,
+        slot: usize,
+        bounds: [DVec3; 2],
+    ) -> impl Iterator<Item = PlannedRoom> {
+        self.terrain(slot).rooms(bounds).unwrap_or_else(|| {
+            let (id, floor) =
+                (self.setting(slot).dice.of("spine room").bits(), self.spine_floor(slot));
+            let room = self.spine_radius().map(|radius| PlannedRoom {
+                id,
+                floor,
+                radius,
+                links: Vec::new(),
+            });
+            Box::new(room.into_iter())
+        })
     }
 
     /// Where a walker arrives in a slot, and where it departs. The spine stands in for a landing

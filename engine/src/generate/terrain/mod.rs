@@ -9,6 +9,16 @@ use crate::density::shape::subdivide;
 use crate::density::{Patch, Region, Surface};
 pub(crate) use overlay::{Fade, Neighbor, Overlay};
 
+/// A room or a junction, as the plan has it.
+pub(crate) struct PlannedRoom {
+    pub id: u64,
+    /// The middle of its floor.
+    pub floor: DVec3,
+    pub radius: f64,
+    /// The ids of the rooms that its own links lead to, each with the link's length in metres.
+    pub links: Vec<(u64, f64)>,
+}
+
 /// An archetype in one slot.
 pub(crate) trait Terrain: Send + Sync {
     /// Its density in a region. Values past ±[`REACH`](crate::lattice::grid::REACH) need not be exact.
@@ -41,6 +51,11 @@ pub(crate) trait Terrain: Send + Sync {
         let curve = [near, near * 0.7 + aside, near * 0.3 - aside, DVec3::ZERO]
             .map(|point| point.with_z(near.z));
         subdivide(&curve, 2.0).into_iter().map(|point| self.footing(point)).collect()
+    }
+
+    /// The rooms whose floors may be in a box, if it is made of rooms.
+    fn rooms(&self, _: [DVec3; 2]) -> Option<Box<dyn Iterator<Item = PlannedRoom> + '_>> {
+        None
     }
 
     /// The roof whose triangles are classed as sky.

@@ -26,6 +26,9 @@ pub(super) fn first_contact(
     (heading, reach): (DVec3, f64),
     triangle: [DVec3; 3],
 ) -> Option<Contact> {
+    if keeps_off_plane((axis, radius), heading * reach, triangle) {
+        return None;
+    }
     let measure = |travel: f64| {
         let [on_axis, at] = nearest_pair(axis.map(|end| end + heading * travel), triangle);
         let (gap, normal) = (on_axis.distance(at) - radius, (on_axis - at).normalize_or(DVec3::Z));
@@ -48,6 +51,17 @@ pub(super) fn first_contact(
     close_to(-SKIN, touch, f64::INFINITY).map(|_| touch)
 }
 
+/// Whether the capsule stays in front of the triangle's plane all the way. Most do, and it is quick to tell.
+fn keeps_off_plane(
+    (axis, radius): ([DVec3; 2], f64),
+    motion: DVec3,
+    [a, b, c]: [DVec3; 3],
+) -> bool {
+    let up = (b - a).cross(c - a);
+    let height = (axis[0] - a).dot(up).min((axis[1] - a).dot(up)) + motion.dot(up).min(0.0);
+    height > 0.0 && height * height > (radius + SKIN) * (radius + SKIN) * up.length_squared()
+}
+
 pub(super) fn nearest_on_segment([from, to]: [DVec3; 2], point: DVec3) -> DVec3 {
     let span = to - from;
     let share = (point - from).dot(span) / span.length_squared().max(f64::MIN_POSITIVE);
@@ -55,7 +69,7 @@ pub(super) fn nearest_on_segment([from, to]: [DVec3; 2], point: DVec3) -> DVec3 
 }
 
 /// The nearest points of a segment and a triangle, in that order.
-fn nearest_pair(axis: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> [DVec3; 2] {
+pub(in crate::query) fn nearest_pair(axis: [DVec3; 2], [a, b, c]: [DVec3; 3]) -> [DVec3; 2] {
     let (edges, up) = ([[a, b], [b, c], [c, a]], (b - a).cross(c - a).normalize_or(DVec3::Z));
     let height = |point: DVec3| (point - a).dot(up);
     let is_over_face =

@@ -6,11 +6,11 @@ use glam::{DVec3, IVec3};
 
 use super::cursor::{BLOCK_CELLS, Cursor};
 use super::ray::Hit;
-use crate::build::mesh::{cell_triangles, crossing_share};
 use crate::density::REGION_EDGE;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::{VoxelBox, check_position};
 use crate::world::snapshot::Snapshot;
+pub(super) use contact::nearest_pair;
 use contact::{Contact, first_contact, nearest_on_segment};
 
 /// The limits of a sweep, in metres.
@@ -115,17 +115,11 @@ impl Sweep<'_> {
     }
 
     fn try_cell(&mut self, cell: IVec3, size: f64) {
-        let (corners, offset) = (self.cursor.corners(cell), cell - self.origin);
-        let density = |corner: IVec3| corners.at(corner.as_dvec3()) as f32;
-        let mut vertices = cell_triangles(corners.pattern()).map(|(corner, axis)| {
-            let share = crossing_share(density(corner), density(corner + IVec3::AXES[axis]));
-            ((offset + corner).as_dvec3() + DVec3::AXES[axis] * f64::from(share)) * size
-        });
-        while let (Some(a), Some(b), Some(c)) = (vertices.next(), vertices.next(), vertices.next())
-        {
+        let (corners, offset) = (self.cursor.corners(cell), (cell - self.origin).as_dvec3());
+        for triangle in corners.triangles().map(|ends| ends.map(|end| (offset + end) * size)) {
             let path = (self.heading, self.reach());
             let contacts = self.first.into_iter();
-            let contacts = contacts.chain(first_contact((self.axis, self.radius), path, [a, b, c]));
+            let contacts = contacts.chain(first_contact((self.axis, self.radius), path, triangle));
             self.first =
                 contacts.min_by(|a, b| a.travel.total_cmp(&b.travel).then(a.gap.total_cmp(&b.gap)));
         }

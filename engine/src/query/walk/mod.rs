@@ -52,7 +52,7 @@ pub enum Verdict {
 impl Snapshot {
     /// The main route. Edits do not move it; [`walk`](Self::walk) tells whether they block it.
     pub fn route(&self) -> Route {
-        let generated = Self::of_plan(self.plan.clone(), self.simd);
+        let generated = self.without_edits();
         let ((line, last_slot), mut cursor) = (self.plan.route_line(), Cursor::new(&generated));
         let mut feet = vec![DVec3::from(generated.spawn())];
         feet.extend(subdivide(&line, 0.8 * SPACING).into_iter().skip(1).map(|floor| {

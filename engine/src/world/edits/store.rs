@@ -65,6 +65,21 @@ impl Edits {
         self.hash
     }
 
+    /// The same of the bricks that a box touches. It is 0 if there are none.
+    pub fn hash_in(&self, voxels: VoxelBox) -> u64 {
+        if self.is_empty() {
+            return 0;
+        }
+        let mut hash = 0;
+        for (coord, chunk) in self.chunks_in(voxels.in_cubes_of(TILE_CELLS)) {
+            let bricks = coord.voxels().intersection(voxels).in_cubes_of(BRICK_EDGE);
+            for first in bricks.points().map(|index| index * BRICK_EDGE) {
+                hash ^= chunk.brick(first).map_or(0, |brick| brick.dice.at(first).bits());
+            }
+        }
+        hash
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes + self.chunks.size() * size_of::<Chunk>()
     }

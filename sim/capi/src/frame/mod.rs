@@ -2,7 +2,7 @@
 
 mod events;
 mod outcome;
-mod prop;
+pub(crate) mod prop;
 mod resident;
 mod stats;
 pub(crate) mod zone;

@@ -3,6 +3,7 @@ use sim::{Applied, Outcome, Piece, Volumes};
 use crate::callbacks::Log;
 use crate::commands::SpeleoTicket;
 use crate::mesh::SpeleoVertex;
+use crate::paths::SpeleoWay;
 use crate::status::{Failure, SpeleoStatus};
 use crate::values::{SpeleoString, SpeleoVec3, SpeleoYield, first};
 
@@ -58,7 +59,10 @@ pub struct SpeleoOutcome {
     pub effect_count: usize,
     /// A refusal changed nothing.
     pub status: SpeleoStatus,
-    pub reserved: [u32; 7],
+    /// A search's answer: one for each of its starts.
+    pub way_count: u32,
+    pub ways: *const SpeleoWay,
+    pub reserved: [u32; 4],
 }
 
 /// Each inner vector and string keeps its address as the outer vectors grow.
@@ -68,6 +72,7 @@ pub(super) struct OutcomeArrays {
     effects: Vec<Vec<SpeleoEffect>>,
     pieces: Vec<Vec<SpeleoPiece>>,
     yields: Vec<Vec<SpeleoYield>>,
+    ways: Vec<Vec<SpeleoWay>>,
     messages: Vec<String>,
 }
 
@@ -85,6 +90,7 @@ impl OutcomeArrays {
                 .flat_map(Applied::effects)
                 .map(|effect| self.effect(effect))
                 .collect();
+            let ways = SpeleoWay::all(result.as_ref().map_or(&[], Applied::paths));
             self.outcomes.push(SpeleoOutcome {
                 ticket: ticket.number(),
                 message: SpeleoString::of(&message),
@@ -95,8 +101,11 @@ impl OutcomeArrays {
                 effects: first(&effects),
                 effect_count: effects.len(),
                 status,
-                reserved: [0; 7],
+                way_count: ways.len() as u32,
+                ways: first(&ways),
+                reserved: [0; 4],
             });
+            self.ways.push(ways);
             self.effects.push(effects);
             self.messages.push(message);
         }

@@ -42,7 +42,7 @@ pub struct SpeleoProp {
 }
 
 impl SpeleoProp {
-    pub(super) fn new(prop: &Prop) -> Self {
+    pub(crate) fn new(prop: &Prop) -> Self {
         let orb = prop.orb.as_ref().map(|orb| SpeleoOrb {
             color: color(orb.color),
             intensity: orb.intensity as f32,

@@ -28,6 +28,8 @@ pub enum SpeleoStage {
     Seam = 9,
     /// Proves which tiles a viewer with `sight` cannot see.
     Sight = 10,
+    /// Searches for paths.
+    Path = 12,
 }
 
 /// What a zone does.
@@ -62,6 +64,7 @@ impl SpeleoJob {
             Stage::Plan => (SpeleoStage::Plan, c"plan"),
             Stage::Seam => (SpeleoStage::Seam, c"seam"),
             Stage::Sight => (SpeleoStage::Sight, c"sight"),
+            Stage::Path => (SpeleoStage::Path, c"path"),
             Stage::Edit => (SpeleoStage::Edit, c"edit"),
             Stage::Classify => (SpeleoStage::Classify, c"classify"),
             Stage::Density => (SpeleoStage::Density, c"density"),

@@ -61,7 +61,7 @@ pub struct SpeleoSurvey {
 
 impl SpeleoHit {
     /// A rock type's name is shared with the view's plan, so it outlives `hit`.
-    fn new(hit: Option<Hit>) -> Self {
+    pub(super) fn new(hit: Option<Hit>) -> Self {
         hit.map_or_else(Self::default, |hit| Self {
             at: hit.at.into(),
             normal: hit.normal.into(),

@@ -4,6 +4,7 @@ mod field;
 mod layout;
 mod place;
 mod route;
+mod seek;
 
 use std::mem::MaybeUninit;
 
@@ -54,7 +55,7 @@ pub struct SpeleoRecords {
     pub memory: *mut SpeleoMemory,
 }
 
-fn snapshot(view: Option<&SpeleoView>) -> Result<&Snapshot, Failure> {
+pub(crate) fn snapshot(view: Option<&SpeleoView>) -> Result<&Snapshot, Failure> {
     Ok(given(view, "view")?.0.snapshot())
 }
 

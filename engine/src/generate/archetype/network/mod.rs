@@ -4,6 +4,7 @@ mod corridor;
 mod graph;
 mod ops;
 mod patch;
+mod rooms;
 mod tree;
 mod worms;
 
@@ -16,7 +17,7 @@ use crate::density::shape::{Blending, ShapeSet, Union, subdivide};
 use crate::density::{Bend, Patch, Region};
 use crate::generate::setting::{SECTOR_CELLS, Setting};
 use crate::generate::spec::Network;
-use crate::generate::terrain::{Overlay, Terrain};
+use crate::generate::terrain::{Overlay, PlannedRoom, Terrain};
 use crate::lattice::grid::{REACH, VoxelBox};
 use corridor::Hazards;
 pub(super) use graph::{Graph, Node};
@@ -192,6 +193,14 @@ impl Terrain for NetworkTerrain {
 
     fn footing(&self, near: DVec3) -> DVec3 {
         self.bend.place(self.graph.nearest(near).floor)
+    }
+
+    fn rooms(&self, bounds: [DVec3; 2]) -> Option<Box<dyn Iterator<Item = PlannedRoom> + '_>> {
+        Some(Box::new(self.graph.rooms(&self.bend, bounds, |node| {
+            self.tree()
+                .corridors(node)
+                .map(|corridor| corridor.map(|corridor| corridor.floors_from(node.floor)))
+        })))
     }
 
     fn way_home(&self, near: DVec3) -> Vec<DVec3> {

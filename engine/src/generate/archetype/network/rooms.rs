@@ -1,0 +1,45 @@
+//! A graph's nodes and links, as queries list them.
+
+use glam::DVec3;
+
+use super::graph::{Graph, Node};
+use crate::density::Bend;
+use crate::generate::terrain::PlannedRoom;
+use crate::lattice::grid::VoxelBox;
+
+impl Graph {
+    /// Those whose floors may be in a box. `courses` gives the floors along a node's link and its loop.
+    pub(in crate::generate::archetype) fn rooms(
+        &self,
+        bend: &Bend,
+        [min, max]: [DVec3; 2],
+        courses: impl Fn(&Node) -> [Option<Vec<DVec3>>; 2],
+    ) -> impl Iterator<Item = PlannedRoom> {
+        let (min, max) = (min - bend.limits(), max + bend.limits());
+        let cells = VoxelBox {
+            min: self.cell_at(min).with_z(0),
+            max: self.cell_at(max).with_z(self.layers - 1),
+        };
+        let nodes = cells.points().filter_map(|cell| self.node(cell)).map(|node| (node, true));
+        let nodes = nodes.chain([(self.hub, false)]);
+        nodes
+            .filter(move |(node, _)| node.floor.cmpge(min).all() && node.floor.cmple(max).all())
+            .map(move |(node, has_links)| {
+                let link = |(other, floors): (Option<Node>, Option<Vec<DVec3>>)| {
+                    Some((
+                        other?.dice.of("id").bits(),
+                        floors?.windows(2).map(|ends| ends[0].distance(ends[1])).sum(),
+                    ))
+                };
+                let links = has_links.then(|| {
+                    self.links(&node).into_iter().zip(courses(&node)).filter_map(link).collect()
+                });
+                PlannedRoom {
+                    id: node.dice.of("id").bits(),
+                    floor: bend.place(node.floor),
+                    radius: node.radius,
+                    links: links.unwrap_or_default(),
+                }
+            })
+    }
+}
