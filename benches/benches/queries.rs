@@ -1,12 +1,15 @@
-//! What paths and the other queries cost on one thread, by the best of a few trials.
+//! What paths and the other queries cost on one thread, by the best of a few trials. `benches/recast/run`
+//! runs it with Recast beside it.
 
 use std::hint::black_box;
+use std::io::Write;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use speleo::{
     Budget, Config, Facing, InstructionSet, Mover, PathQuery, Snapshot, SpotQuery, Viewer, World,
 };
-use speleo_engine::TileBuilder;
+use speleo_engine::{Seams, TileBuilder};
 
 const TRIALS: usize = 3;
 /// The main route's points that make up about 100 m.
@@ -17,6 +20,7 @@ fn main() {
     long_paths(&route);
     swarm(&route);
     grid(route[0]);
+    courses(route[0]);
 }
 
 /// With nothing planned or cached.
@@ -126,4 +130,44 @@ fn grid(center: [f64; 3]) {
     println!(
         "a grid of 96³ voxels: {whole:.1?}; its tiles' density: all {all:.1?}, near the surface {meshed:.1?}"
     );
+}
+
+/// A walker's data for the surface tiles around a place. Recast is given their meshes, and Speleo nothing.
+fn courses(center: [f64; 3]) {
+    let (world, mut builder) = (fresh(), TileBuilder::default());
+    let tiles = world.scale().tiles_over(center, center, 0).grown(4);
+    let (mut input, mut count) = (Vec::new(), 0);
+    for mesh in tiles.tiles().filter_map(|tile| builder.build(&world, tile, Seams::NONE)) {
+        input.extend((mesh.indices().len() as u32 / 3).to_ne_bytes());
+        for &index in mesh.indices() {
+            let [x, y, z] = mesh.vertices()[index as usize].position;
+            input.extend([y, z, x].into_iter().flat_map(f32::to_ne_bytes));
+        }
+        count += 1;
+    }
+    let prepare = |world: &Snapshot, radius| {
+        let mut walker = Mover::walker();
+        walker.radius = Some(radius);
+        timed(|| world.prepare_courses(tiles, &walker).unwrap()) / count
+    };
+    let [first, second] = [0, 1].map(|size| {
+        best(|| {
+            let world = fresh();
+            [prepare(&world, 0.34), prepare(&world, 0.35)][size]
+        })
+    });
+    println!("a walker's data for a surface tile: {first:.0?}, and {second:.0?} for a second size");
+
+    let Some(program) = std::env::var_os("RECAST") else { return };
+    let recast = best(|| {
+        let mut command = Command::new(&program);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(&input).unwrap();
+        let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+        let (seconds, polygons) = output.trim().split_once(' ').unwrap();
+        assert!(polygons.parse::<u32>().unwrap() > count);
+        Duration::from_secs_f64(seconds.parse().unwrap()) / count
+    });
+    let [first, second] = [first, second].map(|time| recast.div_duration_f64(time));
+    println!("Recast takes {recast:.0?}: {first:.1} and {second:.1} times as long");
 }

@@ -66,8 +66,10 @@ fn over_open_ground_a_path_is_straight_and_ends_where_it_was_asked_to() {
 
 #[test]
 fn a_gap_lets_a_mover_through_with_room_to_spare_and_never_if_narrower() {
-    for (offset, degrees) in [(0.0, 0.0), (0.06, 0.0), (0.125, 0.0), (0.1, 20.0)] {
-        let spare = if degrees == 0.0 { 0.35 } else { 0.5 };
+    // It needs a voxel on each side only where the gap's middle is off the lattice.
+    for (offset, degrees, spare) in
+        [(0.0, 0.0, 0.3), (0.06, 0.0, 0.3), (0.125, 0.0, 0.5), (0.1, 20.0, 0.5)]
+    {
         for (width, is_open) in [(0.64, false), (0.68 + spare, true)] {
             let mut digger = room();
             digger.apply(Edit::fill(block([-0.5, -4.0, -1.0], [0.5, 4.0, 6.0])));

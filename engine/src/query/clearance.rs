@@ -33,12 +33,14 @@ impl Body {
     /// From metres.
     pub fn new(radius: f64, height: f64, scale: Scale) -> Self {
         let shaft = (height - 2.0 * radius).max(0.0) / scale.voxel_size() * f64::from(STEPS);
-        let radius = (radius / scale.voxel_size()) as f32 + SKIN;
-        Self {
-            radius,
-            reach: (radius * radius + SPREAD_SQUARED).sqrt(),
-            shaft: shaft.ceil() as i32,
-        }
+        let radius = (radius / scale.voxel_size()) as f32;
+        Self { radius, reach: 0.0, shaft: shaft.ceil() as i32 }.grown(SKIN)
+    }
+
+    /// With so many voxels more radius.
+    pub fn grown(self, voxels: f32) -> Self {
+        let radius = self.radius + voxels;
+        Self { radius, reach: (radius * radius + SPREAD_SQUARED).sqrt(), ..self }
     }
 
     /// The first points of the edges whose vertices can bar a place in a box.

@@ -270,11 +270,11 @@ impl PathSearch {
             }
             self.ways.push((way.clone(), goal));
         }
-        let (start, end) = (self.start().place, goal.map(|goal| self.goals()[goal].place));
+        let (start, goals) = (&self.ends[self.paths.len()], &self.ends[self.query.from.len()..]);
         let first = unpaused(self.map.exact_end(start, way[0], Direction::Forth));
-        let last = end
-            .ok()
-            .and_then(|end| unpaused(self.map.exact_end(end, way[way.len() - 1], Direction::Back)));
+        let last = goal.ok().and_then(|goal| {
+            unpaused(self.map.exact_end(&goals[goal], way[way.len() - 1], Direction::Back))
+        });
         self.map.surfaces.budget = budget;
         let way = first.into_iter().chain(way).chain(last).collect();
         Phase::Smoothing(Smoothing::new(way), goal.err().unwrap_or(Reach::Found))

@@ -4,6 +4,7 @@ use ahash::AHashMap;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::Gait;
+use super::ends::End;
 use super::map::{Direction, Map, Node};
 use crate::lattice::grid::VoxelBox;
 use crate::query::surface::{Crossing, STEPS, Sliced};
@@ -107,7 +108,9 @@ impl Smoothing {
 fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DVec3>> {
     /// A place stays within this many voxels of its node, and the node is as near to a barred one.
     const SLACK: f64 = 1.8;
-    let body = map.legs.body;
+    /// The voxels that it keeps clear beyond its radius, since triangles cut across creases.
+    const SPARE: f32 = 0.2;
+    let body = map.legs.body.grown(SPARE);
     let reach = f64::from(body.reach) + SLACK;
     let around = VoxelBox::around(node, reach as i32 + 1);
     map.surfaces.gather(around)?;
@@ -165,14 +168,15 @@ fn add_stride(map: &mut Map, from: Node, to: Node, places: &mut Vec<DVec3>) -> S
 }
 
 impl Map {
-    /// A node off the lattice, at a place near one on it, if the mover can be there and go straight from it
-    /// to the node, or else the other way.
+    /// A node at the very place that was asked for, if the mover can go straight from there to `node`, or
+    /// else back. A crawler keeps to the lattice.
     pub(super) fn exact_end(
         &mut self,
-        place: DVec3,
+        end: &End,
         node: Node,
         direction: Direction,
     ) -> Sliced<Option<Node>> {
+        let (place, nearest) = (end.place, end.choices[0].1);
         let place = match self.size.gait {
             Gait::Walk => {
                 let footing = self
@@ -181,7 +185,11 @@ impl Map {
                 footing.map(|footing| place.with_z(footing.height))
             }
             Gait::Fly => self.can_hover(place)?.then_some(place),
-            Gait::Crawl => None,
+            Gait::Crawl => {
+                let mut moves = Vec::new();
+                self.moves(node.point, &mut moves)?;
+                return Ok(moves.into_iter().find(|next| next.point == nearest.point));
+            }
         };
         let Some(place) = place.filter(|&place| place != node.place) else { return Ok(None) };
         let [from, to] =

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "creatures.hpp"
 #include "drill.hpp"
 #include "graph.hpp"
 #include "scene.hpp"
@@ -9,7 +10,8 @@
 constexpr double BUDGET_MS = 4;
 constexpr const char* CONTROLS =
     "Mouse: look; hold left to drill; right lays a block. W A S D: move. Space: jump or rise.\n"
-    "Shift: sink. F: fly or walk. Z: undo. P: save the last frames to speleo-capture.json. Esc: quit.";
+    "Shift: sink. F: fly or walk. Z: undo. C: let creatures loose.\n"
+    "P: save the last frames to speleo-capture.json. Esc: quit.";
 
 class Game {
 public:
@@ -29,6 +31,7 @@ public:
         try {
             while (!presses_.empty()) act(take_press());
             if (glfwGetMouseButton(window_, GLFW_MOUSE_BUTTON_LEFT)) drill_.run(world_, player_, seconds);
+            creatures_.hunt(world_, player_, std::fmin(seconds, 0.1));
             reload_if_saved();
         } catch (const speleo::Error& refusal) {
             std::puts(refusal.what());  // The world goes on as it was.
@@ -42,11 +45,12 @@ public:
         int width, height;
         glfwGetFramebufferSize(window_, &width, &height);
         glViewport(0, 0, width, height);
-        scene_.draw(view, player_, double(width) / std::max(height, 1));
+        scene_.draw(view, player_, creatures_, double(width) / std::max(height, 1));
         graph_.draw(width, height, BUDGET_MS);
         const SpeleoEvents events = world_.end_frame();
         scene_.apply(events);
         drill_.count(events);
+        creatures_.take_ways(events);
         glfwSwapBuffers(window_);
         show(world_.stats(), seconds * 1000);
     }
@@ -74,6 +78,7 @@ private:
     void act(int code) {
         switch (code) {
             case GLFW_MOUSE_BUTTON_RIGHT: lay_block(); break;
+            case GLFW_KEY_C: creatures_.release(world_.view(), player_); break;
             case GLFW_KEY_F: player_.flies = !player_.flies; break;
             case GLFW_KEY_Z: world_.undo(); break;
             case GLFW_KEY_P: world_.capture().save("speleo-capture.json"); break;
@@ -124,10 +129,10 @@ private:
         char title[200];
         std::snprintf(title, sizeof title,
                       "Speleo: frame %.1f ms, of which Speleo %.2f ms; jobs %.2f ms; backlog %.0f; meshes "
-                      "%.1f MiB; depth %.1f m",
+                      "%.1f MiB, %zu triangles; depth %.1f m",
                       whole_ms, stats.frame_ms, stats.job_ms, double(stats.backlog),
-                      double(stats.mesh_bytes) / (1 << 20), -player_.eye.z);
-        glfwSetWindowTitle(window_, (title + drill_.tally()).c_str());
+                      double(stats.mesh_bytes) / (1 << 20), scene_.triangles(), -player_.eye.z);
+        glfwSetWindowTitle(window_, (title + drill_.tally() + creatures_.tally(player_)).c_str());
     }
 
     GLFWwindow* window_;
@@ -136,6 +141,7 @@ private:
     speleo::World world_;
     Player player_{world_.view().spawn() + UP * (Player::EYE_HEIGHT + 0.3)};
     Drill drill_;
+    Creatures creatures_;
     Scene scene_;
     Graph graph_;
     SpeleoVec3 mouse_{};

@@ -5,8 +5,8 @@
 #include <array>
 #include <map>
 
+#include "creatures.hpp"
 #include "gl.hpp"
-#include "player.hpp"
 
 constexpr const char* VERTEX_SHADER = R"(#version 120
 attribute float rock;
@@ -53,7 +53,13 @@ public:
         }
     }
 
-    void draw(const speleo::View& view, const Player& player, double aspect) {
+    size_t triangles() const {
+        size_t count = 0;
+        for (const auto& [id, tile] : tiles_) count += tile.mesh.index_count / 3;
+        return count;
+    }
+
+    void draw(const speleo::View& view, const Player& player, const Creatures& creatures, double aspect) {
         gl::UseProgram()(program_);
         const SpeleoPlace place = view.place(player.eye);
         set_light(view, place);
@@ -68,6 +74,7 @@ public:
         draw_tiles(player);
         gl::VertexAttrib1f()(rock_, -1);
         for (const auto& [id, prop] : props_) draw_prop(prop.first, prop.second, player.eye);
+        for (const auto& crawler : creatures.all()) draw_crawler(crawler.at - player.eye);
         if (place.has_water) draw_water(place, player.eye);
         glDisable(GL_DEPTH_TEST);
         gl::UseProgram()(0);
@@ -141,16 +148,27 @@ private:
         glScalef(prop.scale, prop.scale, prop.scale);
         const auto shade = [&](int shift) { return 0.15f + float(kind >> shift & 7) / 14; };
         glColor3f(shade(0), shade(3), shade(6));
+        draw_spike(0.15f, 0.45f);
+        glPopMatrix();
+    }
+
+    static void draw_crawler(SpeleoVec3 offset) {
+        push_at(offset);
+        glColor3f(1, 0.05f, 0.02f);
+        draw_spike(float(Creatures::RADIUS), float(Creatures::RADIUS));
+        glPopMatrix();
+    }
+
+    static void draw_spike(float radius, float half_length) {
         glBegin(GL_TRIANGLES);
         for (int face = 0; face < 8; face++) {
             const float x = face & 1 ? 1 : -1, y = face & 2 ? 1 : -1, z = face & 4 ? 1 : -1;
-            glNormal3f(x, y, z / 3);
-            glVertex3f(x * 0.15f, 0, 0);
-            glVertex3f(0, y * 0.15f, 0);
-            glVertex3f(0, 0, z * 0.45f);
+            glNormal3f(x, y, z * radius / half_length);
+            glVertex3f(x * radius, 0, 0);
+            glVertex3f(0, y * radius, 0);
+            glVertex3f(0, 0, z * half_length);
         }
         glEnd();
-        glPopMatrix();
     }
 
     static void draw_water(const SpeleoPlace& place, SpeleoVec3 eye) {
