@@ -46,9 +46,10 @@ pub mod compose;
 pub mod spec;
 
 pub use build::deco::{CELL_EDGE, CellBuilder, CellCoord, Layer};
-pub use build::mesh::{Mesh, MeshPool, Seams, Vertex};
+pub use build::mesh::{MAX_SHORT_VERTICES, Mesh, MeshPool, Seams, Vertex};
 pub use build::samples::Lattice;
 pub use build::sight::{FaceSight, Lookout, SIGHT_DRIFT, Sight, SightChanges, SightSweep};
+pub use build::simplify::{MAX_SIMPLIFY, Simplifier, Tolerance};
 pub use build::tile::{BuiltTile, KeptSamples, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};
 #[doc(hidden)]

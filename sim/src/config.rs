@@ -14,7 +14,7 @@ pub const MAX_THREADS: usize = 256;
 #[doc(hidden)]
 pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 
-/// How a world runs. Only the caps can change what it hands out.
+/// How a world runs. Only `simplify` and the caps can change what it hands out.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Config {
@@ -25,6 +25,10 @@ pub struct Config {
     pub pool: Option<Pool>,
     /// The vector instructions to use.
     pub simd: InstructionSet,
+    /// How far meshes may stray from the plain surface to save triangles, in cells of each one's own
+    /// level: from 0, which is off, to [`MAX_SIMPLIFY`](crate::MAX_SIMPLIFY). 99% of the surface stays
+    /// within it, and all within three times that. Queries keep to the plain surface.
+    pub simplify: f64,
     /// The most mesh events in a frame. Tiles that must change together can exceed it, and so can an
     /// edit's beside them.
     pub max_mesh_changes: usize,
@@ -51,6 +55,7 @@ impl Default for Config {
             threads: 0,
             pool: None,
             simd: InstructionSet::best(),
+            simplify: 0.0,
             max_mesh_changes: 256,
             max_mesh_bytes: 1 << 30,
             max_props: 1_000_000,

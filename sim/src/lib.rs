@@ -69,10 +69,10 @@ pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
     Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Facing, Gait, Grid, Hit, InputError,
     InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_PATH_ENDS, MAX_PIECE_WIDTH,
-    MAX_RAY_LENGTH, MAX_SURVEY_CELLS, Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan,
-    Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Route, Sample, Scale, Snapshot,
-    Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord,
-    UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
+    MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY, MAX_SURVEY_CELLS, Mesh, Mover, Passage, Path,
+    PathQuery, Piece, Place, Plan, Prop, PropId, QueryError, Reach, RecordError, Room, Rooms,
+    Route, Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox,
+    TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,

@@ -23,6 +23,8 @@ pub enum Stage {
     Mesh,
     /// Joins a tile's triangles to those of finer tiles beside it.
     Seam,
+    /// Takes away the triangles that a tile can do without.
+    Simplify,
     /// Proves which tiles a viewer with `sight` cannot see.
     Sight,
     /// Places a cell's props.
@@ -44,6 +46,7 @@ impl Stage {
         Self::Density,
         Self::Mesh,
         Self::Seam,
+        Self::Simplify,
         Self::Sight,
         Self::Deco,
         Self::Volume,
@@ -54,8 +57,8 @@ impl Stage {
     /// Its name in traces and reports.
     pub fn name(self) -> &'static str {
         [
-            "plan", "edit", "classify", "density", "mesh", "seam", "sight", "deco", "volume",
-            "path", "barrier",
+            "plan", "edit", "classify", "density", "mesh", "seam", "simplify", "sight", "deco",
+            "volume", "path", "barrier",
         ][self as usize]
     }
 }

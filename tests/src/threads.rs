@@ -156,7 +156,11 @@ fn a_panicking_job_ends_the_frame_with_an_error_and_applies_nothing() {
         host.handle.edit(Edit::fill(sphere(IN_CAVES, 2.0))).unwrap();
         host.look(small(IN_CAVES));
     };
-    let mut healthy = Host::new(&caves());
+    let simplifying = |mut config: Config| {
+        config.simplify = 0.2;
+        config
+    };
+    let mut healthy = Host::with(&caves(), simplifying(threads(2)));
     play(&mut healthy);
     healthy.settle();
 
@@ -165,7 +169,7 @@ fn a_panicking_job_ends_the_frame_with_an_error_and_applies_nothing() {
         let hook = move |now: Stage| {
             assert!(now != stage || has_panicked.swap(true, SeqCst), "on purpose")
         };
-        let mut host = Host::with(&caves(), hooked(threads(3), hook));
+        let mut host = Host::with(&caves(), simplifying(hooked(threads(3), hook)));
         play(&mut host);
         let error = loop {
             assert!(!host.world.is_idle(), "no {stage:?} job ran");

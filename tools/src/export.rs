@@ -7,12 +7,12 @@ use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use serde_json::json;
 use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
-use speleo_engine::{CellBuilder, Seams, TileBuilder, check_box};
+use speleo_engine::{CellBuilder, Seams, Simplifier, TileBuilder, Tolerance, check_box};
 use speleo_formats::{GlbWriter, WaterSheet};
 
 use crate::Status;
 use crate::console::{Format, progress};
-use crate::flags::{WorldFlags, parse_numbers};
+use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
 use crate::outputs::cannot_write;
 
 /// The most tiles, and the most cells of props, in one export.
@@ -31,6 +31,8 @@ pub struct Args {
     /// The level of detail; level L has cells of 2^L voxels.
     #[arg(long, value_name = "L", default_value_t = 0)]
     level: u8,
+    #[command(flatten)]
+    simplify: SimplifyFlag,
     /// Also write the props in the box, as empty nodes.
     #[arg(long)]
     props: bool,
@@ -74,7 +76,8 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         (surfaces, triangles) = (surfaces + 1, triangles + mesh.triangle_count());
         glb.add_mesh(&mesh).with_context(cannot_write(&args.output))
     };
-    pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), add))?;
+    let tolerance = args.simplify.tolerance()?;
+    pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), tolerance, add))?;
     let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
     let water = snapshot.plan().strata().filter_map(|stratum| {
         let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
@@ -109,13 +112,17 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
 pub fn build_meshes(
     snapshot: &Snapshot,
     tiles: &[TileCoord],
+    tolerance: Tolerance,
     mut take: impl FnMut(Mesh) -> anyhow::Result<()> + Send,
 ) -> anyhow::Result<()> {
     let (bar, threads) = (progress(tiles.len() as u64, "tiles"), rayon::current_num_threads());
-    let builders: Vec<Mutex<TileBuilder>> = (0..threads).map(|_| Mutex::default()).collect();
+    let builders: Vec<Mutex<(TileBuilder, Simplifier)>> =
+        (0..threads).map(|_| Mutex::default()).collect();
     let build = |&tile: &TileCoord| {
-        let builder = &builders[rayon::current_thread_index().unwrap_or(0)];
-        builder.lock().expect("no build panics").build(snapshot, tile, Seams::NONE)
+        let own = &builders[rayon::current_thread_index().unwrap_or(0)];
+        let (builder, simplifier) = &mut *own.lock().expect("no build panics");
+        let plain = builder.build(snapshot, tile, Seams::NONE)?;
+        Some(simplifier.simplify(snapshot, plain, Seams::NONE, tolerance))
     };
     let mut built = Vec::new();
     for batch in tiles.chunks(TILES_A_THREAD * threads).chain([&[][..]]) {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use speleo::spec::Spec;
-use speleo::{Config, InstructionSet, MAX_THREADS, Recovery, Snapshot, Source};
+use speleo::{Config, InstructionSet, MAX_SIMPLIFY, MAX_THREADS, Recovery, Snapshot, Source};
+use speleo_engine::Tolerance;
 use speleo_formats::preset_text;
 use speleo_formats::save::SaveFolder;
 
@@ -114,6 +115,26 @@ impl WorldFlags {
     pub fn batch_pool(&self) -> anyhow::Result<rayon::ThreadPool> {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(self.config().thread_count()).build()?)
     }
+}
+
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct SimplifyFlag {
+    /// How far meshes may stray to save triangles, in cells of their own level: 0 (off) to 0.5.
+    #[arg(long = "simplify", value_name = "X", default_value_t = 0.0, allow_hyphen_values = true, value_parser = parse_simplify)]
+    pub cells: f64,
+}
+
+impl SimplifyFlag {
+    pub fn tolerance(self) -> anyhow::Result<Tolerance> {
+        Ok(Tolerance::new(self.cells)?)
+    }
+}
+
+fn parse_simplify(text: &str) -> Result<f64, String> {
+    let cells = text.parse().ok().filter(|&cells| Tolerance::new(cells).is_ok());
+    cells.ok_or_else(|| {
+        format!("it must be a number of cells from 0 to {MAX_SIMPLIFY}, such as 0.2")
+    })
 }
 
 /// Opens a `WORLD`.

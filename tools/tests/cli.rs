@@ -276,3 +276,33 @@ fn the_longest_lines_fit_in_a_few_hundred_mebibytes() {
     let answers = Vec::from_iter(replies.lines().map(|reply| reply.starts_with(r#"{"ok":true"#)));
     assert_eq!(answers, [false, false, true]);
 }
+
+#[test]
+fn simplify_thins_what_each_command_makes_and_has_a_range() {
+    let folder = tempdir().unwrap();
+    let exported = |flags: &str| {
+        let line = format!("export maze --box 0,0,-30,15,15,-10 -o a.glb --json{flags}");
+        report(&folder, &line)["triangles"].as_u64().unwrap()
+    };
+    assert!(exported(" --simplify 0.2") * 3 < exported(""));
+    assert_eq!(exported(" --simplify 0"), exported(""));
+
+    let script = r#"{"do": "viewer", "id": 1, "at": [0, 0, -20], "detail_radius": 4, "distance": 20}
+        {"do": "settle"}"#;
+    let held = |flags| run(&folder, flags, script).1[1]["triangles"].as_u64().unwrap();
+    assert!(held("maze --simplify 0.2") * 3 < held("maze"));
+
+    let drawn = |flags: &str| {
+        report(&folder, &format!("render maze --plan --width 256 -o a.png --json{flags}"));
+        fs::read(folder.path().join("a.png")).unwrap()
+    };
+    assert!(drawn(" --simplify 0.5") != drawn(""));
+
+    for command in ["run", "soak", "export --box 0,0,0,1,1,1 -o b.glb", "render -o b.png"] {
+        for wrong in ["0.6", "-1", "nan", "0,2"] {
+            let output = speleo(&folder, &format!("{command} --simplify {wrong}"));
+            let error = String::from_utf8(output.stderr).unwrap();
+            assert!(output.status.code() == Some(2) && error.contains("from 0 to 0.5"), "{error}");
+        }
+    }
+}

@@ -54,6 +54,9 @@
 // In a mesh's `flags`: collide with it. Only level 0 has it.
 #define SPELEO_MESH_COLLISION 2
 
+// The most vertices of a mesh for `speleo_mesh_short_indices`.
+#define SPELEO_MAX_SHORT_VERTICES 65535
+
 // How a call or a command ended.
 enum SpeleoStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -86,6 +89,27 @@ enum SpeleoStatus
 typedef enum SpeleoStatus SpeleoStatus;
 #else
 typedef uint32_t SpeleoStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How far a way gets.
+enum SpeleoReach
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // It ends at a goal.
+    SPELEO_REACH_FOUND = 0,
+    // There is no way within the range. It ends at the nearest place that was reached.
+    SPELEO_REACH_UNREACHABLE = 1,
+    // The same, but the search met its limit before it could tell.
+    SPELEO_REACH_UNKNOWN = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SpeleoReach SpeleoReach;
+#else
+typedef uint32_t SpeleoReach;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -136,6 +160,12 @@ enum SpeleoStage
     SPELEO_STAGE_PLAN = 8,
     // Joins a tile's triangles to those of finer tiles beside it.
     SPELEO_STAGE_SEAM = 9,
+    // Proves which tiles a viewer with `sight` cannot see.
+    SPELEO_STAGE_SIGHT = 10,
+    // Takes away the triangles that a tile can do without.
+    SPELEO_STAGE_SIMPLIFY = 11,
+    // Searches for paths.
+    SPELEO_STAGE_PATH = 12,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -250,6 +280,45 @@ typedef uint32_t SpeleoSimd;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// How a mover gets about.
+enum SpeleoGait
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // On floors, up a step and down a drop. It is an upright capsule, and its points are its feet.
+    SPELEO_GAIT_WALK = 0,
+    // Along floors, walls and ceilings. Its points are the centres of a ball that touches them.
+    SPELEO_GAIT_CRAWL = 1,
+    // Through air. Its points are the centres of a ball.
+    SPELEO_GAIT_FLY = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SpeleoGait SpeleoGait;
+#else
+typedef uint32_t SpeleoGait;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A kind of surface. A floor is no steeper than the mover's `slope`, and a ceiling likewise.
+enum SpeleoFacing
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    SPELEO_FACING_FLOOR = 0,
+    SPELEO_FACING_WALL = 1,
+    SPELEO_FACING_CEILING = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum SpeleoFacing SpeleoFacing;
+#else
+typedef uint32_t SpeleoFacing;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The frames that a flight recorder held. It never changes, and any threads can use it at once.
 typedef struct SpeleoCapture SpeleoCapture;
 
@@ -303,6 +372,66 @@ typedef struct SpeleoWarnings {
     // Destroy it to free them.
     struct SpeleoMemory *memory;
 } SpeleoWarnings;
+
+// A creature's way of moving, and its size in metres. Begin with `speleo_view_mover`.
+typedef struct SpeleoMover {
+    // A SpeleoGait.
+    uint32_t gait;
+    // Leave them 0.
+    uint32_t reserved[5];
+    // From 0.05 to 4.
+    double radius;
+    // A walker's whole height, up to 16.
+    double height;
+    // The highest step that a walker takes, up to 4, and the furthest that it drops, up to 16.
+    double step;
+    double drop;
+    // The steepest ground that a walker stands on, in degrees.
+    double slope;
+} SpeleoMover;
+
+// A point or a direction, in world metres.
+typedef struct SpeleoVec3 {
+    double x;
+    double y;
+    double z;
+} SpeleoVec3;
+
+// Asks the way from each of up to 4,096 places to the nearest of as many others. An end within 2 m of a
+// place for the mover snaps to it, and others are refused.
+typedef struct SpeleoPathQuery {
+    const struct SpeleoVec3 *from;
+    size_t from_count;
+    const struct SpeleoVec3 *to;
+    size_t to_count;
+    struct SpeleoMover mover;
+    // No search goes further than this many metres from its start, up to 2,048.
+    double within;
+} SpeleoPathQuery;
+
+// A path that a mover can follow.
+typedef struct SpeleoWay {
+    // At most 0.5 m apart. There is at least one.
+    const struct SpeleoVec3 *points;
+    size_t point_count;
+    // In metres.
+    double length;
+    SpeleoReach reach;
+    uint32_t reserved[5];
+} SpeleoWay;
+
+// One for each start of a query. They are the caller's.
+typedef struct SpeleoWays {
+    const struct SpeleoWay *ways;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoWays;
+
+// Names a queued command, and counts from 1. A command that is sure to fail is refused at once.
+// The others get a SpeleoOutcome in a later frame, and can still be refused there. A `ticket`
+// parameter may be NULL.
+typedef uint64_t SpeleoTicket;
 
 // Who runs jobs. The thread that ends a frame always does, so both counts can be 0.
 typedef struct SpeleoPoolDef {
@@ -372,14 +501,14 @@ typedef struct SpeleoWorldDef {
     void *user;
     // The most resident props; the furthest give way. Default: 1,000,000.
     size_t max_props;
+    // The most bytes of vertices and indices in a frame's new meshes, or 0 for no limit. One group of
+    // tiles that must change together can exceed it, and then comes alone. Default: 0.
+    size_t max_upload_bytes;
+    // How far meshes may stray from the plain surface to save triangles, in cells of each one's own
+    // level: from 0 to 0.5. 99% of the surface stays within it, and all within three times that.
+    // Default: 0, which is off.
+    double simplify;
 } SpeleoWorldDef;
-
-// A point or a direction, in world metres.
-typedef struct SpeleoVec3 {
-    double x;
-    double y;
-    double z;
-} SpeleoVec3;
 
 // A place around which meshes and props are kept. Distances are half-sizes of boxes, in metres.
 typedef struct SpeleoViewerDef {
@@ -394,14 +523,10 @@ typedef struct SpeleoViewerDef {
     double vertical_distance;
     // If not 0, it wants only level 0 within `detail_radius`, and no props. Default: 0.
     uint32_t collision_only;
-    // Leave it 0.
-    uint32_t reserved;
+    // If not 0, it wants only the meshes and props that an eye within 4 m of it may see, and all within
+    // 8 m. It is for cameras. Default: 0.
+    uint32_t sight;
 } SpeleoViewerDef;
-
-// Names a queued command, and counts from 1. A command that is sure to fail is refused at once.
-// The others get a SpeleoOutcome in a later frame, and can still be refused there. A `ticket`
-// parameter may be NULL.
-typedef uint64_t SpeleoTicket;
 
 // One change to the terrain, of at most 50,000 cubic metres. A wide, thin one is refused too if it
 // has more than 2^25 lattice points in or within 7 voxels of it.
@@ -579,7 +704,10 @@ typedef struct SpeleoOutcome {
     size_t effect_count;
     // A refusal changed nothing.
     SpeleoStatus status;
-    uint32_t reserved[7];
+    // A search's answer: one for each of its starts.
+    uint32_t way_count;
+    const struct SpeleoWay *ways;
+    uint32_t reserved[4];
 } SpeleoOutcome;
 
 // Bytes of a SpeleoDensityCube that changed. It does not wrap around.
@@ -913,6 +1041,93 @@ typedef struct SpeleoWalk {
     uint32_t reserved[5];
 } SpeleoWalk;
 
+// A point, or none.
+typedef struct SpeleoFound {
+    struct SpeleoVec3 at;
+    // If false, `at` is zero.
+    bool is_found;
+    uint8_t reserved[15];
+} SpeleoFound;
+
+// Asks for places in a box at which a mover fits.
+typedef struct SpeleoSpotQuery {
+    struct SpeleoVec3 min;
+    struct SpeleoVec3 max;
+    // The most spots, up to 4,096.
+    uint32_t count;
+    // A SpeleoFacing.
+    uint32_t facing;
+    // A walker on a floor must be able to stand there. Otherwise a ball of its radius must fit.
+    struct SpeleoMover mover;
+    // Another gives other spots.
+    uint64_t seed;
+} SpeleoSpotQuery;
+
+// A place on the surface.
+typedef struct SpeleoSpot {
+    // A walker's feet. A ball's centre is its radius further along the normal.
+    struct SpeleoVec3 at;
+    // A unit vector toward the air.
+    struct SpeleoVec3 normal;
+} SpeleoSpot;
+
+// They are the caller's.
+typedef struct SpeleoSpots {
+    const struct SpeleoSpot *spots;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoSpots;
+
+// The field at the points of a grid, with X varying fastest and then Y. It is the caller's.
+typedef struct SpeleoGrid {
+    // The points along each axis.
+    size_t size[3];
+    // In metres, and negative in rock.
+    const double *density;
+    // Rock types' numbers, as for `speleo_view_rock`.
+    const uint8_t *rock;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoGrid;
+
+// A room, or a junction of tunnels.
+typedef struct SpeleoRoom {
+    // The same in every run of one spec.
+    uint64_t id;
+    // Where the world's walker can stand, near its middle.
+    struct SpeleoVec3 at;
+    // In metres; 0 for a junction.
+    double radius;
+    // Its stratum's.
+    size_t slot;
+    uint64_t reserved[2];
+} SpeleoRoom;
+
+// Two rooms between which the walker can go directly.
+typedef struct SpeleoLink {
+    uint64_t ids[2];
+} SpeleoLink;
+
+// They are the caller's.
+typedef struct SpeleoRooms {
+    // By id.
+    const struct SpeleoRoom *rooms;
+    size_t room_count;
+    const struct SpeleoLink *links;
+    size_t link_count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoRooms;
+
+// By id. They are the caller's.
+typedef struct SpeleoProps {
+    const struct SpeleoProp *props;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoProps;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -969,6 +1184,38 @@ SpeleoStatus speleo_spec_hash(const struct SpeleoSpec *spec,
 
 // Worlds that were given it are not affected. Any thread.
 SPELEO_API SpeleoStatus speleo_spec_destroy(struct SpeleoSpec *spec, struct SpeleoError *error);
+
+// A mover of a SpeleoGait, with the sizes of the world's `walker`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_mover(const struct SpeleoView *view,
+                               uint32_t gait,
+                               struct SpeleoMover *out,
+                               struct SpeleoError *error);
+
+// It blocks until it has them all, which can take longer than a frame. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_paths(const struct SpeleoView *view,
+                               struct SpeleoPathQuery query,
+                               struct SpeleoWays *out,
+                               struct SpeleoError *error);
+
+// The same in the frames' jobs, inside their budget. The answer is in its SpeleoOutcome. Up to 1,024 can
+// wait. Any thread.
+SPELEO_API
+SpeleoStatus speleo_find_paths(const struct SpeleoWorld *world,
+                               struct SpeleoPathQuery query,
+                               SpeleoTicket *ticket,
+                               struct SpeleoError *error);
+
+// How many of a path's `count` points, from its first, a mover can still follow. It is far quicker than a
+// search. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_path_holds(const struct SpeleoView *view,
+                                    const struct SpeleoVec3 *points,
+                                    size_t count,
+                                    struct SpeleoMover mover,
+                                    size_t *out,
+                                    struct SpeleoError *error);
 
 // Fills a def. `size` is its `sizeof`. Any thread.
 SPELEO_API
@@ -1182,6 +1429,16 @@ SpeleoStatus speleo_mesh_get(const struct SpeleoWorld *world,
                              struct SpeleoMesh *out,
                              struct SpeleoError *error);
 
+// Writes a mesh's indices in 16 bits to `out`, which has room for `capacity` of them and may be a
+// mapped buffer. It is BAD_ARGUMENT if that is less than its `index_count`, or if it has more than
+// SPELEO_MAX_SHORT_VERTICES. Any thread.
+SPELEO_API
+SpeleoStatus speleo_mesh_short_indices(const struct SpeleoWorld *world,
+                                       SpeleoMeshId id,
+                                       uint16_t *out,
+                                       size_t capacity,
+                                       struct SpeleoError *error);
+
 // Keeps a mesh's arrays alive, with no copy, until a matching release or the world's end. They do
 // not count toward `max_mesh_bytes` once it is removed. Any thread.
 SPELEO_API
@@ -1361,6 +1618,69 @@ SpeleoStatus speleo_view_walk(const struct SpeleoView *view,
                               size_t max_spots,
                               struct SpeleoWalk *out,
                               struct SpeleoError *error);
+
+// The nearest point of the collision triangles within so many metres, up to 64. The distance is negative
+// from inside rock. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_closest(const struct SpeleoView *view,
+                                 struct SpeleoVec3 at,
+                                 double within,
+                                 struct SpeleoHit *out,
+                                 struct SpeleoError *error);
+
+// The nearest centre within so many metres, up to 32, at which an upright capsule is clear of rock. Its
+// whole `height` is from twice its radius to 16 m. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_push_out(const struct SpeleoView *view,
+                                  struct SpeleoVec3 at,
+                                  double radius,
+                                  double height,
+                                  double within,
+                                  struct SpeleoFound *out,
+                                  struct SpeleoError *error);
+
+// The nearest point of a rock type within so many metres, up to 64. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_find(const struct SpeleoView *view,
+                              struct SpeleoVec3 at,
+                              const char *material,
+                              double within,
+                              struct SpeleoFound *out,
+                              struct SpeleoError *error);
+
+// Spread evenly. The box may touch 32,768 tiles of level 0. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_spots(const struct SpeleoView *view,
+                               struct SpeleoSpotQuery query,
+                               struct SpeleoSpots *out,
+                               struct SpeleoError *error);
+
+// Samples at `min` and at each `spacing` metres from there, up to and including `max`: at most 2^24.
+// Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_grid(const struct SpeleoView *view,
+                              struct SpeleoVec3 min,
+                              struct SpeleoVec3 max,
+                              double spacing,
+                              struct SpeleoGrid *out,
+                              struct SpeleoError *error);
+
+// The rooms in a box as they were generated, up to 1,024. Each link is walked, so keep it off a frame
+// thread. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_rooms(const struct SpeleoView *view,
+                               struct SpeleoVec3 min,
+                               struct SpeleoVec3 max,
+                               struct SpeleoRooms *out,
+                               struct SpeleoError *error);
+
+// The props in a box, whether or not they are handed out. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_props(const struct SpeleoView *view,
+                               struct SpeleoVec3 min,
+                               struct SpeleoVec3 max,
+                               struct SpeleoProps *out,
+                               struct SpeleoError *error);
 
 #ifdef __cplusplus
 }  // extern "C"

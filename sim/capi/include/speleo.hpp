@@ -325,6 +325,13 @@ struct World : Owned<SpeleoWorld> {
         const auto volume = ask<SpeleoDensityVolume>(speleo_density_volume, get());
         return {volume.cubes, volume.cube_count};
     }
+    // Nothing if the mesh has too many vertices for 16 bits.
+    std::optional<std::vector<uint16_t>> short_indices(const SpeleoMesh& mesh) const {
+        if (mesh.vertex_count > SPELEO_MAX_SHORT_VERTICES) return std::nullopt;
+        std::vector<uint16_t> all(mesh.index_count);
+        call(speleo_mesh_short_indices, get(), mesh.id, all.data(), all.size());
+        return all;
+    }
     RetainedMesh retain(SpeleoMeshId id) const {
         auto mesh = std::make_unique<SpeleoMesh>(ask<SpeleoMesh>(speleo_mesh_get, get(), id));
         call(speleo_mesh_retain, get(), id);

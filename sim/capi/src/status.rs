@@ -141,6 +141,7 @@ impl From<WorldError> for Failure {
     fn from(error: WorldError) -> Self {
         match error {
             WorldError::Threads(error) => error.into(),
+            WorldError::Config(error) => error.into(),
             WorldError::Save(error) => error.into(),
             error => SpeleoStatus::Internal.because(error),
         }

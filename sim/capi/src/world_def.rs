@@ -77,9 +77,13 @@ pub struct SpeleoWorldDef {
     /// The most bytes of vertices and indices in a frame's new meshes, or 0 for no limit. One group of
     /// tiles that must change together can exceed it, and then comes alone. Default: 0.
     pub max_upload_bytes: usize,
+    /// How far meshes may stray from the plain surface to save triangles, in cells of each one's own
+    /// level: from 0 to 0.5. 99% of the surface stays within it, and all within three times that.
+    /// Default: 0, which is off.
+    pub simplify: f64,
 }
 
-// SAFETY: it starts with its size, and has only integers and pointers that may be null.
+// SAFETY: it starts with its size, and has only numbers and pointers that may be null.
 unsafe impl Def for SpeleoWorldDef {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, max_props);
 
@@ -98,6 +102,7 @@ unsafe impl Def for SpeleoWorldDef {
             max_mesh_bytes,
             max_props,
             max_upload_bytes: 0,
+            simplify: 0.0,
             recorded_frames,
             on_log: None,
             on_zone_begin: None,
@@ -138,6 +143,7 @@ impl SpeleoWorldDef {
         config.max_mesh_bytes = self.max_mesh_bytes;
         config.max_props = self.max_props;
         config.max_upload_bytes = Some(self.max_upload_bytes).filter(|&bytes| bytes > 0);
+        config.simplify = self.simplify;
         config.recorded_frames = self.recorded_frames;
         let (begin, end, user) = (self.on_zone_begin, self.on_zone_end, User(self.user));
         if begin.is_some() || end.is_some() {

@@ -43,6 +43,28 @@ TEST(events_add_up_to_the_resident_lists) {
     CHECK(flags == std::set<uint32_t>{SPELEO_MESH_RENDER, SPELEO_MESH_RENDER | SPELEO_MESH_COLLISION});
 }
 
+TEST(simplified_meshes_are_smaller_and_offer_short_indices) {
+    const auto index_count = [](double simplify) {
+        SpeleoWorldDef def = world_def();
+        def.simplify = simplify;
+        World world(hall(), def);
+        look(world);
+        settle(world);
+        size_t count = 0;
+        for (const SpeleoMesh& mesh : meshes(world.resident())) {
+            std::vector<uint16_t> own = world.short_indices(mesh).value();
+            CHECK(std::equal(own.begin(), own.end(), indices(mesh).begin(), indices(mesh).end()));
+            CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "`capacity`", [&] {
+                call(speleo_mesh_short_indices, world.get(), mesh.id, own.data(), own.size() - 1);
+            }));
+            count += own.size();
+        }
+        return count;
+    };
+    CHECK(index_count(0.2) * 10 < index_count(0));
+    CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "`simplify` must be from 0 to 0.5", [&] { index_count(0.6); }));
+}
+
 TEST(the_cap_on_props_and_the_queued_records_are_seen) {
     const auto stones = [](size_t cap) {
         SpeleoWorldDef def = world_def();

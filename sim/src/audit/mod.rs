@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use speleo_engine::{
-    CellBuilder, InstructionSet, Mesh, Prop, PropId, Snapshot, TileBuilder, TileCoord,
+    CellBuilder, InstructionSet, Mesh, Prop, PropId, Seams, Simplifier, Snapshot, TileBuilder,
+    TileCoord,
 };
 
 use crate::stream::validate;
@@ -146,7 +147,7 @@ impl Mirror {
         for (fresh, (tile, built)) in
             sample(&view, InstructionSet::baseline(), current, stride, phase)
         {
-            let expected = TileBuilder::default().build(&fresh, *tile, built.seams());
+            let expected = rebuild(world, &fresh, *tile, built.seams());
             require!(
                 expected.as_ref() == built.mesh().map(Arc::as_ref),
                 "{tile} differs from one built from scratch"
@@ -164,6 +165,12 @@ impl Mirror {
         }
         Ok(rebuilt)
     }
+}
+
+/// A tile from nothing, as `world` would hand it out.
+fn rebuild(world: &World, snapshot: &Snapshot, tile: TileCoord, seams: Seams) -> Option<Mesh> {
+    let plain = TileBuilder::default().build(snapshot, tile, seams)?;
+    Some(Simplifier::default().simplify(snapshot, plain, seams, world.stream.limits.tolerance))
 }
 
 /// One in `stride` of some items, from the `phase`th, each with a view's world as planned anew.

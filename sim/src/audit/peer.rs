@@ -1,6 +1,6 @@
 //! A second world that follows a host through its records alone.
 
-use speleo_engine::{InstructionSet, Seams, TileBuilder};
+use speleo_engine::{InstructionSet, Seams};
 use std::io;
 
 use super::{Violation, require, sample};
@@ -83,7 +83,7 @@ impl Peer {
             .into_iter()
             .filter(|mesh| mesh.tile().level == 0 && is_current(mesh.tile()));
         for (own, mesh) in sample(&own, InstructionSet::best(), meshes, stride, phase) {
-            let expected = TileBuilder::default().build(&own, mesh.tile(), Seams::NONE);
+            let expected = super::rebuild(host, &own, mesh.tile(), Seams::NONE);
             require!(expected.as_ref() == Some(&*mesh), "the peer's {} differs", mesh.tile());
         }
         let restored = Source::from_bytes(&view.to_bytes())

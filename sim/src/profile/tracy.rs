@@ -12,6 +12,8 @@ pub(super) fn span(stage: Stage, subject: Option<Subject>) -> Span {
         Stage::Density => span_location!("density"),
         Stage::Mesh => span_location!("mesh"),
         Stage::Seam => span_location!("seam"),
+        Stage::Simplify => span_location!("simplify"),
+        Stage::Sight => span_location!("sight"),
         Stage::Deco => span_location!("deco"),
         Stage::Volume => span_location!("volume"),
         Stage::Sight => span_location!("sight"),

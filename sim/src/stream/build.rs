@@ -70,7 +70,12 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
             None => sources(stream, seams.finer_tiles(tile)),
         };
         let kept = stream.get::<Samples>(item).map(|samples| Arc::clone(&samples.slot));
-        let work = TileWork { base, finer, kept, ..TileWork::new(tile, seams, field) };
+        let work = TileWork {
+            base,
+            finer,
+            kept,
+            ..TileWork::new(tile, seams, field, stream.limits.tolerance)
+        };
         Task::new(Some(Subject::Tile(tile)), work)
     });
     stream.insert(item, Building { task, seams, sequence });

@@ -49,8 +49,10 @@ pub(crate) fn anticipate_edits<'a>(
             batch: Arc::clone(batch),
             is_outdated: stream.has::<Edited>(item),
         };
-        let work =
-            TileWork { kept: keep_samples(stream, item), ..TileWork::new(tile, seams, field) };
+        let work = TileWork {
+            kept: keep_samples(stream, item),
+            ..TileWork::new(tile, seams, field, stream.limits.tolerance)
+        };
         stream.insert(item, Anticipated(Task::new(Some(Subject::Tile(tile)), work), seams));
         room -= 1;
     }

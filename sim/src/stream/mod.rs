@@ -27,7 +27,9 @@ use std::sync::Arc;
 
 use ahash::{AHashMap, AHashSet};
 use hecs::Entity;
-use speleo_engine::{BuiltTile, CellCoord, Footprint, Mesh, Prop, PropId, Scale, TileCoord};
+use speleo_engine::{
+    BuiltTile, CellCoord, Footprint, Mesh, Prop, PropId, Scale, TileCoord, Tolerance,
+};
 
 pub(crate) use admit::admit_changes;
 pub(crate) use allowance::Allowance;
@@ -80,7 +82,7 @@ pub(crate) struct Stream {
     horizons: caps::Horizons,
     /// The most that the old and the new meshes should take together during a swap.
     swap_bytes: usize,
-    limits: Limits,
+    pub limits: Limits,
     scale: Scale,
 }
 
@@ -91,8 +93,8 @@ pub(crate) struct Limits {
     pub mesh_bytes: usize,
     pub props: usize,
     pub upload_bytes: Option<usize>,
-    /// How far simplifying may move a mesh, in its own cells.
-    pub stray: f64,
+    /// How far simplifying may move a mesh.
+    pub tolerance: Tolerance,
 }
 
 impl Stream {

@@ -149,7 +149,7 @@ pub(crate) fn lookouts(stream: &Stream) -> impl Iterator<Item = (u8, u64, Lookou
         slack: HYSTERESIS,
         // A swap's scenery is as coarse as it can be.
         detail_radius: if stream.outbox.is_swapping() { 0.0 } else { viewer.detail_radius },
-        stray: stream.limits.stray,
+        stray: stream.limits.tolerance.worst(),
     };
     let seats = stream.viewers.with_sight();
     seats.filter_map(move |(index, seat, viewer)| Some((index, seat.id, lookout(viewer?))))

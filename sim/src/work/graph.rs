@@ -73,24 +73,27 @@ impl<'a> GraphBuilder<'a> {
         &mut self,
         task: &Arc<Task<W>>,
         after: &[JobId],
-        finer: impl Iterator<Item = TileCoord>,
+        mut finer: impl Iterator<Item = TileCoord>,
     ) -> Option<JobId> {
         let (stages, subject) = (task.stages(), task.subject());
-        let (&last_stage, earlier) = stages.split_last()?;
+        if stages.is_empty() {
+            return None;
+        }
         let layouts = subject.map_or(Vec::new(), |subject| self.layouts_for(subject));
-        let mut first = self.prerequisites.len();
+        let (mut first, mut last) = (self.prerequisites.len(), None);
         self.prerequisites.extend(after.iter().chain(&layouts));
-        for &stage in earlier {
-            let job = self.push(task, stage, first);
+        for &stage in stages {
+            self.prerequisites.extend(last);
+            if stage == Stage::Seam {
+                self.prerequisites.extend(finer.by_ref().filter_map(|tile| self.tiles.get(&tile)));
+            }
+            last = Some(self.push(task, stage, first));
             first = self.prerequisites.len();
-            self.prerequisites.push(job);
         }
-        self.prerequisites.extend(finer.filter_map(|tile| self.tiles.get(&tile)));
-        let last = self.push(task, last_stage, first);
         if let Some(Subject::Tile(tile)) = subject {
-            self.tiles.insert(tile, last);
+            self.tiles.extend(last.map(|last| (tile, last)));
         }
-        Some(last)
+        last
     }
 
     /// Hands the jobs to the workers, and returns when that began, which ends the barrier.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use speleo_engine::{MeshPool, TileBuilder};
+use speleo_engine::{MeshPool, Simplifier, TileBuilder};
 
 use crate::handle::lock;
 
@@ -14,6 +14,8 @@ pub(crate) struct Scratch {
     pub meshes: Arc<MeshPool>,
     #[expect(clippy::vec_box, reason = "tasks take and return them boxed")]
     builders: Mutex<Vec<Box<TileBuilder>>>,
+    #[expect(clippy::vec_box, reason = "tasks take and return them boxed")]
+    simplifiers: Mutex<Vec<Box<Simplifier>>>,
 }
 
 impl Scratch {
@@ -23,9 +25,21 @@ impl Scratch {
     }
 
     pub fn give_back(&self, builder: Box<TileBuilder>) {
-        let mut builders = lock(&self.builders);
-        if builders.len() < MAX_SPARE {
-            builders.push(builder);
-        }
+        keep_spare(&self.builders, builder);
+    }
+
+    pub fn take_simplifier(&self) -> Box<Simplifier> {
+        lock(&self.simplifiers).pop().unwrap_or_default()
+    }
+
+    pub fn give_back_simplifier(&self, simplifier: Box<Simplifier>) {
+        keep_spare(&self.simplifiers, simplifier);
+    }
+}
+
+fn keep_spare<T>(spares: &Mutex<Vec<T>>, spare: T) {
+    let mut spares = lock(spares);
+    if spares.len() < MAX_SPARE {
+        spares.push(spare);
     }
 }

@@ -1,8 +1,11 @@
-//! The work of one tile: classify, density, mesh and seam.
+//! The work of one tile: classify, density, mesh, seam and simplify.
 
 use std::sync::{Arc, Mutex};
 
-use speleo_engine::{BuiltTile, KeptSamples, OpenTile, Seams, Snapshot, TileBuilder, TileCoord};
+use speleo_engine::{
+    BuiltTile, KeptSamples, OpenTile, Seams, Simplifier, Snapshot, TileBuilder, TileCoord,
+    Tolerance,
+};
 
 use super::{Scratch, Slice, Task, Work};
 use crate::Stage;
@@ -13,6 +16,7 @@ pub(crate) struct TileWork {
     pub tile: TileCoord,
     pub seams: Seams,
     pub field: FieldSource,
+    pub tolerance: Tolerance,
     /// A build of the same field with other seams. With it, only the seams are made.
     pub base: Option<Arc<BuiltTile>>,
     /// The finer tiles along its seams whose vertices it can read.
@@ -51,6 +55,8 @@ pub(crate) enum Phase {
     Sampled(Box<TileBuilder>),
     Open(OpenTile),
     Seaming(Box<TileBuilder>, OpenTile),
+    Plain(BuiltTile),
+    Simplifying(Box<Simplifier>, BuiltTile),
 }
 
 impl FieldSource {
@@ -77,15 +83,20 @@ impl Work for TileWork {
     type Output = Arc<BuiltTile>;
 
     fn stages(&self) -> &'static [Stage] {
-        const ALL: &[Stage] = &[Stage::Classify, Stage::Density, Stage::Mesh, Stage::Seam];
-        let own = if self.seams == Seams::NONE { &ALL[..3] } else { ALL };
-        match self.phase {
-            Phase::New if self.field.leaves_alone(self.tile) => &[],
-            Phase::New if self.base.is_none() => own,
-            Phase::Classified(_) => &own[1..],
-            Phase::Sampled(_) => &own[2..],
-            Phase::New | Phase::Open(_) | Phase::Seaming(..) => &[Stage::Seam],
-        }
+        use Stage::{Classify, Density, Mesh, Seam, Simplify};
+        let all: &[Stage] = match self.seams == Seams::NONE {
+            true => &[Classify, Density, Mesh, Simplify],
+            false => &[Classify, Density, Mesh, Seam, Simplify],
+        };
+        let left = match self.phase {
+            Phase::New if self.field.leaves_alone(self.tile) => return &[],
+            Phase::New if self.base.is_none() => all,
+            Phase::Classified(_) => &all[1..],
+            Phase::Sampled(_) => &all[2..],
+            Phase::New | Phase::Open(_) | Phase::Seaming(..) => &[Seam, Simplify],
+            Phase::Plain(_) | Phase::Simplifying(..) => &[Simplify],
+        };
+        if self.tolerance.is_zero() { &left[..left.len() - 1] } else { left }
     }
 
     fn prepare(&mut self) -> bool {
@@ -116,6 +127,8 @@ impl TileWork {
             (Phase::Sampled(builder), _) => self.mesh(builder, scratch),
             (Phase::Open(open), _) => self.begin_seams(open, scratch),
             (Phase::Seaming(builder, open), _) => self.seam(builder, open, scratch),
+            (Phase::Plain(built), _) => self.begin_simplifying(built, scratch),
+            (Phase::Simplifying(simplifier, built), _) => self.simplify(simplifier, built, scratch),
         }
     }
 
@@ -140,9 +153,9 @@ impl TileWork {
     }
 
     /// From the field alone.
-    pub fn new(tile: TileCoord, seams: Seams, field: FieldSource) -> Self {
+    pub fn new(tile: TileCoord, seams: Seams, field: FieldSource, tolerance: Tolerance) -> Self {
         let (base, finer, kept, samples, phase) = Default::default();
-        Self { tile, seams, field, base, finer, kept, samples, phase }
+        Self { tile, seams, field, tolerance, base, finer, kept, samples, phase }
     }
 
     fn go_on(&mut self, phase: Phase, slice: TileSlice) -> TileSlice {
@@ -154,7 +167,7 @@ impl TileWork {
         if self.seams == Seams::NONE {
             let built = builder.mesh(self.field.snapshot(), self.tile);
             self.keep_samples(&mut builder);
-            return finish(built, builder, scratch);
+            return self.end_meshing(built, builder, scratch);
         }
         // The seams may wait for other tiles, so the builder is not held for them.
         let open = builder.open(self.field.snapshot(), self.tile);
@@ -188,12 +201,45 @@ impl TileWork {
         if !builder.sample_seams(self.field.snapshot(), self.tile, finer) {
             return self.go_on(Phase::Seaming(builder, open), Slice::More);
         }
-        finish(builder.close(self.field.snapshot(), open), builder, scratch)
+        let built = builder.close(self.field.snapshot(), open);
+        self.end_meshing(built, builder, scratch)
+    }
+
+    fn end_meshing(
+        &mut self,
+        built: BuiltTile,
+        builder: Box<TileBuilder>,
+        scratch: &Scratch,
+    ) -> TileSlice {
+        scratch.give_back(builder);
+        if self.tolerance.is_zero() || built.plain_mesh().is_none() {
+            return finish(built);
+        }
+        self.go_on(Phase::Plain(built), Slice::StageDone)
+    }
+
+    fn begin_simplifying(&mut self, built: BuiltTile, scratch: &Scratch) -> TileSlice {
+        let Some(plain) = built.plain_mesh().cloned() else { return finish(built) };
+        let mut simplifier = scratch.take_simplifier();
+        simplifier.begin(self.field.snapshot(), plain, self.seams, self.tolerance);
+        self.go_on(Phase::Simplifying(simplifier, built), Slice::More)
+    }
+
+    fn simplify(
+        &mut self,
+        mut simplifier: Box<Simplifier>,
+        built: BuiltTile,
+        scratch: &Scratch,
+    ) -> TileSlice {
+        let Some(mesh) = simplifier.advance() else {
+            return self.go_on(Phase::Simplifying(simplifier, built), Slice::More);
+        };
+        scratch.give_back_simplifier(simplifier);
+        finish(built.simplified(mesh, self.field.snapshot().scale()))
     }
 }
 
-fn finish(built: BuiltTile, builder: Box<TileBuilder>, scratch: &Scratch) -> TileSlice {
-    scratch.give_back(builder);
+fn finish(built: BuiltTile) -> TileSlice {
     // Barriers compare hashes, and should not have to find them.
     built.mesh().map(|mesh| mesh.hash());
     Slice::Finished(Arc::new(built))

@@ -1,6 +1,6 @@
 use std::io;
 
-use crate::{SaveError, Stage, Subject};
+use crate::{InputError, SaveError, Stage, Subject};
 
 /// Why a frame did not happen.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,6 +33,9 @@ pub enum WorldError {
     /// It asked for too many threads, or the system would not start one.
     #[error(transparent)]
     Threads(#[from] io::Error),
+    /// A number of its [`Config`](crate::Config) is out of range.
+    #[error(transparent)]
+    Config(#[from] InputError),
     /// Its save could not be written.
     #[error(transparent)]
     Save(#[from] SaveError),

@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use speleo_engine::{Mesh, Prop};
+use speleo_engine::{Mesh, Prop, Tolerance};
 
 use crate::command::Command;
 use crate::events::mix;
@@ -71,9 +71,10 @@ pub struct World {
 }
 
 impl World {
-    /// A world with no viewers, from a spec or another [`Source`]. It fails if its threads cannot be
-    /// started or its save cannot be written.
+    /// A world with no viewers, from a spec or another [`Source`]. It fails if `config` is out of
+    /// range, its threads cannot be started or its save cannot be written.
     pub fn new(source: impl Into<Source>, config: Config) -> Result<Self, WorldError> {
+        let tolerance = Tolerance::new(config.simplify)?;
         let workers = config.workers()?;
         let (mut state, folder) = source.into().into_parts()?;
         let saver = folder.map(|folder| Saver::start(folder, state.clone())).transpose()?;
@@ -85,7 +86,7 @@ impl World {
             mesh_bytes: config.max_mesh_bytes,
             props: config.max_props,
             upload_bytes: config.max_upload_bytes,
-            stray: 0.0,
+            tolerance,
         };
         let lanes = workers.lanes();
         Ok(Self {

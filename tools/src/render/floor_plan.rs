@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 use speleo::{Snapshot, Stratum};
+use speleo_engine::Tolerance;
 
 use super::palette::{Palette, rgb};
 use super::picture::Picture;
@@ -14,7 +15,12 @@ const SOLID: Vec3 = Vec3::splat(0.006);
 /// A taller stratum is drawn at a coarser level, to stay within about this many tiles.
 const MAX_TILES: u64 = 3000;
 
-pub fn draw(snapshot: &Snapshot, stratum: Stratum<'_>, width: usize) -> anyhow::Result<Picture> {
+pub fn draw(
+    snapshot: &Snapshot,
+    stratum: Stratum<'_>,
+    tolerance: Tolerance,
+    width: usize,
+) -> anyhow::Result<Picture> {
     let (scale, half) = (snapshot.scale(), (HALF_WIDTH * snapshot.scale().voxel_size()).max(112.0));
     let tiles = |level: u8| {
         scale.tiles_over([-half, -half, stratum.bottom], [half, half, stratum.top], level)
@@ -23,7 +29,7 @@ pub fn draw(snapshot: &Snapshot, stratum: Stratum<'_>, width: usize) -> anyhow::
         .find(|&level| tiles(level).count() <= MAX_TILES)
         .unwrap_or(scale.top_level());
     let mut meshes = Vec::new();
-    build_meshes(snapshot, &tiles(level).tiles().collect::<Vec<_>>(), |mesh| {
+    build_meshes(snapshot, &tiles(level).tiles().collect::<Vec<_>>(), tolerance, |mesh| {
         meshes.push(mesh);
         Ok(())
     })?;

@@ -18,7 +18,7 @@ use speleo_engine::check_position;
 
 use crate::Status;
 use crate::console::{Format, point};
-use crate::flags::{WorldFlags, parse_numbers};
+use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
 use crate::outputs::cannot_write;
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     stratum: Option<usize>,
     /// Draw an upright cut through the spine, along the passages.
-    #[arg(long, conflicts_with_all = ["plan", "from", "toward"])]
+    #[arg(long, conflicts_with_all = ["plan", "from", "toward", "cells"])]
     section: bool,
     /// Draw the stratum's floors from above.
     #[arg(long, conflicts_with_all = ["from", "toward"])]
@@ -43,6 +43,8 @@ pub struct Args {
     /// What it looks at [default: the deepest view from there].
     #[arg(long, value_name = "x,y,z", allow_hyphen_values = true, value_parser = parse_point, requires = "from")]
     toward: Option<DVec3>,
+    #[command(flatten)]
+    simplify: SimplifyFlag,
     /// The picture's width in pixels.
     #[arg(long, value_name = "N", default_value_t = 960, value_parser = clap::value_parser!(u16).range(16..=3840))]
     width: u16,
@@ -71,7 +73,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
             Ok((section::draw(&snapshot, slots, width)?, format!("a section; {legend}")))
         } else if args.plan {
             Ok((
-                floor_plan::draw(&snapshot, stratum, width)?,
+                floor_plan::draw(&snapshot, stratum, args.simplify.tolerance()?, width)?,
                 format!("a plan of {:?}, paler where higher; {legend}", stratum.def.name),
             ))
         } else {
@@ -81,7 +83,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
                 point(camera.eye.into()),
                 point((camera.eye + camera.forward * 10.0).into())
             );
-            Ok((view::draw(&snapshot, &camera, args.world.config(), width)?, caption))
+            let mut config = args.world.config();
+            config.simplify = args.simplify.cells;
+            Ok((view::draw(&snapshot, &camera, config, width)?, caption))
         }
     })?;
     picture

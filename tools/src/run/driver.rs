@@ -12,6 +12,7 @@ use speleo_formats::OutputFile;
 
 use super::paths::paths_json;
 use crate::console::hex;
+use crate::flags::SimplifyFlag;
 use crate::flags::warn;
 use crate::interrupt;
 use crate::outputs::{Outputs, cannot_write};
@@ -21,6 +22,8 @@ pub struct FrameFlags {
     /// Write every job and barrier to this Chrome trace JSON file.
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    #[command(flatten)]
+    simplify: SimplifyFlag,
     /// The most mesh changes in a frame [default: 256].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_mesh_changes: Option<u32>,
@@ -44,7 +47,9 @@ impl FrameFlags {
             ("max-props", self.max_props),
             ("max-upload-kib", self.max_upload_kib),
         ];
-        caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?))).collect()
+        let caps = caps.iter().filter_map(|(flag, value)| Some(format!(" --{flag} {}", (*value)?)));
+        let cells = self.simplify.cells;
+        caps.chain((cells > 0.0).then(|| format!(" --simplify {cells}"))).collect()
     }
 }
 
@@ -89,6 +94,7 @@ impl Driver {
         config.max_mesh_bytes = flags
             .max_mesh_mib
             .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
+        config.simplify = flags.simplify.cells;
         config.max_props = flags.max_props.map_or(config.max_props, |count| count as usize);
         config.max_upload_bytes =
             flags.max_upload_kib.map(|kib| (kib as usize).saturating_mul(1 << 10));

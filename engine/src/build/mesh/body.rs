@@ -1,6 +1,6 @@
 //! The vertices of a tile that do not depend on its neighbours.
 
-use super::{Mesh, Vertex};
+use super::Vertex;
 
 /// A vertex for each lattice edge of a tile that crosses the surface, in the order of the edges.
 #[derive(Clone, Default)]
@@ -37,9 +37,9 @@ impl Body {
 }
 
 impl Remainder {
-    /// The body, in the memory of `vertices`.
-    pub fn body(&self, mesh: Option<&Mesh>, mut vertices: Vec<Vertex>) -> Body {
-        let mut shared = mesh.map_or(&[][..], |mesh| &mesh.vertices()[..self.shared]);
+    /// The body of a mesh with these `plain` vertices, in the memory of `vertices`.
+    pub fn body(&self, plain: &[Vertex], mut vertices: Vec<Vertex>) -> Body {
+        let mut shared = &plain[..self.shared.min(plain.len())];
         vertices.clear();
         for &(number, vertex) in &self.left_out {
             let (before, rest) = shared.split_at(number as usize - vertices.len());

@@ -6,7 +6,7 @@ use glam::IVec3;
 
 use super::body::{Body, Remainder, copy_bits};
 use super::edges::Edges;
-use super::paint::paint;
+use super::paint::{paint, paint_fills};
 use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
 use super::sweep::Sweep;
@@ -37,9 +37,9 @@ impl Mesher {
         self.seam.seams
     }
 
-    /// The body that a mesh was made from.
-    pub fn body_of(&mut self, mesh: Option<&Mesh>, remainder: &Remainder) -> Body {
-        remainder.body(mesh, std::mem::take(&mut self.spare_vertices))
+    /// The body that a mesh with these vertices was made from.
+    pub fn body_of(&mut self, plain: &[Vertex], remainder: &Remainder) -> Body {
+        remainder.body(plain, std::mem::take(&mut self.spare_vertices))
     }
 
     /// Adds the vertices of a part of a seam, and counts them.
@@ -79,7 +79,9 @@ impl Mesher {
         vertices.reserve_exact(self.edges.count());
         let place = (IVec3::ZERO, cell_size(snapshot, tile));
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
-        Body { sky: paint(snapshot, tile, &mut vertices), vertices }
+        let sky = paint(snapshot, tile, &mut vertices);
+        paint_fills(snapshot, tile, tile.step(), &mut vertices);
+        Body { vertices, sky }
     }
 
     /// `body` must be the last that it made.
@@ -127,10 +129,15 @@ impl Mesher {
 
         let remainder = body.leave_out(&split_edges);
         let (shared, cell_size) = (remainder.shared, cell_size(snapshot, tile));
+        let crossings = self.seam.crossings();
         let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut body.vertices);
 
         if body.vertices.len() > shared {
             let sky = paint(snapshot, tile, &mut body.vertices[shared..]);
+            // A crossing must have the rock that the finer tile gives it.
+            let (crossings, hubs) = body.vertices[shared..].split_at_mut(crossings);
+            paint_fills(snapshot, tile, tile.step() / 2, crossings);
+            paint_fills(snapshot, tile, tile.step(), hubs);
             copy_bits(&sky, 0..body.vertices.len() - shared, &mut body.sky, shared);
         }
         let (origin, indices) =

@@ -10,6 +10,7 @@ mod edges;
 mod mesher;
 mod paint;
 mod part;
+mod plain;
 mod pool;
 mod seam;
 mod seams;
@@ -26,12 +27,17 @@ use crate::lattice::grid::TileCoord;
 pub(crate) use body::{Body, Remainder};
 pub(crate) use mesher::Mesher;
 pub(crate) use part::SeamPart;
+pub(crate) use plain::PlainVertices;
 use pool::Buffer;
 pub use pool::MeshPool;
 pub use seams::Seams;
 pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;
 pub(crate) use vertex::crossing_share;
+
+/// The most vertices of a mesh that has [16-bit indices](Mesh::short_indices). No index is then 65,535,
+/// which graphics APIs keep for restarting a strip.
+pub const MAX_SHORT_VERTICES: usize = u16::MAX as usize;
 
 /// The surface in one tile. It has at least one triangle.
 #[derive(Clone, Debug)]
@@ -80,6 +86,15 @@ impl Mesh {
         Some(Self { tile, origin, buffer, vertex_words, words, sky, bounds, hash: OnceLock::new() })
     }
 
+    /// Another mesh of the same tile, in the same kind of memory. `sky` is where that starts in `indices`.
+    pub(crate) fn with_content(&self, vertices: &[Vertex], indices: &[u32], sky: usize) -> Self {
+        let (tile, origin, bounds) = (self.tile, self.origin, Vertex::bounds(vertices));
+        let vertices: &[u32] = bytemuck::cast_slice(vertices);
+        let (vertex_words, words) = (vertices.len(), vertices.len() + indices.len());
+        let buffer = MeshPool::joined(self.buffer.pool().as_ref(), &[vertices, indices]);
+        Self { tile, origin, buffer, vertex_words, words, sky, bounds, hash: OnceLock::new() }
+    }
+
     /// Its tile.
     pub fn tile(&self) -> TileCoord {
         self.tile
@@ -108,6 +123,13 @@ impl Mesh {
     /// Three for each triangle, counter-clockwise as seen from the air.
     pub fn indices(&self) -> &[u32] {
         &self.buffer.words()[self.vertex_words..self.words]
+    }
+
+    /// [`indices`](Self::indices) in 16 bits, to be written to a buffer of the host's. `None` if it has
+    /// more than [`MAX_SHORT_VERTICES`].
+    pub fn short_indices(&self) -> Option<impl ExactSizeIterator<Item = u16>> {
+        let fits = self.vertices().len() <= MAX_SHORT_VERTICES;
+        fits.then(|| self.indices().iter().map(|&index| index as u16))
     }
 
     /// [`indices`](Self::indices) in its two parts: the ground, and then the sky, which is the roof

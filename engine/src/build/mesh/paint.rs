@@ -21,7 +21,7 @@ struct Painter<'a> {
     roof: Option<Box<dyn Surface>>,
 }
 
-/// Returns a bit for each vertex that is sky, 16 to a word, or no words if none is.
+/// As generated. Returns a bit for each vertex that is sky, 16 to a word, or no words if none is.
 pub(super) fn paint(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex]) -> Vec<u16> {
     let (plan, scale, first) = (snapshot.plan(), snapshot.scale(), tile.first_voxel());
     let ends = [first.z + TILE_CELLS * tile.step(), first.z].map(|z| plan.layer_at(z));
@@ -57,7 +57,6 @@ pub(super) fn paint(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex
             }
         });
     }
-    paint_fills(snapshot, tile, vertices);
     if sky.iter().all(|&lanes| lanes == 0) { Vec::new() } else { sky }
 }
 
@@ -167,19 +166,24 @@ pub(super) fn sort_sky(indices: &mut [u32], sky: &[u16]) -> usize {
     3 * ground
 }
 
-/// A vertex on a fill takes the rock type of its edge's end in rock.
-fn paint_fills(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex]) {
+/// A vertex on a fill takes the rock type of its edge's end in rock. Edges are so many voxels long.
+pub(super) fn paint_fills(
+    snapshot: &Snapshot,
+    tile: TileCoord,
+    edge: i32,
+    vertices: &mut [Vertex],
+) {
     let (first, step) = (tile.first_voxel(), tile.step());
     if !snapshot.edits.has_materials(VoxelBox { min: first, max: first + TILE_CELLS * step }) {
         return;
     }
-    let per_metre = (1.0 / (snapshot.scale().voxel_size() * f64::from(step))) as f32;
+    let per_metre = (1.0 / (snapshot.scale().voxel_size() * f64::from(edge))) as f32;
     for vertex in vertices {
         // Less than a vertex's margin from a corner, so that only its edge's own axis can go either way.
         let toward_rock =
             Vec3::from(vertex.normal.map(|part| if part > 0 { 0.002 } else { 0.998 }));
         let root: IVec3 = (Vec3::from(vertex.position) * per_metre + toward_rock).as_ivec3();
-        vertex.rock = snapshot.filled_rock(first + root * step).unwrap_or(vertex.rock);
+        vertex.rock = snapshot.filled_rock(first + root * edge).unwrap_or(vertex.rock);
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use super::vertex::EDGE_STEPS;
-use super::{Mesh, Seams, Vertex};
+use super::{Seams, Vertex};
 use crate::lattice::grid::{Scale, TILE_CELLS, TileCoord, VoxelBox};
 
 /// A quarter of a face, or half of an edge.
@@ -59,14 +59,20 @@ impl SeamPart {
         !finer_seams.offsets().any(touches)
     }
 
-    /// The crossings, read off the finer tile's mesh. They are just what sampling the field gives.
-    pub fn crossings_of(self, finer: &Mesh, scale: Scale) -> impl Iterator<Item = SeamCrossing> {
+    /// The crossings, read off the plain vertices of the finer tile, which is of some `level`. They are
+    /// just what sampling the field gives.
+    pub fn crossings_of(
+        self,
+        finer: &[Vertex],
+        level: u8,
+        scale: Scale,
+    ) -> impl Iterator<Item = SeamCrossing> {
         let side = TILE_CELLS * EDGE_STEPS;
-        let step_size = (scale.tile_size(finer.tile().level) / f64::from(side)) as f32;
+        let step_size = (scale.tile_size(level) / f64::from(side)) as f32;
         let border = ((-self.offset).max(IVec3::ZERO) * side).as_vec3() * step_size;
         let across = self.offset.abs().max_position();
         let is_free = self.offset.cmpeq(IVec3::ZERO);
-        let near = finer.vertices().iter().filter(move |v| v.position[across] == border[across]);
+        let near = finer.iter().filter(move |v| v.position[across] == border[across]);
         let own = near.filter(move |v| (Vec3::from(v.position).cmpeq(border) | is_free).all());
         own.map(move |vertex| {
             let local = (Vec3::from(vertex.position) / step_size + 0.5).as_ivec3();

@@ -111,6 +111,14 @@ impl Spare {
 }
 
 impl Buffer {
+    /// The pool that lent it.
+    pub fn pool(&self) -> Option<Arc<MeshPool>> {
+        match self {
+            Self::Heap(_) => None,
+            Self::Pooled(_, pool) => pool.upgrade(),
+        }
+    }
+
     pub fn words(&self) -> &[u32] {
         match self {
             Self::Heap(words) => words,

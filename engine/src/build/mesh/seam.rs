@@ -70,6 +70,11 @@ impl Seam {
         }
     }
 
+    /// How many have been added.
+    pub fn crossings(&self) -> usize {
+        self.vertices.len()
+    }
+
     /// A bit for each cell of a row that has a crossing on a half edge. Any other cell is plain,
     /// since its split edges cross nothing.
     #[inline(always)]

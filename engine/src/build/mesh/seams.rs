@@ -54,6 +54,12 @@ impl Seams {
         self.0 & bit(offset) != 0
     }
 
+    /// A bit for each face that is split: the low ones along X, Y and Z, and then the high ones.
+    pub(crate) fn split_faces(self) -> u8 {
+        let offsets = [-1, 1].into_iter().flat_map(|side| IVec3::AXES.map(|axis| axis * side));
+        (0..).zip(offsets).map(|(face, offset)| u8::from(self.splits(offset)) << face).sum()
+    }
+
     /// The split faces, and the split edges that are not part of one.
     pub(super) fn parts(self) -> impl Iterator<Item = IVec3> {
         Self(self.0 & !self.edges_of_faces()).offsets()

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::build::mesh::{Body, Mesh, Remainder, SeamPart, Seams};
+use crate::build::mesh::{Body, Mesh, PlainVertices, Remainder, SeamPart, Seams, Vertex};
 use crate::build::samples::Signs;
-use crate::lattice::grid::TileCoord;
+use crate::lattice::grid::{Scale, TileCoord};
 
 /// A tile's mesh. Above level 0 it keeps about 10 KB more, so that a change of seams reads no
-/// density again.
+/// density again. If the mesh is simplified, it keeps the plain one's vertices too.
 #[derive(Clone)]
 pub struct BuiltTile {
     pub(super) tile: TileCoord,
     pub(super) seams: Seams,
     pub(super) mesh: Option<Arc<Mesh>>,
+    /// Only once the mesh is simplified.
+    pub(super) plain: Option<Arc<PlainVertices>>,
     /// The parts of its seams that cross the surface.
     pub(super) crossed: Vec<SeamPart>,
     /// `None` if no edge of its own crosses the surface, and at level 0.
@@ -41,6 +43,23 @@ impl BuiltTile {
     /// `None` if it has no surface.
     pub fn mesh(&self) -> Option<&Arc<Mesh>> {
         self.mesh.as_ref()
+    }
+
+    /// Its mesh, unless that is simplified already.
+    pub fn plain_mesh(&self) -> Option<&Arc<Mesh>> {
+        self.mesh.as_ref().filter(|_| self.plain.is_none())
+    }
+
+    /// The same tile with what a simplifier made of its [`plain_mesh`](Self::plain_mesh).
+    pub fn simplified(self, mesh: Mesh, scale: Scale) -> Self {
+        let plain = self.plain_mesh().map(|plain| Arc::new(PlainVertices::of(plain, scale)));
+        Self { mesh: Some(Arc::new(mesh)), plain, ..self }
+    }
+
+    /// Those of its plain mesh that a seam may read.
+    pub(super) fn plain_vertices(&self) -> &[Vertex] {
+        let own = self.mesh.as_ref().map_or(&[][..], |mesh| mesh.vertices());
+        self.plain.as_ref().map_or(own, |plain| plain.get())
     }
 
     /// The same tile with other seams, if it can tell that they change no triangle.

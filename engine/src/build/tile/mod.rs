@@ -100,7 +100,15 @@ impl TileBuilder {
         let (body, signs) = self.body(snapshot, tile);
         let (mesh, remainder) = self.mesher.mesh_plain(snapshot, tile, &self.samples, body);
         let (mesh, remainder) = (mesh.map(Arc::new), Arc::new(remainder));
-        BuiltTile { tile, seams: Seams::NONE, mesh, crossed: Vec::new(), signs, remainder }
+        BuiltTile {
+            tile,
+            seams: Seams::NONE,
+            mesh,
+            plain: None,
+            crossed: Vec::new(),
+            signs,
+            remainder,
+        }
     }
 
     /// In place of [`mesh`](Self::mesh), for a tile that will have seams. Any builder can go on with it.
@@ -136,9 +144,10 @@ impl TileBuilder {
             let lender = finer(part.finer_tile(tile))
                 .filter(|finer| !self.is_sampling_part && part.is_whole_under(finer.seams));
             let crossings = match lender {
-                Some(finer) => finer.mesh().map_or(0, |mesh| {
-                    self.mesher.add_crossings(part.crossings_of(mesh, snapshot.scale()))
-                }),
+                Some(finer) => {
+                    let (vertices, level) = (finer.plain_vertices(), finer.tile.level);
+                    self.mesher.add_crossings(part.crossings_of(vertices, level, snapshot.scale()))
+                }
                 None => match self.sample_part(snapshot, tile, part, &mut budget) {
                     Some(crossings) => crossings,
                     None => return false,
@@ -157,13 +166,21 @@ impl TileBuilder {
             BodySource::Built(old) if old.crossed == self.crossed => {
                 return BuiltTile { seams, ..BuiltTile::clone(&old) };
             }
-            BodySource::Built(old) => self.mesher.body_of(old.mesh.as_deref(), &old.remainder),
+            BodySource::Built(old) => self.mesher.body_of(old.plain_vertices(), &old.remainder),
             BodySource::Sampled(body) => body,
         };
         self.samples.restore(signs.as_deref().unwrap_or(&Signs::UNIFORM));
         let (mesh, remainder) = self.mesher.mesh_with_seams(snapshot, tile, &self.samples, body);
         let (mesh, remainder) = (mesh.map(Arc::new), Arc::new(remainder));
-        BuiltTile { tile, seams, mesh, crossed: self.crossed.clone(), signs, remainder }
+        BuiltTile {
+            tile,
+            seams,
+            mesh,
+            plain: None,
+            crossed: self.crossed.clone(),
+            signs,
+            remainder,
+        }
     }
 
     fn body(&mut self, snapshot: &Snapshot, tile: TileCoord) -> (Body, Option<Arc<Signs>>) {

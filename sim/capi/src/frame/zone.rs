@@ -28,6 +28,8 @@ pub enum SpeleoStage {
     Seam = 9,
     /// Proves which tiles a viewer with `sight` cannot see.
     Sight = 10,
+    /// Takes away the triangles that a tile can do without.
+    Simplify = 11,
     /// Searches for paths.
     Path = 12,
 }
@@ -63,6 +65,7 @@ impl SpeleoJob {
             Stage::Barrier => (SpeleoStage::Barrier, c"barrier"),
             Stage::Plan => (SpeleoStage::Plan, c"plan"),
             Stage::Seam => (SpeleoStage::Seam, c"seam"),
+            Stage::Simplify => (SpeleoStage::Simplify, c"simplify"),
             Stage::Sight => (SpeleoStage::Sight, c"sight"),
             Stage::Path => (SpeleoStage::Path, c"path"),
             Stage::Edit => (SpeleoStage::Edit, c"edit"),

@@ -19,6 +19,10 @@ pub const SPELEO_MESH_RENDER: u32 = 1;
 /// In a mesh's `flags`: collide with it. Only level 0 has it.
 pub const SPELEO_MESH_COLLISION: u32 = 2;
 
+/// The most vertices of a mesh for `speleo_mesh_short_indices`.
+pub const SPELEO_MAX_SHORT_VERTICES: usize = 65535;
+const _: () = assert!(SPELEO_MAX_SHORT_VERTICES == sim::MAX_SHORT_VERTICES);
+
 /// A point of a mesh: 24 bytes with no padding, in a layout that will not change.
 #[repr(C)]
 pub struct SpeleoVertex {
@@ -119,6 +123,39 @@ pub extern "C" fn speleo_mesh_get(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     answer(error, out, || given(world, "world")?.meshes().get(id))
+}
+
+/// Writes a mesh's indices in 16 bits to `out`, which has room for `capacity` of them and may be a
+/// mapped buffer. It is BAD_ARGUMENT if that is less than its `index_count`, or if it has more than
+/// SPELEO_MAX_SHORT_VERTICES. Any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn speleo_mesh_short_indices(
+    world: Option<&SpeleoWorld>,
+    id: SpeleoMeshId,
+    out: *mut u16,
+    capacity: usize,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    call(error, || {
+        let mesh = given(world, "world")?.meshes().shared(id)?;
+        given((!out.is_null()).then_some(()), "out")?;
+        let indices = mesh.short_indices().ok_or_else(|| {
+            SpeleoStatus::BadArgument.because(format_args!(
+                "mesh {id} has {} vertices, and 16 bits serve {SPELEO_MAX_SHORT_VERTICES}; use its `indices`",
+                mesh.vertices().len()
+            ))
+        })?;
+        if indices.len() > capacity {
+            let reason =
+                format!("mesh {id} has {} indices, and `capacity` is {capacity}", indices.len());
+            return Err(SpeleoStatus::BadArgument.because(reason));
+        }
+        for (place, index) in indices.enumerate() {
+            // SAFETY: the header asks for room for `capacity`, and there are no more than that.
+            unsafe { out.add(place).write(index) };
+        }
+        Ok(())
+    })
 }
 
 /// Keeps a mesh's arrays alive, with no copy, until a matching release or the world's end. They do

@@ -55,6 +55,10 @@ impl MeshTable {
         Ok(SpeleoMesh::new(id, &self.entries.get(&id).ok_or_else(|| gone(id))?.mesh))
     }
 
+    pub fn shared(&self, id: SpeleoMeshId) -> Result<Arc<Mesh>, Failure> {
+        Ok(Arc::clone(&self.entries.get(&id).ok_or_else(|| gone(id))?.mesh))
+    }
+
     pub fn retain(&mut self, id: SpeleoMeshId) -> Result<(), Failure> {
         self.entries.get_mut(&id).ok_or_else(|| gone(id))?.retains += 1;
         Ok(())
