@@ -54,7 +54,7 @@ pub use build::tile::{BuiltTile, KeptSamples, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};
 #[doc(hidden)]
 pub use density::noise::bench_noise;
-pub use dig::edit::{Brush, Edit, EditShare, FinishedShare, MAX_PIECE_WIDTH, STRENGTH_STEPS};
+pub use dig::edit::{Edit, EditShare, FinishedShare, MAX_PIECE_WIDTH, STRENGTH_STEPS};
 pub use dig::fall::Piece;
 pub use dig::ledger::{
     Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
@@ -73,6 +73,7 @@ pub use query::{
     Route, Sample, Spot, SpotQuery, Survey, Verdict, WaterPlane,
 };
 pub use world::amounts::Volumes;
+pub use world::brush::Brush;
 pub use world::edits::{
     Action, Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask,
 };

@@ -74,6 +74,7 @@ fn every_shape_reports_its_volume_in_rock_and_half_of_it_at_a_floor() {
             (Brush::upright_box(center, [2.0, 1.0, 1.0]), 16.0),
             (Brush::Box { center, half_extents: [3.0, 1.0, 1.5], rotation: turn }, 36.0),
             (capsule(center, [8.0, 11.0, z], 1.5), 22.5 * PI + 4.5 * PI),
+            (Brush::Cylinder { from: center, to: [8.0, 11.0, z], radius: 1.5 }, 22.5 * PI),
         ];
         for (brush, whole) in shapes {
             let volume = host.edit(Edit::carve(brush));
@@ -115,6 +116,7 @@ fn a_bad_edit_is_refused_and_changes_nothing() {
         );
         edits.push(Edit::carve(ball).with_power(bad));
     }
+    edits.push(Edit::carve(Brush::Cylinder { from: at, to: at, radius: 1.0 }));
     let turned = |rotation| Brush::Box { center: at, half_extents: [1.0; 3], rotation };
     let foil = Brush::upright_box(at, [1e4, 1e4, 1e-5]);
     edits

@@ -79,14 +79,26 @@ fn depth(brush: Brush, point: DVec3) -> f64 {
             let outside = local.distance(local.clamp(-half, half));
             if outside > 0.0 { -outside } else { (half - local.abs()).min_element() }
         }
+        Brush::Cylinder { from, to, radius } => {
+            let (from, to) = (DVec3::from(from), DVec3::from(to));
+            let (axis, length) = (to - from).normalize_and_length();
+            let (along, across) = ((point - from).dot(axis), (point - from).cross(axis).length());
+            let outside = (along - along.clamp(0.0, length)).hypot((across - radius).max(0.0));
+            if outside > 0.0 { -outside } else { (radius - across).min(along).min(length - along) }
+        }
         _ => unreachable!(),
     }
 }
 
 fn random_edit(random: &mut Random) -> Edit {
     let (center, size) = (random.near(IN_CAVES, 5.0), 0.5 + 1.8 * random.unit());
-    let brush = match random.below(3) {
+    let brush = match random.below(4) {
         0 => sphere(center, size),
+        3 => Brush::Cylinder {
+            from: center,
+            to: random.near(center.map(|at| at + 2.0), 1.5),
+            radius: size,
+        },
         1 => capsule(center, random.near(center, 5.0), size / 2.0),
         _ => Brush::Box {
             center,

@@ -1,6 +1,7 @@
 //! Generated rock plus edits and harvests: the snapshot, and its field.
 
 pub(crate) mod amounts;
+pub(crate) mod brush;
 pub(crate) mod edits;
 pub(crate) mod field;
 mod generated_bricks;

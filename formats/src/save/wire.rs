@@ -54,6 +54,7 @@ pub(super) enum Shape {
     Sphere([i64; 3], i64),
     Box([i64; 3], [i64; 3], [f32; 4]),
     Capsule([i64; 3], [i64; 3], i64),
+    Cylinder([i64; 3], [i64; 3], i64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,19 +113,56 @@ impl<'a> Wire<'a> {
     }
 }
 
-impl Payload<'_> {
-    pub fn of_edit(edit: &Edit) -> Self {
-        let round = |metres: f64| Length::from_metres(metres).micrometres();
-        let shape = match edit.brush {
-            Brush::Sphere { center, radius } => Shape::Sphere(center.map(round), round(radius)),
+/// To micrometres.
+fn round(metres: f64) -> i64 {
+    Length::from_metres(metres).micrometres()
+}
+
+fn metres(micrometres: i64) -> f64 {
+    micrometres as f64 / 1e6
+}
+
+impl Shape {
+    pub fn of(brush: Brush) -> Self {
+        match brush {
+            Brush::Sphere { center, radius } => Self::Sphere(center.map(round), round(radius)),
             Brush::Box { center, half_extents, rotation } => {
-                Shape::Box(center.map(round), half_extents.map(round), rotation)
+                Self::Box(center.map(round), half_extents.map(round), rotation)
             }
             Brush::Capsule { from, to, radius } => {
-                Shape::Capsule(from.map(round), to.map(round), round(radius))
+                Self::Capsule(from.map(round), to.map(round), round(radius))
+            }
+            Brush::Cylinder { from, to, radius } => {
+                Self::Cylinder(from.map(round), to.map(round), round(radius))
             }
             _ => unreachable!("every brush has a shape"),
-        };
+        }
+    }
+
+    pub fn brush(self) -> Brush {
+        match self {
+            Self::Sphere(center, radius) => {
+                Brush::Sphere { center: center.map(metres), radius: metres(radius) }
+            }
+            Self::Box(center, half, rotation) => {
+                Brush::Box { center: center.map(metres), half_extents: half.map(metres), rotation }
+            }
+            Self::Capsule(from, to, radius) => Brush::Capsule {
+                from: from.map(metres),
+                to: to.map(metres),
+                radius: metres(radius),
+            },
+            Self::Cylinder(from, to, radius) => Brush::Cylinder {
+                from: from.map(metres),
+                to: to.map(metres),
+                radius: metres(radius),
+            },
+        }
+    }
+}
+
+impl Payload<'_> {
+    pub fn of_edit(edit: &Edit) -> Self {
         let strength = (edit.strength * f64::from(STRENGTH_STEPS)).ceil() as u32;
         let modifiers = [
             (strength < STRENGTH_STEPS).then_some(Modifier::Strength(strength)),
@@ -133,25 +171,13 @@ impl Payload<'_> {
             edit.loosen.map(|width| Modifier::Loosen(round(width))),
         ];
         let payload = if edit.action == Action::Carve { Self::Carve } else { Self::Fill };
-        payload(shape, modifiers.into_iter().flatten().collect())
+        payload(Shape::of(edit.brush), modifiers.into_iter().flatten().collect())
     }
 }
 
 /// `begin` is [`Edit::carve`] or [`Edit::fill`].
 pub(super) fn edit_of(begin: fn(Brush) -> Edit, shape: Shape, modifiers: Vec<Modifier>) -> Edit {
-    let metres = |micrometres: i64| micrometres as f64 / 1e6;
-    let brush = match shape {
-        Shape::Sphere(center, radius) => {
-            Brush::Sphere { center: center.map(metres), radius: metres(radius) }
-        }
-        Shape::Box(center, half, rotation) => {
-            Brush::Box { center: center.map(metres), half_extents: half.map(metres), rotation }
-        }
-        Shape::Capsule(from, to, radius) => {
-            Brush::Capsule { from: from.map(metres), to: to.map(metres), radius: metres(radius) }
-        }
-    };
-    modifiers.into_iter().fold(begin(brush), |edit, modifier| match modifier {
+    modifiers.into_iter().fold(begin(shape.brush()), |edit, modifier| match modifier {
         Modifier::Strength(steps) => {
             edit.with_strength(f64::from(steps) / f64::from(STRENGTH_STEPS))
         }

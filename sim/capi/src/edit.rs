@@ -6,7 +6,7 @@ use sim::{Brush, Edit};
 use crate::boundary::{call, choice, text};
 use crate::commands::{SpeleoTicket, command};
 use crate::def::{self, Def};
-use crate::status::{SpeleoError, SpeleoStatus};
+use crate::status::{Failure, SpeleoError, SpeleoStatus};
 use crate::values::SpeleoVec3;
 use crate::world::SpeleoWorld;
 
@@ -33,6 +33,8 @@ pub enum SpeleoShape {
     Box = 1,
     /// It uses `at`, `to` and `radius`.
     Capsule = 2,
+    /// It has flat ends, and uses `at`, `to` and `radius`.
+    Cylinder = 3,
 }
 
 /// One change to the terrain, of at most 50,000 cubic metres. A wide, thin one is refused too if it
@@ -45,7 +47,7 @@ pub struct SpeleoEditDef {
     pub action: u32,
     /// A SpeleoShape. Default: SPHERE.
     pub shape: u32,
-    /// The brush's middle, or one end of a capsule's axis.
+    /// The brush's middle, or one end of a capsule's or a cylinder's axis.
     pub at: SpeleoVec3,
     /// The other end.
     pub to: SpeleoVec3,
@@ -87,6 +89,24 @@ unsafe impl Def for SpeleoEditDef {
     }
 }
 
+impl SpeleoEditDef {
+    fn brush(&self) -> Result<Brush, Failure> {
+        let (at, to, radius) = (self.at.into(), self.to.into(), self.radius);
+        let shapes =
+            [SpeleoShape::Sphere, SpeleoShape::Box, SpeleoShape::Capsule, SpeleoShape::Cylinder];
+        Ok(match choice(self.shape, &shapes, "shape")? {
+            SpeleoShape::Sphere => Brush::Sphere { center: at, radius },
+            SpeleoShape::Box => Brush::Box {
+                center: at,
+                half_extents: self.half_extents.into(),
+                rotation: self.rotation,
+            },
+            SpeleoShape::Capsule => Brush::Capsule { from: at, to, radius },
+            SpeleoShape::Cylinder => Brush::Cylinder { from: at, to, radius },
+        })
+    }
+}
+
 /// Fills a def. `size` is its `sizeof`. Any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn speleo_edit_def_defaults(
@@ -109,15 +129,7 @@ pub unsafe extern "C" fn speleo_edit(
     command(world, ticket, error, |handle| {
         // SAFETY: the header asks for a def whose `size` is true.
         let def = unsafe { def::read(def) }?;
-        let (center, radius, rotation) = (def.at.into(), def.radius, def.rotation);
-        let shapes = [SpeleoShape::Sphere, SpeleoShape::Box, SpeleoShape::Capsule];
-        let brush = match choice(def.shape, &shapes, "shape")? {
-            SpeleoShape::Sphere => Brush::Sphere { center, radius },
-            SpeleoShape::Box => {
-                Brush::Box { center, half_extents: def.half_extents.into(), rotation }
-            }
-            SpeleoShape::Capsule => Brush::Capsule { from: center, to: def.to.into(), radius },
-        };
+        let brush = def.brush()?;
         let mut edit =
             match choice(def.action, &[SpeleoAction::Carve, SpeleoAction::Fill], "action")? {
                 SpeleoAction::Carve => Edit::carve(brush),

@@ -15,6 +15,7 @@ pub struct Stroke {
     #[serde(rename = "box")]
     pub cuboid: Option<Cuboid>,
     pub capsule: Option<Capsule>,
+    pub cylinder: Option<Capsule>,
     pub material: Option<String>,
     pub strength: Option<f64>,
     pub power: Option<f64>,
@@ -46,19 +47,32 @@ pub struct Capsule {
 }
 
 impl Stroke {
+    fn brush(&self) -> anyhow::Result<Brush> {
+        let brushes = [
+            self.sphere
+                .as_ref()
+                .map(|&Sphere { center, radius }| Ok(Brush::Sphere { center, radius })),
+            self.cuboid.as_ref().map(|&Cuboid { center, half_extents, ref rotation }| {
+                let rotation = quaternion(rotation.as_deref().unwrap_or(&[0.0; 3]))?;
+                Ok(Brush::Box { center, half_extents, rotation })
+            }),
+            self.capsule
+                .as_ref()
+                .map(|&Capsule { from, to, radius }| Ok(Brush::Capsule { from, to, radius })),
+            self.cylinder
+                .as_ref()
+                .map(|&Capsule { from, to, radius }| Ok(Brush::Cylinder { from, to, radius })),
+        ];
+        let mut given = brushes.into_iter().flatten();
+        match (given.next(), given.next()) {
+            (Some(brush), None) => brush,
+            _ => bail!("an edit needs exactly one of `sphere`, `box`, `capsule` and `cylinder`"),
+        }
+    }
+
     /// `begin` is [`Edit::carve`] or [`Edit::fill`].
     pub fn to_edit(&self, begin: fn(Brush) -> Edit) -> anyhow::Result<Edit> {
-        let mut edit = begin(match (&self.sphere, &self.cuboid, &self.capsule) {
-            (&Some(Sphere { center, radius }), None, None) => Brush::Sphere { center, radius },
-            (None, Some(Cuboid { center, half_extents, rotation }), None) => {
-                let rotation = quaternion(rotation.as_deref().unwrap_or(&[0.0; 3]))?;
-                Brush::Box { center: *center, half_extents: *half_extents, rotation }
-            }
-            (None, None, &Some(Capsule { from, to, radius })) => {
-                Brush::Capsule { from, to, radius }
-            }
-            _ => bail!("an edit needs exactly one of `sphere`, `box` and `capsule`"),
-        });
+        let mut edit = begin(self.brush()?);
         edit.material = self.material.as_deref().map(Into::into);
         (edit.strength, edit.power, edit.loosen) =
             (self.strength.unwrap_or(1.0), self.power, self.loosen);

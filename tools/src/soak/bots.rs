@@ -203,6 +203,13 @@ impl Bots {
                 stroke.capsule =
                     Some(Capsule { from: eye.into(), to: center, radius: radius / 2.0 })
             }
+            2 => {
+                stroke.cylinder = Some(Capsule {
+                    from: center,
+                    to: (DVec3::from(center) + aim / 6.0).into(),
+                    radius,
+                })
+            }
             _ => stroke.sphere = Some(Sphere { center, radius }),
         }
         if chance(16) {

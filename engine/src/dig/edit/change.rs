@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::Edit;
-use super::brush::BAND;
 use super::first::FirstStroke;
 use super::hardness::Hardness;
 use super::removal::BrickPoints;
 use super::solid::{READ_BAND, Solid};
 use super::stroke::Stroke;
 use crate::lattice::grid::VoxelBox;
+use crate::world::brush::BAND;
 use crate::world::edits::{Action, BRICK_EDGE};
 use crate::world::snapshot::Snapshot;
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::brush::BAND;
 use super::hardness::{Hardness, border_of_count};
 use super::solid::Solid;
 use super::workspace::Workspace;
 use super::{Edit, STRENGTH_STEPS};
 use crate::lattice::grid::{REACH, STEPS_PER_METRE, Scale, VoxelBox};
 use crate::lattice::simd::kernel;
+use crate::world::brush::BAND;
 use crate::world::edits::{Action, BRICK_EDGE, BRICK_POINTS, Brick, BrickRocks, Mask};
 use crate::world::snapshot::Snapshot;
 

@@ -6,7 +6,6 @@
 //! A [`Change`] is made in parts, each of which reads only the world before it. So any number of
 //! threads can share it, with the same result.
 
-mod brush;
 mod change;
 mod coats;
 mod first;
@@ -23,7 +22,6 @@ mod tool;
 mod workspace;
 mod yields;
 
-pub use brush::Brush;
 pub(crate) use change::{Change, Rules};
 pub(crate) use part::Patch;
 pub(crate) use removal::BrickPoints;

@@ -1,9 +1,9 @@
 //! What an edit may touch, known before it is made.
 
 use super::Edit;
-use super::brush::BAND;
 use super::solid::Solid;
 use crate::lattice::grid::{Scale, TileBox};
+use crate::world::brush::BAND;
 use crate::world::edits::Footprint;
 
 impl Edit {
@@ -17,6 +17,6 @@ impl Edit {
     /// About as many lattice points as it works on.
     #[doc(hidden)]
     pub fn points(&self, scale: Scale) -> f64 {
-        self.brush.points(scale)
+        self.brush.points(scale, 0.0)
     }
 }

@@ -4,12 +4,11 @@ use std::array::from_fn;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x32, i32x16};
-use glam::{DMat3, DQuat, DVec3, IVec3};
+use glam::{DMat3, DQuat, DVec2, DVec3, IVec3};
 
-use super::Brush;
-use super::brush::BAND;
 use crate::lattice::grid::{REACH, STEPS_PER_METRE, Scale, VoxelBox};
 use crate::lattice::simd::{ROUNDER, Sheet, clamp, load, splat};
+use crate::world::brush::{BAND, Brush};
 use crate::world::edits::{Action, BRICK_POINTS, RUN};
 
 /// An edit reads the field this many voxels outside its brush: two more than it shapes.
@@ -32,6 +31,12 @@ pub(super) enum Solid {
         to_local: DMat3,
         half_extents: DVec3,
     },
+    Cylinder {
+        center: DVec3,
+        axis: DVec3,
+        half_length: f64,
+        radius: f64,
+    },
 }
 
 impl Solid {
@@ -51,6 +56,12 @@ impl Solid {
                     .transpose(),
                 half_extents: half_extents.into(),
             },
+            Brush::Cylinder { from, to, radius } => {
+                let (from, to) = (DVec3::from(from), DVec3::from(to));
+                let (axis, half_length) =
+                    ((to - from).normalize_or_zero(), from.distance(to) / 2.0);
+                Self::Cylinder { center: from.midpoint(to), axis, half_length, radius }
+            }
         }
     }
 
@@ -66,23 +77,34 @@ impl Solid {
                 let outside = (to_local * (point - center)).abs() - half_extents;
                 -outside.max(DVec3::ZERO).length() - outside.max_element().min(0.0)
             }
+            Self::Cylinder { center, axis, half_length, radius } => {
+                let along = (point - center).dot(axis);
+                let across = (point - center).distance(axis * along);
+                let outside = DVec2::new(across - radius, along.abs() - half_length);
+                -outside.max(DVec2::ZERO).length() - outside.max_element().min(0.0)
+            }
         }
     }
 
     /// Grown until the lattice can show it wherever it lies: a ball or a rod to a radius of a voxel,
-    /// and a box until a slab of it holds an unbroken sheet of lattice points.
+    /// and a box or a disc until a slab of it holds an unbroken sheet of lattice points.
     pub fn widened(self, action: Action, scale: Scale) -> Self {
         /// So that a carve at the surface always moves that, and no pick sticks.
         const BITE: f64 = 1.25;
         let voxel = scale.voxel_size();
+        let least_share = if action == Action::Carve { BITE / 2.0 } else { 0.5 };
         match self {
             Self::Capsule { from, axis, length, radius } => {
                 Self::Capsule { from, axis, length, radius: radius.max(voxel) }
             }
             Self::Box { center, to_local, half_extents } => {
                 let cell_widths = to_local.abs() * DVec3::splat(voxel);
-                let least = cell_widths * if action == Action::Carve { BITE / 2.0 } else { 0.5 };
+                let least = cell_widths * least_share;
                 Self::Box { center, to_local, half_extents: half_extents.max(least) }
+            }
+            Self::Cylinder { center, axis, half_length, radius } => {
+                let half_length = half_length.max(axis.abs().element_sum() * voxel * least_share);
+                Self::Cylinder { center, axis, half_length, radius: radius.max(voxel) }
             }
         }
     }
@@ -96,6 +118,11 @@ impl Solid {
             }
             Self::Box { center, to_local, half_extents } => {
                 let reach = to_local.transpose().abs() * half_extents;
+                (center - reach, center + reach)
+            }
+            Self::Cylinder { center, axis, half_length, radius } => {
+                let rim = (1.0 - axis * axis).max(DVec3::ZERO).map(f64::sqrt) * radius;
+                let reach = axis.abs() * half_length + rim;
                 (center - reach, center + reach)
             }
         };
@@ -161,6 +188,28 @@ impl Solid {
                         let inside = x.max(y).max(z).min(0.0);
                         let [x, y, z] = [x.max(0.0), y.max(0.0), z.max(0.0)];
                         -(x * x + y * y + z * z).sqrt() - inside
+                    },
+                )
+            }
+            Self::Cylinder { center, axis, half_length, radius } => {
+                let passed = (start - center).dot(axis);
+                let (offset, axis) = ((start - center - axis * passed).as_vec3(), axis.as_vec3());
+                let (over, under) = ((passed - half_length) as f32, (-passed - half_length) as f32);
+                each_point(
+                    simd,
+                    scale,
+                    depths,
+                    #[inline(always)]
+                    |[x, y, z]| {
+                        let along = x * axis.x + y * axis.y + z * axis.z;
+                        let [x, y, z] = [x + offset.x, y + offset.y, z + offset.z];
+                        let [x, y, z] =
+                            [x - along * axis.x, y - along * axis.y, z - along * axis.z];
+                        let side = (x * x + y * y + z * z).sqrt() - radius as f32;
+                        let end = (along + over).max(-along + under);
+                        let inside = side.max(end).min(0.0);
+                        let (side, end) = (side.max(0.0), end.max(0.0));
+                        -(side * side + end * end).sqrt() - inside
                     },
                 )
             }

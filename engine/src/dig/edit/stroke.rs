@@ -4,12 +4,12 @@ use fearless_simd::i16x32;
 use fearless_simd::prelude::*;
 use glam::IVec3;
 
-use super::brush::BAND;
 use super::hardness::{Caps, Hardness};
 use super::solid::{READ_BAND, Solid};
 use super::workspace::{Notes, Workspace};
 use super::{Edit, STRENGTH_STEPS};
 use crate::lattice::simd::kernel;
+use crate::world::brush::BAND;
 use crate::world::edits::{Action, Brick, Mask, RUN, RockMasks};
 use crate::world::open::OpenBrick;
 use crate::world::snapshot::Snapshot;

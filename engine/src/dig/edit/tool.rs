@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use super::Brush;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::Scale;
 use crate::schema::Length;
+use crate::world::brush::Brush;
 use crate::world::edits::Action;
 
 /// The widest piece that a carve can cut loose, in metres.
@@ -92,7 +92,7 @@ impl Edit {
     /// Only a new edit is held to this. Stored records may be from before the limit, and must replay.
     #[doc(hidden)]
     pub fn check_new(&self, scale: Scale) -> Result<(), InputError> {
-        self.brush.check_points(scale)
+        self.brush.check_points(scale, 0.0)
     }
 
     /// The edit as it is applied and recorded, with its lengths in whole micrometres.

@@ -16,7 +16,7 @@ const MAX_PADDED_VOLUME: f64 = 1_000_000.0;
 /// The smallest size of a brush, in metres.
 const MIN_SIZE: f64 = 1e-6;
 /// An edit also shapes the field this many voxels outside its brush, where normals read it.
-pub(super) const BAND: f64 = 3.0;
+pub(crate) const BAND: f64 = 3.0;
 /// The most lattice points that a new edit may touch. A ball or a cube of [`MAX_VOLUME`] is within it
 /// at the finest voxels.
 const MAX_POINTS: f64 = (1 << 25) as f64;
@@ -50,6 +50,15 @@ pub enum Brush {
         /// Its radius.
         radius: f64,
     },
+    /// A rod with flat ends.
+    Cylinder {
+        /// The middle of one end.
+        from: [f64; 3],
+        /// That of the other, which must be elsewhere.
+        to: [f64; 3],
+        /// Its radius.
+        radius: f64,
+    },
 }
 
 impl Brush {
@@ -66,7 +75,9 @@ impl Brush {
     /// Its radius, or its greatest half-extent.
     pub(crate) fn radius(&self) -> f64 {
         match *self {
-            Self::Sphere { radius, .. } | Self::Capsule { radius, .. } => radius,
+            Self::Sphere { radius, .. }
+            | Self::Capsule { radius, .. }
+            | Self::Cylinder { radius, .. } => radius,
             Self::Box { half_extents, .. } => DVec3::from(half_extents).max_element(),
         }
     }
@@ -82,29 +93,42 @@ impl Brush {
             Self::Capsule { from, to, radius } => {
                 capsule(radius + padding, DVec3::from(from).distance(to.into()))
             }
+            Self::Cylinder { from, to, radius } => {
+                let length = DVec3::from(from).distance(to.into()) + 2.0 * padding;
+                PI * (radius + padding) * (radius + padding) * length
+            }
         }
     }
 
-    /// The lattice points that it touches, wherever it lies.
-    pub(super) fn points(&self, scale: Scale) -> f64 {
+    /// The lattice points that it touches, wherever it lies, with its wall moved out by `bulge` metres.
+    pub(crate) fn points(&self, scale: Scale, bulge: f64) -> f64 {
         // Points are worked on in whole bricks, which stick out by half their edge on average.
-        let margin = (BAND + f64::from(BRICK_EDGE) / 2.0) * scale.voxel_size();
+        let margin = (BAND + f64::from(BRICK_EDGE) / 2.0) * scale.voxel_size() + bulge;
         (self.padded_volume(margin) / DVec3::splat(scale.voxel_size()).element_product()).round()
     }
 
-    pub(super) fn check_points(&self, scale: Scale) -> Result<(), InputError> {
+    pub(crate) fn check_points(&self, scale: Scale, bulge: f64) -> Result<(), InputError> {
         let what = "the number of lattice points in and within 7 voxels of an edit's brush";
-        InputError::check(what, self.points(scale), 0.0, MAX_POINTS)
+        InputError::check(what, self.points(scale, bulge), 0.0, MAX_POINTS)
     }
 
     /// Checks it, and rounds its lengths to micrometres.
-    pub(super) fn rounded(&self) -> Result<Self, InputError> {
+    pub(crate) fn rounded(&self) -> Result<Self, InputError> {
+        let rounded = self.rounded_at_any_size()?;
+        InputError::check("an edit's volume in cubic metres", rounded.volume(), 0.0, MAX_VOLUME)?;
+        let what = "an edit's volume in cubic metres, with a metre added all round,";
+        InputError::check(what, rounded.padded_volume(1.0), 0.0, MAX_PADDED_VOLUME)?;
+        Ok(rounded)
+    }
+
+    /// The same with no limit on its volume.
+    pub(crate) fn rounded_at_any_size(&self) -> Result<Self, InputError> {
         let round = |metres: f64| Length::from_metres(metres).metres();
         let point = |what, at: [f64; 3]| check_position(what, at).map(|_| at.map(round));
         let size = |what, size: f64| {
             InputError::check(what, size, MIN_SIZE, MAX_COORDINATE).map(|()| round(size))
         };
-        let rounded = match *self {
+        Ok(match *self {
             Self::Sphere { center, radius } => Self::Sphere {
                 center: point("a coordinate of the center", center)?,
                 radius: size("the radius", radius)?,
@@ -121,10 +145,14 @@ impl Brush {
                 to: point("a coordinate of `to`", to)?,
                 radius: size("the radius", radius)?,
             },
-        };
-        InputError::check("an edit's volume in cubic metres", rounded.volume(), 0.0, MAX_VOLUME)?;
-        let what = "an edit's volume in cubic metres, with a metre added all round,";
-        InputError::check(what, rounded.padded_volume(1.0), 0.0, MAX_PADDED_VOLUME)?;
-        Ok(rounded)
+            Self::Cylinder { from, to, radius } => {
+                let from = point("a coordinate of `from`", from)?;
+                let to = point("a coordinate of `to`", to)?;
+                // In whole micrometres, so that the least length passes wherever it lies.
+                let length = round(DVec3::from(from).distance(to.into()));
+                size("the distance from a cylinder's `from` to its `to`", length)?;
+                Self::Cylinder { from, to, radius: size("the radius", radius)? }
+            }
+        })
     }
 }
