@@ -120,19 +120,25 @@ impl Terrain for ShaftTerrain {
 
     /// In a connector, clear of the well that it leaves.
     fn footing(&self, near: DVec3) -> DVec3 {
-        let line = self.graph.line_home(self.graph.nearest(near));
+        let line = self.graph.line_home(self.graph.nearest(near), |node| self.graph.links(node)[0]);
         self.bend.place(line[0].floor.midpoint(line.get(1).unwrap_or(&line[0]).floor))
     }
 
     fn rooms(&self, bounds: [DVec3; 2]) -> Option<Box<dyn Iterator<Item = PlannedRoom> + '_>> {
         Some(Box::new(self.graph.rooms(&self.bend, bounds, |node| {
-            self.graph.links(node).map(|other| other.map(|other| vec![node.floor, other.floor]))
+            self.graph
+                .links(node)
+                .map(|other| other.map(|other| (other, vec![node.floor, other.floor])))
         })))
     }
 
     fn way_home(&self, near: DVec3) -> Vec<DVec3> {
-        let mut floors: Vec<_> =
-            self.graph.line_home(self.graph.nearest(near)).iter().map(|node| node.floor).collect();
+        let mut floors: Vec<_> = self
+            .graph
+            .line_home(self.graph.nearest(near), |node| self.graph.links(node)[0])
+            .iter()
+            .map(|node| node.floor)
+            .collect();
         floors[0] = floors[0].midpoint(*floors.get(1).unwrap_or(&floors[0]));
         subdivide(&floors, 2.0).into_iter().map(|floor| self.bend.place(floor)).collect()
     }

@@ -77,11 +77,11 @@ impl Graph {
         (point.xy() / self.spacing).floor().as_ivec2().extend(layer.clamp(0, self.layers - 1))
     }
 
-    /// The nodes from this one to the hub, as far as tree links lead there in a few steps.
-    pub fn line_home(&self, node: Node) -> Vec<Node> {
-        let next = |node: &Node| {
-            (node.cell != HUB && self.keys.flow_to_origin).then(|| self.links(node)[0])?
-        };
+    /// The nodes from this one to the hub, as far as tree links lead there in a few steps. `link` gives
+    /// the other end of a node's.
+    pub fn line_home(&self, node: Node, mut link: impl FnMut(&Node) -> Option<Node>) -> Vec<Node> {
+        let next =
+            |node: &Node| (node.cell != HUB && self.keys.flow_to_origin).then(|| link(node))?;
         std::iter::successors(Some(node), next).take(32).collect()
     }
 
@@ -112,10 +112,26 @@ impl Graph {
         own.map(|node| (*node, self.links_among(node, &all))).collect()
     }
 
+    /// The cells of the other nodes to which a node's tree link could go, the best last.
+    pub fn spare_ends(&self, cell: IVec3, first: IVec3) -> Vec<IVec3> {
+        let node = self.link_end(cell);
+        let is_spare = |other: &Node| {
+            let is_short = other.floor.distance(node.floor) <= self.longest_link();
+            other.cell != first && is_short && self.rank(other) < self.rank(&node)
+        };
+        let mut spares: Vec<_> = self.around(cell, SEARCH).filter(is_spare).collect();
+        spares.sort_by(|a, b| self.cost(&node, b).total_cmp(&self.cost(&node, a)));
+        spares.into_iter().map(|spare| spare.cell).collect()
+    }
+
+    fn longest_link(&self) -> f64 {
+        self.keys.tunnel_max_length.metres().min(3.0 * self.spacing)
+    }
+
     fn links_among(&self, node: &Node, others: &[Node]) -> [Option<Node>; 2] {
         let is_spoke = self.spokes.contains(&node.cell);
         let hub = self.spokes.is_empty().then_some(&self.hub);
-        let longest = self.keys.tunnel_max_length.metres().min(3.0 * self.spacing);
+        let longest = self.longest_link();
         let search = VoxelBox { min: node.cell - SEARCH, max: node.cell + SEARCH };
         let nearest = |is_allowed: &dyn Fn(&Node) -> bool| {
             let near = others.iter().filter(|other| search.contains(other.cell)).chain(hub);

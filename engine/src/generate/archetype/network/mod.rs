@@ -122,7 +122,7 @@ impl NetworkTerrain {
         let Some(node) = self.graph.node(cell) else { return };
         self.add_room(&node, sets);
         let [air, _, beds, cores, range, ..] = sets else { return };
-        for corridor in self.tree().corridors(&node).into_iter().flatten() {
+        for (_, corridor) in self.tree().corridors(&node).into_iter().flatten() {
             corridor.add_to(&self.hazards, [air, beds, cores]);
             self.worms.iter().for_each(|worms| worms.add_range(corridor.outline(), 0.0, range));
         }
@@ -183,8 +183,12 @@ impl Terrain for NetworkTerrain {
     }
 
     fn prepare_way_home(&self, near: DVec3) -> bool {
-        let nodes = self.graph.line_home(self.graph.nearest(near));
-        nodes.iter().any(|node| self.tree().prepare(sector_of(node)))
+        let mut has_worked = false;
+        self.graph.line_home(self.graph.nearest(near), |node| {
+            has_worked = self.tree().prepare(sector_of(node));
+            if has_worked { None } else { self.tree().parent(node) }
+        });
+        has_worked
     }
 
     fn overlaid(&self, region: &Region, overlay: Overlay) -> Box<dyn Patch> {
@@ -199,16 +203,16 @@ impl Terrain for NetworkTerrain {
         Some(Box::new(self.graph.rooms(&self.bend, bounds, |node| {
             self.tree()
                 .corridors(node)
-                .map(|corridor| corridor.map(|corridor| corridor.floors_from(node.floor)))
+                .map(|link| link.map(|(other, corridor)| (other, corridor.floors_from(node.floor))))
         })))
     }
 
     fn way_home(&self, near: DVec3) -> Vec<DVec3> {
-        let nodes = self.graph.line_home(self.graph.nearest(near));
+        let nodes = self.graph.line_home(self.graph.nearest(near), |node| self.tree().parent(node));
         let links = nodes
             .iter()
             .filter_map(|node| {
-                Some(self.tree().corridors(node)[0].as_ref()?.floors_from(node.floor))
+                Some(self.tree().corridors(node)[0].as_ref()?.1.floors_from(node.floor))
             })
             .flatten();
         subdivide(&links.collect::<Vec<_>>(), 2.0)

@@ -8,12 +8,12 @@ use crate::generate::terrain::PlannedRoom;
 use crate::lattice::grid::VoxelBox;
 
 impl Graph {
-    /// Those whose floors may be in a box. `courses` gives the floors along a node's link and its loop.
+    /// Those whose floors may be in a box. `courses` gives the other end of, and the floors along, a node's link and its loop.
     pub(in crate::generate::archetype) fn rooms(
         &self,
         bend: &Bend,
         [min, max]: [DVec3; 2],
-        courses: impl Fn(&Node) -> [Option<Vec<DVec3>>; 2],
+        courses: impl Fn(&Node) -> [Option<(Node, Vec<DVec3>)>; 2],
     ) -> impl Iterator<Item = PlannedRoom> {
         let (min, max) = (min - bend.limits(), max + bend.limits());
         let cells = VoxelBox {
@@ -25,15 +25,12 @@ impl Graph {
         nodes
             .filter(move |(node, _)| node.floor.cmpge(min).all() && node.floor.cmple(max).all())
             .map(move |(node, has_links)| {
-                let link = |(other, floors): (Option<Node>, Option<Vec<DVec3>>)| {
-                    Some((
-                        other?.dice.of("id").bits(),
-                        floors?.windows(2).map(|ends| ends[0].distance(ends[1])).sum(),
-                    ))
+                let link = |(other, floors): (Node, Vec<DVec3>)| {
+                    let length = floors.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+                    (other.dice.of("id").bits(), length)
                 };
-                let links = has_links.then(|| {
-                    self.links(&node).into_iter().zip(courses(&node)).filter_map(link).collect()
-                });
+                let links =
+                    has_links.then(|| courses(&node).into_iter().flatten().map(link).collect());
                 PlannedRoom {
                     id: node.dice.of("id").bits(),
                     floor: bend.place(node.floor),

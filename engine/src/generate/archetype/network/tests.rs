@@ -1,13 +1,13 @@
 use glam::DVec3;
 
 use crate::generate::op::{Op, OpEntry};
-use crate::generate::spec::{Spec, StratumDef, WorldDef};
+use crate::generate::spec::{Archetype, Network, Spec, StratumDef, WorldDef};
 use crate::schema::reflect::Choice;
 use crate::{InstructionSet, Snapshot, Verdict};
 
-/// The ways from 64 places to the hub that cannot be walked, by where they stop.
-fn broken_ways(def: &WorldDef) -> Vec<(u64, [f64; 3])> {
-    let ways = (0..8).flat_map(|seed| {
+/// The ways from eight places on each seed to the hub that cannot be walked, by where they stop.
+fn broken_ways(def: &WorldDef, seeds: impl IntoIterator<Item = u64>) -> Vec<(u64, [f64; 3])> {
+    let ways = seeds.into_iter().flat_map(|seed| {
         let snapshot = Snapshot::new(
             Spec::new(WorldDef { seed, ..def.clone() }).unwrap(),
             InstructionSet::best(),
@@ -31,7 +31,7 @@ fn broken_ways(def: &WorldDef) -> Vec<(u64, [f64; 3])> {
 fn tree_links_are_walkable_whatever_the_ops_and_disturbances() {
     let mut def = WorldDef::default();
     def.strata.push(StratumDef { name: "caves".to_owned(), ..StratumDef::default() });
-    let plain = broken_ways(&def);
+    let plain = broken_ways(&def, 0..8);
 
     for &name in Op::NAMES {
         def.ops.entry(name.to_owned()).or_default().choose(name);
@@ -45,5 +45,21 @@ fn tree_links_are_walkable_whatever_the_ops_and_disturbances() {
     let disturbances = &mut def.strata[0].disturbances;
     (disturbances.chasm.density, disturbances.bridge.density, disturbances.ridge.density) =
         (0.5, 0.5, 0.5);
-    assert_eq!((plain, broken_ways(&def)), (vec![], vec![]));
+    assert_eq!((plain, broken_ways(&def, 0..8)), (vec![], vec![]));
+}
+
+#[test]
+fn a_link_whose_courses_all_cross_another_goes_to_another_room() {
+    let broken = [false, true].map(|tunnel_reroute| {
+        let mut def = WorldDef::default();
+        let archetype =
+            Archetype::TunnelNetwork(Network { tunnel_reroute, ..Network::default() }.into());
+        def.strata.push(StratumDef {
+            name: "caves".to_owned(),
+            archetype,
+            ..StratumDef::default()
+        });
+        broken_ways(&def, [30, 38, 43]).len()
+    });
+    assert_eq!(broken, [4, 0]);
 }

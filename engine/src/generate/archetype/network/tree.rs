@@ -1,6 +1,7 @@
 //! Keeps tree links out of each other's way.
 //!
-//! Each link takes the first of its courses that clashes with the fewest links settled before it.
+//! Each link takes the first of its courses that clashes with the fewest links settled before it. With
+//! `tunnel_reroute`, one whose courses all clash tries those to other nodes.
 //! Sectors are coloured like a chequerboard and settle in the order of their colours, so a link
 //! never depends on the order in which sectors are asked for.
 //!
@@ -24,6 +25,7 @@ const SPINE_CLEARANCE: f64 = 6.5;
 
 /// The pairs of courses that one sector may compare, and the pairs that making a course counts as.
 /// Only a network too crowded to untangle runs out, and its later links take their first course.
+/// `tunnel_reroute` doubles it.
 const MAX_EFFORT: usize = 1200;
 const COURSE_EFFORT: usize = 3;
 /// The effort of one call of [`Tree::prepare`].
@@ -69,6 +71,8 @@ struct Draft {
     settled: Vec<Link>,
     /// Of the next: the courses begun, the one being compared, and the best.
     tried: usize,
+    /// The other cells that it may yet try to reach, the next one last. `None` until it needs one.
+    spare_ends: Option<Vec<IVec3>>,
     trial: Option<Course>,
     best: Option<Course>,
     effort: usize,
@@ -101,21 +105,31 @@ impl Sector {
 }
 
 impl<'a> Tree<'a> {
-    /// The corridors of a node's link and of its loop.
-    pub fn corridors(&self, node: &Node) -> [Option<Corridor<'a>>; 2] {
-        let (index, graph) = (sector_of(node), self.graph);
+    /// The corridors of a node's link and of its loop, each after the node at its other end.
+    pub fn corridors(&self, node: &Node) -> [Option<(Node, Corridor<'a>)>; 2] {
+        let (Some(Link { ends, detour, .. }), graph) = (self.link(node), self.graph) else {
+            return [None, None];
+        };
+        let (to, loop_to) =
+            (graph.link_end(ends.to), ends.loop_to.map(|cell| graph.link_end(cell)));
+        [
+            Some((to, Corridor::tree_link(graph, &[*node, to], detour))),
+            loop_to.map(|to| (to, Corridor::loop_link(graph, &[*node, to]))),
+        ]
+    }
+
+    /// The other end of a node's link.
+    pub fn parent(&self, node: &Node) -> Option<Node> {
+        self.link(node).map(|link| self.graph.link_end(link.ends.to))
+    }
+
+    fn link(&self, node: &Node) -> Option<Link> {
+        let index = sector_of(node);
         let sector = self.sector(index);
         while !sector.is_settled() {
             self.advance(index, &sector);
         }
-        let Some(link) = sector.links().iter().find(|link| link.ends.from == node.cell) else {
-            return [None, None];
-        };
-        let toward = |cell: IVec3| [*node, graph.link_end(cell)];
-        [
-            Some(Corridor::tree_link(graph, &toward(link.ends.to), link.detour)),
-            link.ends.loop_to.map(|cell| Corridor::loop_link(graph, &toward(cell))),
-        ]
+        sector.links().iter().find(|link| link.ends.from == node.cell).copied()
     }
 
     /// Works on a sector, or else on one that it waits for. Returns false if it was settled already.
@@ -183,9 +197,10 @@ impl<'a> Tree<'a> {
             settled: Vec::with_capacity(waiting.len()),
             waiting,
             tried: 0,
+            spare_ends: None,
             trial: None,
             best: None,
-            effort: MAX_EFFORT,
+            effort: MAX_EFFORT << usize::from(self.graph.keys.tunnel_reroute),
         }
     }
 
@@ -204,7 +219,17 @@ impl<'a> Tree<'a> {
             }
             return 0;
         }
-        if fewest_clashes > 0 && draft.tried < DETOURS && draft.effort > 0 {
+        let goes_on = fewest_clashes > 0 && draft.effort > 0;
+        if goes_on && draft.tried == DETOURS && self.graph.keys.tunnel_reroute {
+            let spares =
+                draft.spare_ends.get_or_insert_with(|| self.graph.spare_ends(ends.from, ends.to));
+            if let Some((to, next)) = spares.pop().zip(draft.waiting.last_mut()) {
+                *next = Ends { to, loop_to: ends.loop_to.filter(|&cell| cell != to), ..ends };
+                draft.tried = 0;
+                return COURSE_EFFORT;
+            }
+        }
+        if goes_on && draft.tried < DETOURS {
             let mut trial = self.course(ends, draft.tried);
             let settled = draft.earlier.iter().map(|sector| sector.links());
             let near = (settled.chain([&*draft.settled]).flatten())
@@ -222,7 +247,7 @@ impl<'a> Tree<'a> {
             self.memo.walkways.get((self.slot, ends.from), keep);
             draft.settled.push(best.link);
             draft.waiting.pop();
-            draft.tried = 0;
+            (draft.tried, draft.spare_ends) = (0, None);
         }
         COURSE_EFFORT
     }

@@ -50,6 +50,9 @@ table! {
         tunnel_horizontal_bias: f64 = 0.5, in 0..=1;
         /// Links each room toward the hub. Otherwise it links to its nearest, and may be cut off.
         flow_to_origin: bool = true;
+        /// Links a room to another that is nearer the hub, if every course to the nearest one would spoil
+        /// another link or be spoiled by it.
+        tunnel_reroute: bool = false, since 2;
         /// Gives corridors a flat floor.
         tunnel_floor: bool = true;
         /// Lets a steep loop descend by ledges.
