@@ -32,6 +32,7 @@ mod seams;
 mod seeking;
 mod sight;
 mod simplifying;
+mod stand_ins;
 mod streaming;
 mod sweeps;
 mod terrain;

@@ -10,7 +10,7 @@ use super::paint::{paint, paint_fills};
 use super::part::{SeamCrossing, SeamPart};
 use super::seam::Seam;
 use super::sweep::Sweep;
-use super::{Mesh, MeshPool, Vertex};
+use super::{Mesh, MeshPool, Surface, Vertex};
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
 use crate::lattice::grid::{TILE_CELLS, TileCoord};
@@ -147,6 +147,22 @@ impl Mesher {
             self.spare_vertices = body.vertices;
         }
         (mesh, remainder)
+    }
+
+    /// Adds the corners of [`stand_ins`](super::stand_ins) to a mesh that has none.
+    pub fn with_stand_ins(
+        &self,
+        snapshot: &Snapshot,
+        tile: TileCoord,
+        mesh: Option<Mesh>,
+        corners: &[Vertex],
+    ) -> Option<Mesh> {
+        if corners.is_empty() {
+            return mesh;
+        }
+        let surface = mesh.as_ref().map_or(Surface::default(), Mesh::surface);
+        let place = (tile, snapshot.scale().tile_origin(tile));
+        Some(Mesh::of_parts(place, surface, corners, self.pool.as_ref()))
     }
 
     /// Writes the triangles of the cells that no seam splits, and counts their indices.

@@ -14,6 +14,7 @@ mod plain;
 mod pool;
 mod seam;
 mod seams;
+mod stand_ins;
 mod stencil;
 mod sweep;
 mod table;
@@ -31,6 +32,8 @@ pub(crate) use plain::PlainVertices;
 use pool::Buffer;
 pub use pool::MeshPool;
 pub use seams::Seams;
+pub(crate) use stand_ins::stand_ins;
+use stand_ins::{BOX_CORNERS, BOX_INDICES};
 pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;
 pub(crate) use vertex::crossing_share;
@@ -50,9 +53,20 @@ pub struct Mesh {
     words: usize,
     /// Where the sky starts in `indices`.
     sky: usize,
+    /// The boxes that stand in for thin fills. Their vertices come last, and their indices first.
+    boxes: usize,
     bounds: [[f32; 3]; 2],
     /// Found when it is first asked for.
     hash: OnceLock<u64>,
+}
+
+/// The triangles that follow the field.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Surface<'a> {
+    pub vertices: &'a [Vertex],
+    pub indices: &'a [u32],
+    /// Where the sky starts in `indices`.
+    pub sky: usize,
 }
 
 impl PartialEq for Mesh {
@@ -83,16 +97,67 @@ impl Mesh {
             paint::sort_sky(indices, &body.sky)
         };
         let bounds = Vertex::bounds(&body.vertices);
-        Some(Self { tile, origin, buffer, vertex_words, words, sky, bounds, hash: OnceLock::new() })
+        Some(Self {
+            tile,
+            origin,
+            buffer,
+            vertex_words,
+            words,
+            sky,
+            boxes: 0,
+            bounds,
+            hash: OnceLock::new(),
+        })
     }
 
-    /// Another mesh of the same tile, in the same kind of memory. `sky` is where that starts in `indices`.
-    pub(crate) fn with_content(&self, vertices: &[Vertex], indices: &[u32], sky: usize) -> Self {
-        let (tile, origin, bounds) = (self.tile, self.origin, Vertex::bounds(vertices));
-        let vertices: &[u32] = bytemuck::cast_slice(vertices);
-        let (vertex_words, words) = (vertices.len(), vertices.len() + indices.len());
-        let buffer = MeshPool::joined(self.buffer.pool().as_ref(), &[vertices, indices]);
-        Self { tile, origin, buffer, vertex_words, words, sky, bounds, hash: OnceLock::new() }
+    /// A surface, and the corners of [`stand_ins`]. There must be a triangle.
+    fn of_parts(
+        (tile, origin): (TileCoord, [f64; 3]),
+        surface: Surface,
+        corners: &[Vertex],
+        pool: Option<&Arc<MeshPool>>,
+    ) -> Self {
+        let firsts = (surface.vertices.len() as u32..).step_by(BOX_CORNERS);
+        let boxes = corners.len() / BOX_CORNERS;
+        let sides: Vec<_> =
+            firsts.take(boxes).flat_map(|first| BOX_INDICES.map(|corner| first + corner)).collect();
+        let [vertices, corners] = [surface.vertices, corners].map(bytemuck::cast_slice);
+        let vertex_words = vertices.len() + corners.len();
+        let buffer = MeshPool::joined(pool, &[vertices, corners, &sides, surface.indices]);
+        let bounds = Vertex::bounds(bytemuck::cast_slice(&buffer.words()[..vertex_words]));
+        let (words, sky) =
+            (vertex_words + sides.len() + surface.indices.len(), sides.len() + surface.sky);
+        Self {
+            tile,
+            origin,
+            buffer,
+            vertex_words,
+            words,
+            sky,
+            boxes,
+            bounds,
+            hash: OnceLock::new(),
+        }
+    }
+
+    /// The same with another surface, in the same kind of memory.
+    pub(crate) fn with_surface(&self, surface: Surface) -> Self {
+        let pool = self.buffer.pool();
+        Self::of_parts((self.tile, self.origin), surface, self.stand_ins(), pool.as_ref())
+    }
+
+    /// All but its stand-ins.
+    pub(crate) fn surface(&self) -> Surface<'_> {
+        let (vertices, sides) = (self.vertices(), self.boxes * BOX_INDICES.len());
+        Surface {
+            vertices: &vertices[..vertices.len() - self.boxes * BOX_CORNERS],
+            indices: &self.indices()[sides..],
+            sky: self.sky - sides,
+        }
+    }
+
+    pub(crate) fn stand_ins(&self) -> &[Vertex] {
+        &self.vertices()[self.surface().vertices.len()..]
     }
 
     /// Its tile.

@@ -16,8 +16,8 @@ impl PlainVertices {
         let is_in_face =
             |vertex: &&Vertex| vertex.position.iter().any(|&at| at == 0.0 || at == side);
         let in_faces: Option<Vec<Vertex>> = (plain.tile.level == 0)
-            .then(|| plain.vertices().iter().filter(is_in_face).copied().collect());
-        let words = bytemuck::cast_slice(in_faces.as_deref().unwrap_or(plain.vertices()));
+            .then(|| plain.surface().vertices.iter().filter(is_in_face).copied().collect());
+        let words = bytemuck::cast_slice(in_faces.as_deref().unwrap_or(plain.surface().vertices));
         Self {
             buffer: MeshPool::joined(plain.buffer.pool().as_ref(), &[words]),
             words: words.len(),

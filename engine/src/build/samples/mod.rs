@@ -44,6 +44,8 @@ type BlockSet = [[u16; BLOCKS]; BLOCKS];
 pub(crate) struct Samples {
     /// Cells along each axis: a tile's, or none.
     pub cells: IVec3,
+    /// The sign that they share, if [`classify`](Self::classify) found no surface.
+    pub is_all_rock: bool,
     blocks: IVec3,
     /// Voxels between samples.
     step: i32,
@@ -76,6 +78,7 @@ impl Default for Samples {
     fn default() -> Self {
         let (solid, valued, queue, given) = Default::default();
         Self {
+            is_all_rock: false,
             cells: IVec3::ZERO,
             blocks: IVec3::ZERO,
             step: 1,
@@ -113,7 +116,7 @@ impl Samples {
             may_have_air |= live & !proof.rock != 0;
         }
         if !(may_have_rock && may_have_air) {
-            self.field = None;
+            (self.field, self.is_all_rock) = (None, may_have_rock);
             self.sharing.begin(None);
             return false;
         }

@@ -25,7 +25,7 @@ mod work;
 
 use std::sync::Arc;
 
-use crate::build::mesh::{Mesh, Seams};
+use crate::build::mesh::{Mesh, Seams, Surface};
 use crate::lattice::error::InputError;
 use crate::lattice::grid::TILE_CELLS;
 use crate::lattice::simd::InstructionSet;
@@ -82,7 +82,7 @@ impl Simplifier {
         seams: Seams,
         tolerance: Tolerance,
     ) -> Mesh {
-        if tolerance.is_zero() {
+        if tolerance.is_zero() || plain.surface().indices.is_empty() {
             return plain;
         }
         self.begin(snapshot, Arc::new(plain), seams, tolerance);
@@ -119,7 +119,7 @@ impl Simplifier {
             return None;
         }
         let (vertices, indices, sky) = self.work.finish(settings.simd, input);
-        let mesh = plain.with_content(vertices, indices, sky);
+        let mesh = plain.with_surface(Surface { vertices, indices, sky });
         self.task = None;
         Some(mesh)
     }
@@ -127,10 +127,11 @@ impl Simplifier {
 
 impl Settings {
     fn input(self, plain: &Mesh) -> Input<'_> {
+        let Surface { vertices, indices, sky } = plain.surface();
         Input {
-            vertices: plain.vertices(),
-            indices: plain.indices(),
-            sky: plain.ground_and_sky().0.len(),
+            vertices,
+            indices,
+            sky,
             cell_size: self.cell_size,
             tolerance: self.tolerance.0,
             split_faces: self.seams.split_faces(),

@@ -27,6 +27,7 @@ pub struct OpenTile {
     pub(super) tile: TileCoord,
     pub(super) signs: Option<Arc<Signs>>,
     pub(super) source: BodySource,
+    pub(super) stand_ins: Vec<Vertex>,
 }
 
 pub(super) enum BodySource {
@@ -45,9 +46,9 @@ impl BuiltTile {
         self.mesh.as_ref()
     }
 
-    /// Its mesh, unless that is simplified already.
+    /// Its mesh, unless that is simplified already or has nothing to simplify.
     pub fn plain_mesh(&self) -> Option<&Arc<Mesh>> {
-        self.mesh.as_ref().filter(|_| self.plain.is_none())
+        self.mesh.as_ref().filter(|mesh| self.plain.is_none() && !mesh.surface().indices.is_empty())
     }
 
     /// The same tile with what a simplifier made of its [`plain_mesh`](Self::plain_mesh).
@@ -58,7 +59,7 @@ impl BuiltTile {
 
     /// Those of its plain mesh that a seam may read.
     pub(super) fn plain_vertices(&self) -> &[Vertex] {
-        let own = self.mesh.as_ref().map_or(&[][..], |mesh| mesh.vertices());
+        let own = self.mesh.as_ref().map_or(&[][..], |mesh| mesh.surface().vertices);
         self.plain.as_ref().map_or(own, |plain| plain.get())
     }
 
@@ -82,6 +83,7 @@ impl BuiltTile {
     /// above level 0.
     pub fn reopen(self: &Arc<Self>) -> OpenTile {
         let source = BodySource::Built(Arc::clone(self));
-        OpenTile { tile: self.tile, signs: self.signs.clone(), source }
+        let stand_ins = self.mesh.as_ref().map_or(Vec::new(), |mesh| mesh.stand_ins().to_vec());
+        OpenTile { tile: self.tile, signs: self.signs.clone(), source, stand_ins }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use crate::build::mesh::{Body, Mesh, MeshPool, Mesher, SeamPart, Seams};
+use crate::build::mesh::{Body, Mesh, MeshPool, Mesher, SeamPart, Seams, Vertex, stand_ins};
 use crate::build::samples::{Lattice, Samples, Signs};
 use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::world::snapshot::Snapshot;
@@ -99,6 +99,8 @@ impl TileBuilder {
     pub fn mesh(&mut self, snapshot: &Snapshot, tile: TileCoord) -> BuiltTile {
         let (body, signs) = self.body(snapshot, tile);
         let (mesh, remainder) = self.mesher.mesh_plain(snapshot, tile, &self.samples, body);
+        let mesh =
+            self.mesher.with_stand_ins(snapshot, tile, mesh, &self.stand_ins(snapshot, tile));
         let (mesh, remainder) = (mesh.map(Arc::new), Arc::new(remainder));
         BuiltTile {
             tile,
@@ -114,7 +116,12 @@ impl TileBuilder {
     /// In place of [`mesh`](Self::mesh), for a tile that will have seams. Any builder can go on with it.
     pub fn open(&mut self, snapshot: &Snapshot, tile: TileCoord) -> OpenTile {
         let (body, signs) = self.body(snapshot, tile);
-        OpenTile { tile, signs, source: BodySource::Sampled(body) }
+        OpenTile {
+            tile,
+            signs,
+            source: BodySource::Sampled(body),
+            stand_ins: self.stand_ins(snapshot, tile),
+        }
     }
 
     /// Begins the seams of an open tile.
@@ -160,7 +167,7 @@ impl TileBuilder {
 
     /// Ends a tile whose seams are sampled.
     pub fn close(&mut self, snapshot: &Snapshot, open: OpenTile) -> BuiltTile {
-        let (OpenTile { tile, signs, source }, seams) = (open, self.mesher.seams());
+        let (OpenTile { tile, signs, source, stand_ins }, seams) = (open, self.mesher.seams());
         let body = match source {
             // A part that crosses nothing changes no triangle.
             BodySource::Built(old) if old.crossed == self.crossed => {
@@ -171,6 +178,7 @@ impl TileBuilder {
         };
         self.samples.restore(signs.as_deref().unwrap_or(&Signs::UNIFORM));
         let (mesh, remainder) = self.mesher.mesh_with_seams(snapshot, tile, &self.samples, body);
+        let mesh = self.mesher.with_stand_ins(snapshot, tile, mesh, &stand_ins);
         let (mesh, remainder) = (mesh.map(Arc::new), Arc::new(remainder));
         BuiltTile {
             tile,
@@ -190,6 +198,16 @@ impl TileBuilder {
         let body = self.mesher.body(snapshot, tile, &self.samples);
         let may_get_seams = tile.level > 0 && !body.vertices.is_empty();
         (body, may_get_seams.then(|| self.samples.signs()))
+    }
+
+    fn stand_ins(&self, snapshot: &Snapshot, tile: TileCoord) -> Vec<Vertex> {
+        if tile.level == 0 {
+            return Vec::new();
+        }
+        stand_ins(snapshot, tile, |sample| match self.may_cross {
+            true => self.samples.row(sample.y, sample.z) >> sample.x & 1 != 0,
+            false => self.samples.is_all_rock,
+        })
     }
 
     /// Returns the part's crossings, or `None` if the budget ran out first.

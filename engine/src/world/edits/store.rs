@@ -149,6 +149,13 @@ impl Edits {
         dug.map(|(first, _)| VoxelBox { min: first, max: first + (BRICK_EDGE - 1) })
     }
 
+    /// The first point of each brick there, with its points that are rock whatever is generated, if any are.
+    pub fn filled_bricks(&self, voxels: VoxelBox) -> impl Iterator<Item = (IVec3, Mask)> {
+        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
+        let bricks = chunks.flat_map(|(coord, chunk)| chunk.bricks(coord));
+        bricks.map(|(first, brick)| (first, brick.forced()[1])).filter(|(_, rock)| !rock.is_empty())
+    }
+
     /// The first points of the bricks that are not those of `old`, in the chunks that a box touches.
     pub fn changes_since(&self, old: &Self, voxels: VoxelBox) -> Vec<IVec3> {
         let (indices, mut changed) = (voxels.in_cubes_of(TILE_CELLS), Vec::new());
