@@ -38,7 +38,9 @@ public:
         }
         const speleo::View view = world_.view();
         steer(view, std::fmin(seconds, 0.1));
-        world_.set_viewer(1, speleo::viewer_at(player_.eye));
+        SpeleoViewerDef camera = speleo::viewer_at(player_.eye);
+        camera.sight = true;
+        world_.set_viewer(1, camera);
 
         // Speleo's workers build the next meshes while this thread draws the ones that it has.
         world_.begin_frame(BUDGET_MS);
@@ -58,6 +60,7 @@ public:
 private:
     static SpeleoWorldDef def() {
         SpeleoWorldDef def = speleo::world_def();
+        def.simplify = 0.2;
         def.recorded_frames = 600;
         def.on_log = [](void*, SpeleoLogLevel, const char* message) { std::puts(message); };
         return def;
