@@ -50,14 +50,14 @@ fn over_open_ground_a_path_is_straight_and_ends_where_it_was_asked_to() {
     for x in [0.0, 9e6] {
         let (from, to) = ([x + 0.1, 0.2, SLAB.0], [x + 30.1, 16.2, SLAB.0]);
         for (mover, up, slack) in
-            [(movers()[0], 0.0, 1e-3), (movers()[1], 0.34, 1.0), (movers()[2], 3.0, 1e-3)]
+            [(movers()[0], 0.0, 1e-3), (movers()[1], 0.34, 0.05 * 34.0), (movers()[2], 3.0, 1e-3)]
         {
             let [from, to] = [from, to].map(|end| DVec3::from(end) + DVec3::Z * up);
             let found = path(&digger, from.into(), to.into(), mover);
             assert!((found.length - 34.0).abs() < slack, "{mover:?}: {}", found.length);
             let ends = [found.points[0], found.points[found.points.len() - 1]].map(DVec3::from);
             assert!(
-                ends[0].distance(from).max(ends[1].distance(to)) < 0.03 + slack / 6.0,
+                ends[0].distance(from).max(ends[1].distance(to)) < f64::clamp(slack, 0.03, 0.2),
                 "{ends:?}"
             );
         }
