@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use speleo::{
-    Budget, Config, Facing, InstructionSet, Mover, PathQuery, Snapshot, SpotQuery, Viewer, World,
+    Budget, Config, Facing, InstructionSet, Mesh, Mover, PathQuery, Snapshot, SpotQuery, Viewer,
+    World,
 };
 use speleo_engine::{Seams, TileBuilder};
 
@@ -136,15 +137,11 @@ fn grid(center: [f64; 3]) {
 fn courses(center: [f64; 3]) {
     let (world, mut builder) = (fresh(), TileBuilder::default());
     let tiles = world.scale().tiles_over(center, center, 0).grown(4);
-    let (mut input, mut count) = (Vec::new(), 0);
-    for mesh in tiles.tiles().filter_map(|tile| builder.build(&world, tile, Seams::NONE)) {
-        input.extend((mesh.indices().len() as u32 / 3).to_ne_bytes());
-        for &index in mesh.indices() {
-            let [x, y, z] = mesh.vertices()[index as usize].position;
-            input.extend([y, z, x].into_iter().flat_map(f32::to_ne_bytes));
-        }
-        count += 1;
-    }
+    let mesh_of = |tile| builder.build(&world, tile, Seams::NONE);
+    let meshes: Vec<_> = tiles.grown(1).tiles().filter_map(mesh_of).collect();
+    let own: Vec<_> = meshes.iter().filter(|mesh| tiles.overlaps(mesh.tile())).collect();
+    let input: Vec<_> = own.iter().flat_map(|mesh| recast_input(mesh, &meshes)).collect();
+    let count = own.len() as u32;
     let prepare = |world: &Snapshot, radius| {
         let mut walker = Mover::walker();
         walker.radius = Some(radius);
@@ -170,4 +167,22 @@ fn courses(center: [f64; 3]) {
     });
     let [first, second] = [first, second].map(|time| recast.div_duration_f64(time));
     println!("Recast takes {recast:.0?}: {first:.1} and {second:.1} times as long");
+}
+
+/// The triangles in a mesh's tile, its border of 1 m and the headroom over it, as `recast.cpp` reads them.
+fn recast_input(own: &Mesh, all: &[Mesh]) -> Vec<u8> {
+    let mut triangles = Vec::new();
+    for mesh in all.iter().filter(|mesh| own.tile().to_box().grown(1).overlaps(mesh.tile())) {
+        let corner = |index: u32| {
+            let position = mesh.vertices()[index as usize].position;
+            [1, 2, 0].map(|axis| position[axis] + (mesh.origin()[axis] - own.origin()[axis]) as f32)
+        };
+        let is_near = |&[x, up, z]: &[f32; 3]| {
+            (0.0..9.75).contains(&up) && [x, z].iter().all(|at| (-1.0..9.0).contains(at))
+        };
+        let corners = mesh.indices().as_chunks::<3>().0.iter().map(|indices| indices.map(corner));
+        triangles.extend(corners.filter(|corners| corners.iter().any(is_near)));
+    }
+    let floats = triangles.as_flattened().as_flattened().iter().flat_map(|at| at.to_ne_bytes());
+    (triangles.len() as u32).to_ne_bytes().into_iter().chain(floats).collect()
 }

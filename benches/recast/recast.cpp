@@ -1,4 +1,4 @@
-// Times Recast's polygon mesh for tiles of 8 m. Each comes on the standard input as a 32-bit count and
+// Times Recast's usual build of tiles of 8 m, each with a border. Each comes on the standard input as a 32-bit count and
 // that many triangles of nine floats, with Y up. Prints the seconds for all, and the polygons.
 #include <Recast.h>
 
@@ -9,19 +9,22 @@
 
 constexpr float CELL = 0.25f, SIDE = 8, SLOPE = 45;
 // The default walker, in cells.
-constexpr int HEIGHT = 7, CLIMB = 2, RADIUS = 1, WIDTH = 32;
+constexpr int HEIGHT = 7, CLIMB = 2, RADIUS = 1;
+constexpr int BORDER = RADIUS + 3, WIDTH = 32 + 2 * BORDER;
+constexpr float PAD = BORDER * CELL;
 
 static int polygons_of(const std::vector<float>& corners) {
     const int count = int(corners.size() / 9);
     std::vector<int> indices(corners.size() / 3);
     for (size_t index = 0; index < indices.size(); index++) indices[index] = int(index);
     std::vector<unsigned char> areas(size_t(count), 0);
-    const float low[3] = {0, 0, 0}, high[3] = {SIDE, SIDE, SIDE};
+    const float low[3] = {-PAD, 0, -PAD}, high[3] = {SIDE + PAD, SIDE + HEIGHT * CELL, SIDE + PAD};
     rcContext context(false);
     rcHeightfield field;
     rcCompactHeightfield compact;
     rcContourSet contours;
     rcPolyMesh mesh;
+    rcPolyMeshDetail* detail = rcAllocPolyMeshDetail();
     rcCreateHeightfield(&context, field, WIDTH, WIDTH, low, high, CELL, CELL);
     rcMarkWalkableTriangles(&context, SLOPE, corners.data(), 3 * count, indices.data(), count, areas.data());
     rcRasterizeTriangles(&context, corners.data(), areas.data(), count, field, CLIMB);
@@ -31,9 +34,11 @@ static int polygons_of(const std::vector<float>& corners) {
     rcBuildCompactHeightfield(&context, HEIGHT, CLIMB, field, compact);
     rcErodeWalkableArea(&context, RADIUS, compact);
     rcBuildDistanceField(&context, compact);
-    rcBuildRegions(&context, compact, 0, 8, 20);
+    rcBuildRegions(&context, compact, BORDER, 8, 20);
     rcBuildContours(&context, compact, 1.3f, 48, contours);
     rcBuildPolyMesh(&context, contours, 6, mesh);
+    rcBuildPolyMeshDetail(&context, mesh, compact, 6 * CELL, CELL, *detail);
+    rcFreePolyMeshDetail(detail);
     return mesh.npolys;
 }
 

@@ -29,7 +29,8 @@ fn cover(triangles: &[Triangle], middle: DVec3, turn: DQuat) -> f64 {
         .filter(|triangle| triangle.cross().dot(turn * DVec3::X) < 0.0)
         .collect();
     let is_stopped = |&index: &u32| {
-        let [y, z] = [f64::from(index % 16) * 0.4713 - 3.5071, f64::from(index / 16) * 0.4327 - 1.9113];
+        let [y, z] =
+            [f64::from(index % 16) * 0.4713 - 3.5071, f64::from(index / 16) * 0.4327 - 1.9113];
         let ray = [-4.0, 4.0].map(|x| middle + turn * DVec3::new(x, y, z));
         fronts.iter().any(|triangle| triangle.crossing(ray).is_some())
     };

@@ -3,11 +3,14 @@
 //! Each vertex bars the places that are nearer than the radius to its tangent plane, as far around it as
 //! its triangles reach. So a flat wall bars no more than it must, and a corner a little more.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, mask32x4};
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::surface::{Crossing, STEPS, Sliced, Surfaces};
 use crate::lattice::grid::{Scale, VoxelBox};
+use crate::lattice::simd::{InstructionSet, ROUNDER, bits, kernel};
 
 /// Added to a radius, in voxels, since triangles and normals are not quite the tangent planes.
 const SKIN: f32 = 0.08;
@@ -55,16 +58,17 @@ impl Body {
         let read = self.reads(places);
         surfaces.gather(read)?;
         let size = places.max - places.min + 1;
-        let mut columns = vec![Barred::new(); (size.x * size.y) as usize];
+        let mut columns = Columns::new(size.xy());
         let [lowest, highest] = [read.min.z, read.max.z + 1].map(|z| (z - places.min.z) * STEPS);
+        let mut vertices = Vec::new();
         surfaces.each_near(read, |crossing, first| {
             let steps = crossing.steps(first - places.min);
-            if (lowest..highest).contains(&steps.z) {
-                self.bar_around(steps, crossing.normal(), size.xy(), &mut columns);
-            }
+            vertices.extend((lowest..highest).contains(&steps.z).then_some((steps, crossing)));
         });
-        columns.iter_mut().filter(|barred| barred.len() > 1).for_each(join_overlaps);
-        Ok(columns)
+        kernel!(InstructionSet::baseline(), simd => for &(steps, crossing) in &vertices {
+            self.bar_around(simd, steps, crossing.normal(), &mut columns);
+        });
+        Ok(columns.finish())
     }
 
     /// How far a ball is too near to a vertex, if it is. `offset` is from the vertex to its centre.
@@ -75,38 +79,77 @@ impl Body {
             .then_some(depth)
     }
 
-    #[inline]
-    fn bar_around(self, vertex: IVec3, normal: Vec3, size: IVec2, columns: &mut [Barred]) {
+    #[inline(always)]
+    fn bar_around<S: Simd>(self, simd: S, vertex: IVec3, normal: Vec3, columns: &mut Columns) {
         const VOXEL: f32 = 1.0 / STEPS as f32;
+        let lanes = f32x4::from_slice(simd, &[0.0, 1.0, 2.0, 3.0]);
         let reach = (self.reach * STEPS as f32) as i32;
         let min = ((vertex.xy() - reach + (STEPS - 1)) >> STEPS.ilog2()).max(IVec2::ZERO);
-        let max = ((vertex.xy() + reach) >> STEPS.ilog2()).min(size - 1);
+        let max = ((vertex.xy() + reach) >> STEPS.ilog2()).min(columns.size - 1);
         // An upright wall bars all of a column's chord or none.
         let steepness = 1.0 / normal.z.abs().max(1e-6);
-        for y in min.y..=max.y {
-            let dy = (y * STEPS - vertex.y) as f32 * VOXEL;
-            let (left, room) = (self.reach * self.reach - dy * dy, self.radius - normal.y * dy);
-            for x in min.x..=max.x {
-                let dx = (x * STEPS - vertex.x) as f32 * VOXEL;
-                let (squared, plane) = (left - dx * dx, (room - normal.x * dx) * steepness);
-                if squared <= 0.0 {
-                    continue;
-                }
-                let half = squared.sqrt();
-                if plane <= -half {
-                    continue;
-                }
-                let (back, front) = (
-                    (half * STEPS as f32) as i32,
-                    (if plane < half { plane } else { half } * STEPS as f32) as i32,
-                );
+        let (bottom, top) = ((vertex.z - self.shaft) as f32, vertex.z as f32);
+        for x in (min.x..max.x + 1).step_by(4) {
+            let dx = lanes + (x * STEPS - vertex.x) as f32 * VOXEL;
+            let (left, room) = (self.reach * self.reach - dx * dx, self.radius - normal.x * dx);
+            let is_inside = lanes.simd_le((max.x - x) as f32);
+            for y in min.y..max.y + 1 {
+                let dy = (y * STEPS - vertex.y) as f32 * VOXEL;
+                let (squared, plane) = (left - dy * dy, (room - normal.y * dy) * steepness);
+                let half = squared.max(0.0).sqrt();
+                let is_barred = is_inside & squared.simd_gt(0.0) & plane.simd_gt(-half);
+                // Whole steps add up exactly, so every tile finds the same heights.
+                let back = half * STEPS as f32 + ROUNDER - ROUNDER;
+                let front = plane.min(half) * STEPS as f32 + ROUNDER - ROUNDER;
                 let [under, over] = if normal.z < 0.0 { [front, back] } else { [back, front] };
-                add(
-                    &mut columns[(x + size.x * y) as usize],
-                    [vertex.z - under - self.shaft, vertex.z + over],
-                );
+                columns.bar(IVec2::new(x, y), is_barred, [bottom - under, top + over]);
             }
         }
+    }
+}
+
+/// What is barred so far in each column, X fastest.
+struct Columns {
+    size: IVec2,
+    /// The lows and the highs of each one's latest range, which most vertices only widen.
+    latest: [Vec<f32>; 2],
+    earlier: Vec<Barred>,
+}
+
+impl Columns {
+    fn new(size: IVec2) -> Self {
+        let count = size.element_product() as usize;
+        let latest = [f32::MAX, f32::MIN].map(|end| vec![end; count + 3]);
+        Self { size, latest, earlier: vec![Barred::new(); count] }
+    }
+
+    /// Adds a range to those that are chosen of four columns in a row.
+    #[inline(always)]
+    fn bar<S: Simd>(&mut self, first: IVec2, chosen: mask32x4<S>, [low, high]: [f32x4<S>; 2]) {
+        let (first, [lows, highs]) = ((first.x + self.size.x * first.y) as usize, &mut self.latest);
+        let (lows, highs) = (&mut lows[first..first + 4], &mut highs[first..first + 4]);
+        let known = [f32x4::from_slice(low.simd, lows), f32x4::from_slice(low.simd, highs)];
+        let is_apart = chosen & (low.simd_gt(known[1]) | high.simd_lt(known[0]));
+        for lane in bits((is_apart & known[0].simd_le(known[1])).to_bitmask()) {
+            let lane = lane as usize;
+            add(&mut self.earlier[first + lane], [lows[lane] as i32, highs[lane] as i32]);
+        }
+        let widened = [known[0].min(low), known[1].max(high)];
+        is_apart.select(low, chosen.select(widened[0], known[0])).store_slice(lows);
+        is_apart.select(high, chosen.select(widened[1], known[1])).store_slice(highs);
+    }
+
+    fn finish(mut self) -> Vec<Barred> {
+        let latest = self.latest[0].iter().zip(&self.latest[1]);
+        for (barred, (&low, &high)) in self.earlier.iter_mut().zip(latest) {
+            if low <= high {
+                add(barred, [low as i32, high as i32]);
+            }
+            if barred.len() > 1 {
+                join_overlaps(barred);
+            }
+        }
+        self.earlier
     }
 }
 

@@ -74,18 +74,23 @@ impl Crossing {
     }
 
     /// `from` is its edge's first sample.
+    #[inline(always)]
     fn new(samples: &Samples, from: IVec3, axis: usize) -> Self {
         let (values, start) = (samples.values(), usize::from(Samples::index(from)));
         let ends = [start, start + usize::from(STRIDES[axis])];
         let [a, b] = ends.map(|end| f32::from(values[end]));
         let steps =
             ((a / (a - b) * STEPS as f32 + 0.5) as i32).clamp(END_MARGIN, STEPS - END_MARGIN);
-        let mut gradient = Vec3::from(STRIDES.map(usize::from).map(|stride| {
-            let [before, after] =
-                ends.map(|end| f32::from(values[end + stride]) - f32::from(values[end - stride]));
-            before + (after - before) * (steps as f32 / STEPS as f32)
-        }));
-        gradient[axis] = 2.0 * (b - a);
+        let slope = |stride: u16| {
+            let across = |end: usize| {
+                f32::from(values[end + usize::from(stride)])
+                    - f32::from(values[end - usize::from(stride)])
+            };
+            across(ends[0]) + (across(ends[1]) - across(ends[0])) * (steps as f32 / STEPS as f32)
+        };
+        let gradient = Vec3::new(slope(STRIDES[0]), slope(STRIDES[1]), slope(STRIDES[2]));
+        let gradient =
+            Vec3::select(IVec3::AXES[axis].cmpeq(IVec3::ONE), Vec3::splat(2.0 * (b - a)), gradient);
         // Adding and taking away rounds to the nearest.
         let normal = (gradient * (127.0 / gradient.length()) + 128.5).as_ivec3() - 128;
         let position = from * STEPS + IVec3::AXES[axis] * steps;

@@ -131,7 +131,8 @@ fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DV
                 .iter()
                 .filter_map(|&(vertex, own)| Some((body.overlap(place - vertex, own)?, own)));
             let Some((depth, deepest)) = overlaps.max_by_key(|(depth, _)| depth.to_bits()) else {
-                let touches = |(vertex, _): &(DVec3, _)| vertex.distance(place) <= f64::from(body.reach);
+                let touches =
+                    |(vertex, _): &(DVec3, _)| vertex.distance(place) <= f64::from(body.reach);
                 return (place.length() <= SLACK && near.iter().any(touches)).then_some(place);
             };
             place += deepest.normal().as_dvec3() * (depth + 0.02);
