@@ -72,6 +72,7 @@ pub use query::{
     MAX_SURVEY_CELLS, Mover, Path, PathQuery, PathSearch, Place, QueryError, Reach, Room, Rooms,
     Route, Sample, Spot, SpotQuery, Survey, Verdict, WaterPlane,
 };
+pub use query::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use world::amounts::Volumes;
 pub use world::brush::Brush;
 pub use world::edits::{

@@ -14,6 +14,7 @@ mod glb;
 mod json;
 #[cfg(feature = "legacy")]
 pub mod legacy;
+mod mesh_file;
 mod output;
 mod preset;
 mod reference;
@@ -23,11 +24,13 @@ mod trace;
 mod world_file;
 
 pub use glb::{GlbWriter, WaterSheet};
+pub use mesh_file::MeshAccess;
 pub use output::OutputFile;
 pub use preset::{preset, preset_names, preset_text};
 pub use reference::{key_reference, starter_file, world_schema};
 pub use text::{MAX_TEXT_BYTES, is_utf16, read_text};
 pub use trace::{Trace, TraceFrame, TraceWriter, TraceZone, read_trace};
 pub use world_file::{
-    Manifest, WorldFileError, load_world, parse_season, parse_world, resolved_text,
+    Manifest, WorldFileError, load_world, load_world_with, parse_season, parse_world,
+    parse_world_with, resolved_text,
 };

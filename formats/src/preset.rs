@@ -15,10 +15,12 @@ const PRESETS: &[(&str, &str)] = presets![
     "maze",
     "surface_world",
     "vertical_shafts",
-    "floating_islands"
+    "floating_islands",
+    "formula",
+    "mine"
 ];
 
-/// `default`, and one preset of a single stratum for each archetype.
+/// `default`, one preset of a single stratum for each archetype, and `mine`.
 pub fn preset_names() -> impl Iterator<Item = &'static str> {
     PRESETS.iter().map(|&(name, _)| name)
 }

@@ -74,11 +74,13 @@ pub use speleo_engine::{
     Route, Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox,
     TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
+pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };
 pub use speleo_formats::{
-    WorldFileError, load_world, parse_season, parse_world, preset_names, resolved_text,
+    MeshAccess, WorldFileError, load_world, load_world_with, parse_season, parse_world,
+    parse_world_with, preset_names, resolved_text,
 };
 pub use speleo_jobs::{Pool, PoolConfig};
 pub use stream::MAX_TILES;

@@ -113,7 +113,9 @@ fn every_preset_has_its_pinned_field() {
             "maze 7140e7af 39a6e6d206aa6a68",
             "surface_world 8c39dc8f dab2ea246ba78189",
             "vertical_shafts 079f9209 6980f05e70285094",
-            "floating_islands bdade65a 58476d5654211474"
+            "floating_islands bdade65a 58476d5654211474",
+            "formula be0bd517 fec0842c5542bf66",
+            "mine 48b8cf60 1299f59fe85aa3be"
         ]
     );
 }

@@ -46,7 +46,7 @@ fn idle_keys(base: &Spec, keys: impl Fn(&str) -> bool) -> Vec<String> {
         })
     };
     let paths: Vec<_> = paths(base.def()).into_iter().filter(|path| keys(path)).collect();
-    assert!(paths.len() > 1);
+    assert!(paths.len() > 1 || paths == ["strata[0].params.air"]);
     paths.into_iter().filter(|path| !variations(base.def(), path).any(shows)).collect()
 }
 

@@ -98,7 +98,7 @@ fn small_steps_between_digs_keep_every_dig() {
 
 #[test]
 fn skipped_blocks_are_right_in_every_archetype() {
-    for archetype in speleo_formats::preset_names().skip(1) {
+    for archetype in speleo::spec::Archetype::NAMES {
         let host =
             Host::settled(&with_volume(&furnished(archetype), 32, 5), eye([9.0, 5.0, -44.0]));
         host.mirror

@@ -207,7 +207,7 @@ fn a_starter_file_is_its_preset_and_its_comments_are_the_defaults() {
             .filter_map(|entry| entry.lines().nth(1));
         let keys: Vec<_> = comments.map(|line| &line[2..]).collect();
         let bare = format!("[[strata]]\nname = 'a'\narchetype = '{name}'\n");
-        assert!(keys.len() >= 5);
+        assert!(keys.len() >= 5 || *name == "formula" && keys.len() == 1);
         assert_eq!(
             parse(&format!("{bare}[strata.params]\n{}", keys.join("\n"))).hash(),
             parse(&bare).hash()

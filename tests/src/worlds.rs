@@ -14,6 +14,17 @@ const PROPS: &str = "decorations = [
     { profile = { asset = 'moss' }, tier = 'near', density = 0.2 },
 ]";
 
+/// Top-level keys, and keys of a stratum.
+const FEATURES: (&str, &str) = (
+    "shapes.lump.formula = 'smin(box(x, y, z, 2, 1, 1), cone(x, y, z, 1.5, 0.2, 3), 1) + 0.3 * noise(2)'
+    shapes.adit.tunnel.points = [[-20, 0, 0], [0, 4, 1], [9, 30, -3]]",
+    "features = [
+        { shape = 'adit', at = [2, -3, 14], blend = 2 },
+        { shape = 'lump', anchor = 'ceiling', scale = 2, scatter.spacing = 20 },
+        { shape = 'lump', action = 'fill', anchor = 'floor', blend = 1, rock = 'ore', scatter.spacing = 9 },
+    ]",
+);
+
 pub fn parse(text: &str) -> Spec {
     speleo::parse_world("test", text).unwrap_or_else(|error| panic!("{error}"))
 }
@@ -86,8 +97,9 @@ pub fn furnished(archetype: &str) -> Spec {
         "flat_plain" | "crystal_chamber" => "column_density = 0.5",
         _ => "",
     };
+    let (shapes, features) = if archetype == "formula" { FEATURES } else { ("", "") };
     parse(&format!(
-        "{ops}
+        "{ops}{shapes}
         edge = {{ radius = 110, thickness = 8 }}
         rocks = {{ ore.hardness = 2, clay.hardness = 0.5 }}
         biomes.low = {{ relief = [0, 0.5], moisture = [0.1, 0.6], palette = 7 }}
@@ -98,6 +110,7 @@ pub fn furnished(archetype: &str) -> Spec {
         params = {{ {params} }}
         transition = 'interleaved'
         ops = [{entries}]
+        {features}
         rock = 'clay'
         veins = [{{ rock = 'ore', share = 0.25 }}]
         biomes = ['low', 'high']

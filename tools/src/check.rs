@@ -36,10 +36,11 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(if finding.passed { Status::Done } else { Status::CheckFailed })
 }
 
-/// The walk, and the spec's warnings.
+/// The walk, and the warnings of the spec and of its features.
 pub fn report(snapshot: &Snapshot, budget: usize) -> anyhow::Result<Finding> {
-    let (mut finding, warnings) =
+    let (mut finding, mut warnings) =
         (walk_route(snapshot, budget)?, snapshot.plan().spec().warnings());
+    warnings.extend(snapshot.feature_warnings());
     finding.text.insert_str(0, &warning_lines(&warnings));
     finding.json["warnings"] = warnings.into();
     Ok(finding)

@@ -1,12 +1,13 @@
 //! `speleo export`
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context, ensure};
 use rayon::prelude::*;
 use serde_json::json;
-use speleo::{CellCoord, Mesh, Prop, Snapshot, TileCoord};
+use speleo::{CellCoord, Layer, MAX_LAKE_SEARCH, Mesh, Prop, Snapshot, TileCoord, Vertex};
 use speleo_engine::{CellBuilder, Seams, Simplifier, TileBuilder, Tolerance, check_box};
 use speleo_formats::{GlbWriter, WaterSheet};
 
@@ -14,6 +15,7 @@ use crate::Status;
 use crate::console::{Format, progress};
 use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
 use crate::outputs::cannot_write;
+use crate::palette::Palette;
 
 /// The most tiles, and the most cells of props, in one export.
 const MAX_ITEMS: u64 = 1 << 20;
@@ -36,6 +38,9 @@ pub struct Args {
     /// Also write the props in the box, as empty nodes.
     #[arg(long)]
     props: bool,
+    /// Write for artists' tools: vertex colours, named materials and lights, in place of surface data.
+    #[arg(long)]
+    art: bool,
     /// The GLB file to write.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -66,35 +71,32 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         "the box overlaps {} tiles; the limit is {MAX_ITEMS}, so shrink it or raise --level",
         tiles.count()
     );
-    let cells = if args.props { cells_over(&snapshot, args.corners)? } else { Vec::new() };
+    let mut cells =
+        if args.props || args.art { cells_over(&snapshot, args.corners)? } else { Vec::new() };
+    cells.retain(|cell| args.props || matches!(cell.layer, Layer::Landmarks(_)));
     let mut file = args.world.outputs().create(&args.output)?;
 
     let pool = args.world.batch_pool()?;
     let mut glb = GlbWriter::new(file.spool().with_context(cannot_write(&args.output))?);
     let (mut surfaces, mut triangles) = (0, 0);
+    let palette = Palette::new(snapshot.plan());
     let add = |mesh: Mesh| {
         (surfaces, triangles) = (surfaces + 1, triangles + mesh.triangle_count());
-        glb.add_mesh(&mesh).with_context(cannot_write(&args.output))
+        let added = if args.art {
+            add_art(&mut glb, &mesh, &snapshot, &palette)
+        } else {
+            glb.add_mesh(&mesh)
+        };
+        added.with_context(cannot_write(&args.output))
     };
     let tolerance = args.simplify.tolerance()?;
     pool.install(|| build_meshes(&snapshot, &tiles.tiles().collect::<Vec<_>>(), tolerance, add))?;
-    let props = pool.install(|| place_props(&snapshot, &cells, args.corners));
-    let water = snapshot.plan().strata().filter_map(|stratum| {
-        let height = stratum.water_height().filter(|height| (min[2]..=max[2]).contains(height))?;
-        Some(WaterSheet {
-            slot: stratum.slot,
-            origin: [min[0], min[1], height],
-            size: [max[0] - min[0], max[1] - min[1]],
-        })
-    });
-    let written = water
-        .filter(|sheet| !sheet.size.contains(&0.0))
-        .try_for_each(|sheet| glb.add_water(&sheet));
+    let mut props = pool.install(|| place_props(&snapshot, &cells, args.corners));
+    add_water(&mut glb, &snapshot, args)?;
+    props.iter().filter(|_| args.art).for_each(|prop| glb.add_light(prop));
+    props.retain(|_| args.props);
     props.iter().for_each(|prop| glb.add_prop(prop));
-    written
-        .and_then(|()| glb.finish(&mut file))
-        .and_then(|()| file.finish())
-        .with_context(cannot_write(&args.output))?;
+    glb.finish(&mut file).and_then(|()| file.finish()).with_context(cannot_write(&args.output))?;
 
     let json = json!({
         "tiles": tiles.count(), "surface_tiles": surfaces, "triangles": triangles, "props": props.len(),
@@ -106,6 +108,59 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         &format!("{path}: {triangles} triangles in {surfaces} of {all} tiles, {props} props"),
     )?;
     Ok(Status::Done)
+}
+
+/// Ground is named for its rock type, and sky for its stratum's `ceiling_material`.
+fn add_art(
+    glb: &mut GlbWriter,
+    mesh: &Mesh,
+    snapshot: &Snapshot,
+    palette: &Palette,
+) -> io::Result<()> {
+    let plan = snapshot.plan();
+    glb.add_art_mesh(
+        mesh,
+        |vertex| palette.color(vertex).into(),
+        |vertex: &Vertex| &plan.rocks()[usize::from(vertex.rock)],
+        |vertex| plan.stratum(vertex.stratum.into()).materials()[1].unwrap_or("sky"),
+    )
+}
+
+/// The strata's planes, and then the lakes.
+fn add_water(glb: &mut GlbWriter, snapshot: &Snapshot, args: &Args) -> anyhow::Result<()> {
+    let [min, max] = args.corners;
+    let mut add = |name: &str, height, rectangles: &[_], material: &Option<String>, color| {
+        let material = args.art.then(|| (material.as_deref().unwrap_or("water"), color));
+        let sheet = WaterSheet { name, height, rectangles, material };
+        glb.add_water(&sheet).with_context(cannot_write(&args.output))
+    };
+    for stratum in snapshot.plan().strata().filter(|_| min[0] < max[0] && min[1] < max[1]) {
+        let (water, whole) = (&stratum.def.water, [[min, max].map(|[x, y, _]| [x, y])]);
+        if let Some(height) = stratum.water_height().filter(|z| (min[2]..=max[2]).contains(z)) {
+            add(&format!("water {}", stratum.slot), height, &whole, &water.material, water.color)?;
+        }
+    }
+    // Rounding must not take a piece past the limit.
+    let edge = MAX_LAKE_SEARCH - 1.0;
+    let pieces = |axis: usize| {
+        let starts = (0..).map(move |index| min[axis] + edge * f64::from(index));
+        starts
+            .take_while(move |&start| start < max[axis])
+            .map(move |start| [start, max[axis].min(start + edge)])
+    };
+    for (x, y) in pieces(0).flat_map(|x| pieces(1).map(move |y| (x, y))) {
+        for lake in snapshot.lakes([x[0], y[0], min[2]], [x[1], y[1], max[2]])? {
+            let name = format!("lake {} {}", lake.slot, lake.def.name);
+            add(
+                name.trim_end(),
+                lake.height,
+                &lake.rectangles,
+                &lake.def.material,
+                lake.def.color,
+            )?;
+        }
+    }
+    Ok(())
 }
 
 /// Hands over each mesh in the order of the tiles, while the next ones are built.
@@ -147,7 +202,7 @@ fn cells_over(snapshot: &Snapshot, [min, max]: Corners) -> anyhow::Result<Vec<Ce
     Ok(cells)
 }
 
-fn place_props(snapshot: &Snapshot, cells: &[CellCoord], [min, max]: Corners) -> Vec<Prop> {
+pub fn place_props(snapshot: &Snapshot, cells: &[CellCoord], [min, max]: Corners) -> Vec<Prop> {
     let all = cells.par_iter().flat_map_iter(|&cell| CellBuilder::new(snapshot, cell).finish());
     let mut props: Vec<Prop> =
         all.filter(|prop| prop.is_within(min, max) && prop.stands_in(snapshot)).collect();

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use speleo::spec::Spec;
-use speleo::{Config, InstructionSet, MAX_SIMPLIFY, MAX_THREADS, Recovery, Snapshot, Source};
+use speleo::{
+    Config, InstructionSet, MAX_SIMPLIFY, MAX_THREADS, MeshAccess, Recovery, Snapshot, Source,
+};
 use speleo_engine::Tolerance;
 use speleo_formats::preset_text;
 use speleo_formats::save::SaveFolder;
@@ -27,6 +29,9 @@ pub struct WorldFlags {
     /// Vector instructions: auto, baseline, avx2, avx512 or neon. Results are the same on all.
     #[arg(long, value_name = "SET", default_value = "auto")]
     pub simd: InstructionSet,
+    /// Let the world file's shapes read meshes outside its folder.
+    #[arg(long)]
+    meshes_anywhere: bool,
 }
 
 impl WorldFlags {
@@ -41,7 +46,7 @@ impl WorldFlags {
 
     pub fn source(&self) -> anyhow::Result<Source> {
         let world = self.world.as_deref().unwrap_or("default".as_ref());
-        let source = load_source(world)?;
+        let source = load_source(world, self.mesh_access())?;
         if is_folder(world) {
             return self.check_seed(world, source);
         }
@@ -49,6 +54,10 @@ impl WorldFlags {
             .seed
             .map(|seed| source.snapshot().plan().spec().with_seed(seed).into())
             .unwrap_or(source))
+    }
+
+    pub fn mesh_access(&self) -> MeshAccess {
+        if self.meshes_anywhere { MeshAccess::Anywhere } else { MeshAccess::Folder }
     }
 
     /// For a command that reads this world. Call it once the world has loaded.
@@ -138,11 +147,11 @@ fn parse_simplify(text: &str) -> Result<f64, String> {
 }
 
 /// Opens a `WORLD`.
-pub fn load_source(world: &Path) -> anyhow::Result<Source> {
+pub fn load_source(world: &Path, access: MeshAccess) -> anyhow::Result<Source> {
     Ok(if is_folder(world) {
         with_notice(Source::read(world)?)
     } else {
-        speleo::load_world(world)?.into()
+        speleo::load_world_with(world, access)?.into()
     })
 }
 

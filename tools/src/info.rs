@@ -4,13 +4,14 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 use speleo::spec::Length;
-use speleo::{Passage, Plan, Stratum};
+use speleo::{Feature, Passage, Plan, Stratum};
 use speleo_formats::legacy::parity;
 
 use crate::Status;
 use crate::check::warning_lines;
 use crate::console::{Format, hex, point};
 use crate::flags::WorldFlags;
+use crate::run::features_json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,12 +40,17 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         let (from, to) = (point(passage.departure()), point(passage.arrival()));
         writeln!(text, "{} from slot {}: {from} to {to}", passage.style.name(), passage.slot)?;
     }
+    let features = snapshot.features();
+    for Feature { def, slot, at, .. } in features.iter().filter(|it| !it.def.name.is_empty()) {
+        writeln!(text, "{} {:?} in slot {slot}: {}", def.action.name(), def.name, point(*at))?;
+    }
 
     let json = json!({
         "seed": seed, "voxel_size": voxel_size, "hash": hash, "spawn": spawn,
         "rocks": plan.rocks().iter().map(|name| &**name).collect::<Value>(),
         "strata": plan.strata().map(stratum_json).collect::<Value>(),
         "passages": plan.passages().map(passage_json).collect::<Value>(),
+        "features": features_json(&features),
         "parity": parity_json(plan),
         "warnings": warnings,
     });

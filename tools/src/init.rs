@@ -14,7 +14,7 @@ use crate::outputs::{Force, Outputs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The preset to start from: `default`, or an archetype's name.
+    /// The preset to start from: `default`, `mine`, or an archetype's name.
     #[arg(default_value = "default")]
     preset: String,
     /// The TOML file to write.

@@ -10,6 +10,7 @@ mod init;
 mod interrupt;
 mod migrate;
 mod outputs;
+mod palette;
 mod profile;
 mod render;
 mod run;

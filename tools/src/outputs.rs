@@ -44,11 +44,11 @@ impl Outputs {
         }
     }
 
-    /// A `WORLD`, and the season manifest that it names.
+    /// A `WORLD`, and the season manifest and the meshes that it names.
     pub fn spare_world(&mut self, world: &Path) {
         if preset_text(&world.to_string_lossy()).is_none() && world.is_file() {
             self.spare(world);
-            manifest_of(world).inspect(|manifest| self.spare(manifest));
+            files_named_by(world).iter().flatten().for_each(|file| self.spare(file));
         }
     }
 
@@ -119,9 +119,13 @@ pub fn resolved(path: &Path) -> PathBuf {
     path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
 }
 
-fn manifest_of(world: &Path) -> Option<PathBuf> {
+fn files_named_by(world: &Path) -> Option<Vec<PathBuf>> {
     let text = read_text(world, MAX_TEXT_BYTES).ok()?;
     let keys = DeTable::parse(&text).ok()?;
-    let season = keys.get_ref().get("layout")?.get_ref().get("season")?.get_ref().as_str()?;
-    Some(world.parent()?.join(season))
+    let [layout, shapes] = ["layout", "shapes"].map(|key| keys.get_ref().get(key));
+    let season = layout.and_then(|layout| layout.get_ref().get("season"));
+    let shapes = shapes.and_then(|shapes| shapes.get_ref().as_table()).into_iter().flatten();
+    let names = shapes.filter_map(|(_, shape)| shape.get_ref().get("mesh")).chain(season);
+    let (folder, names) = (world.parent()?, names.filter_map(|name| name.get_ref().as_str()));
+    Some(names.flat_map(|name| [folder.join(name), folder.join(name.replace('\\', "/"))]).collect())
 }

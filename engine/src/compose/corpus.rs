@@ -73,6 +73,10 @@ impl Corpus {
             if idle.iter().any(is_under) { numbers[lead][path] } else { rolled }
         });
         order_ranges(&mut stratum);
+        // Formulas and features are written for one height.
+        if matches!(stratum.archetype, Archetype::Formula(_)) || !stratum.features.is_empty() {
+            (stratum.height, stratum.seal) = (kin[lead].height, kin[lead].seal);
+        }
         stratum.name = format!("{}_{index}", stratum.name);
         if stratum.archetype.has_rooms() {
             stratum.ops = self.roll_ops(dice.of("ops"));
@@ -86,7 +90,11 @@ impl Corpus {
 
     /// Archetypes are dealt in shuffled rounds, so that few candidates still show them all.
     fn archetype(&self, index: usize) -> &'static str {
+        // A formula cannot be invented, so that archetype needs an example beside its default.
+        let has_formula =
+            self.world.strata.iter().any(|def| matches!(def.archetype, Archetype::Formula(_)));
         let mut names = Archetype::NAMES.to_vec();
+        names.retain(|&name| has_formula || name != "formula");
         let round = self.dice.of("archetypes").nth(index / names.len());
         names.sort_by_key(|name| round.of(name).bits());
         names[index % names.len()]

@@ -91,7 +91,10 @@ fn drop_unused(world: &mut WorldDef) {
     world.ops.retain(|name, _| strata.clone().flat_map(|def| &def.ops).any(|op| op.op == *name));
     world.rocks.retain(|name, _| {
         // Gaps and the floor of the world are made of `rock`.
-        let holds = |def: &StratumDef| def.veins.iter().any(|vein| vein.rock == *name);
+        let holds = |def: &StratumDef| {
+            def.veins.iter().any(|vein| vein.rock == *name)
+                || def.features.iter().any(|feature| feature.rock.as_ref() == Some(name))
+        };
         name == "rock" || strata.clone().any(|def| def.rock == *name || holds(def))
     });
 }

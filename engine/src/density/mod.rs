@@ -5,10 +5,12 @@ mod columns;
 mod densities;
 mod domain;
 pub(crate) mod faces;
+pub(crate) mod formula;
 pub(crate) mod memo;
 pub(crate) mod noise;
 mod region;
 pub(crate) mod shape;
+pub(crate) mod solid;
 mod texture;
 mod value;
 

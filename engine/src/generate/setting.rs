@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec3, Vec3Swizzles};
 
+use crate::density::formula::Placement;
 use crate::density::memo::Memo;
 use crate::density::shape::{Blending, ShapeSet, Union};
-use crate::density::{ColumnMemo, Columns, Region, Surface};
+use crate::density::{ColumnMemo, Columns, Points, Region, Surface};
 use crate::generate::prop::Prop;
-use crate::generate::spec::{BiomeDef, Spec, StratumDef};
+use crate::generate::spec::{BiomeDef, FeatureAction, Spec, StratumDef};
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::{Scale, VoxelBox};
 
@@ -24,7 +25,32 @@ pub(crate) struct Setting {
     pub scale: Scale,
     pub top: f64,
     pub bottom: f64,
+    pub feature_props: Option<FeatureProps>,
     pub memos: Arc<Memos>,
+}
+
+/// What all the props of a stratum's features need, in metres. Streaming asks in every frame.
+#[derive(Clone, Copy)]
+pub(crate) struct FeatureProps {
+    pub view_radius: f64,
+    /// How far one can be over or under the stratum.
+    pub overhang: f64,
+}
+
+impl FeatureProps {
+    pub fn of(stratum: &StratumDef) -> Option<Self> {
+        let props = stratum.features.iter().filter(|def| def.action == FeatureAction::Prop);
+        let each = props.map(|def| {
+            let range = def.scatter.as_ref().and_then(|scatter| scatter.height);
+            let z = range.map_or(def.at[2], |range| range.max).metres();
+            let overhang = (z - stratum.height.metres()).max(-z).max(0.0);
+            Self { view_radius: def.view_radius.metres(), overhang }
+        });
+        each.reduce(|a, b| Self {
+            view_radius: a.view_radius.max(b.view_radius),
+            overhang: a.overhang.max(b.overhang),
+        })
+    }
 }
 
 /// What all the slots of a plan keep for their next tiles.
@@ -80,6 +106,20 @@ impl Setting {
     /// The Z at a share of the whole height.
     pub fn level(&self, share: f64) -> f64 {
         self.bottom + (self.top - self.bottom) * share
+    }
+
+    /// Gives a formula the stratum's coordinates.
+    pub fn placement(&self) -> Placement {
+        Placement::at(DVec3::Z * self.bottom)
+    }
+
+    /// Whether a `where`, if there is one, holds at the lattice point nearest to a point.
+    pub fn admits(&self, formula: Option<&str>, point: DVec3) -> bool {
+        formula.is_none_or(|text| {
+            let voxel = self.scale.nearest_voxel(point);
+            let points = Points::single(self.scale, voxel);
+            self.spec.formula(text).scattered(&self.placement(), &points, &[voxel.z; 16])[0] < 0.0
+        })
     }
 
     /// Names what some dice make in this slot. Slots can share a seed, and so their dice.

@@ -75,6 +75,9 @@ impl Snapshot {
         let region = Region::sampled(self.scale(), self.simd, origin, blocks, 1);
         let (mut field, has_fills) =
             (Field::new(self, region), self.edits.has_materials(region.voxels()));
+        let voxels = region.voxels();
+        let [top, bottom] = [voxels.max.z, voxels.min.z].map(|z| self.plan.layer_at(z).0);
+        let maps: Vec<_> = (top..=bottom).map(|slot| self.plan.rock_map(slot, voxels)).collect();
         for block in (VoxelBox { min: IVec3::ZERO, max: blocks - 1 }).points() {
             // The proof narrows down the shapes that the block's values read.
             field.is_rock(block);
@@ -83,9 +86,7 @@ impl Snapshot {
             let used = (part.max - corner + 1).min(IVec3::splat(4));
             for z in 0..used.z {
                 let rocks = match self.plan.layer_at(points.z[z as usize]) {
-                    (slot, true) => {
-                        self.plan.geology(slot).rocks(&points, &[points.z[z as usize]; 16])
-                    }
+                    (slot, true) => maps[slot - top].rocks(&points, &[points.z[z as usize]; 16]),
                     (_, false) => [0; 16],
                 };
                 for y in 0..used.y {

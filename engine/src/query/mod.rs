@@ -4,6 +4,7 @@ mod clearance;
 mod closest;
 mod cursor;
 mod error;
+mod features;
 mod find;
 mod grid;
 mod path;
@@ -21,6 +22,7 @@ mod sweep;
 mod walk;
 
 pub use error::QueryError;
+pub use features::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use grid::{Grid, MAX_GRID_POINTS};
 pub use path::{Gait, MAX_PATH_ENDS, Mover, Path, PathQuery, PathSearch, Reach};
 pub use place::{Biome, Place, WaterPlane};

@@ -14,7 +14,7 @@ pub struct Place<'a> {
     pub stratum: Stratum<'a>,
     /// `None` if the stratum has no biomes.
     pub biome: Option<Biome<'a>>,
-    /// `None` if the stratum is dry.
+    /// The lake that the point is in or over, or else the stratum's plane of water, if it has one.
     pub water: Option<WaterPlane<'a>>,
     /// The stratum's, with the keys that the biome replaces.
     pub atmosphere: Atmosphere,
@@ -36,7 +36,7 @@ pub struct Biome<'a> {
     pub moisture: f64,
 }
 
-/// A stratum's water, seen from a point.
+/// A lake or a stratum's water, seen from a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterPlane<'a> {
@@ -75,6 +75,13 @@ impl Snapshot {
                     .or(def.water.material.as_deref());
                 WaterPlane { height, submerged: point.z < height, color: def.water.color, material }
             });
+            let lake = self.plan.lake_at(self.scale().nearest_voxel(point)).map(|lake| {
+                let (height, def) = (lake.placement.origin.z, lake.def(&self.plan));
+                let (color, material) = (def.color, def.material.as_deref());
+                WaterPlane { height, submerged: point.z < height, color, material }
+            });
+            let is_drowned = water.is_some_and(|water| water.submerged);
+            let water = lake.filter(|lake| lake.submerged || !is_drowned).or(water);
             let atmosphere = owner.map_or_else(
                 || def.atmosphere.clone(),
                 |owner| def.atmosphere.changed(&owner.atmosphere),

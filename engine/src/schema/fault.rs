@@ -13,18 +13,22 @@ pub struct Fault {
     pub path: String,
     /// What is wrong, worded to follow the key.
     pub problem: String,
+    /// In a formula: the line and the column in its text, from 1.
+    pub within: Option<[usize; 2]>,
 }
 
 impl Fault {
     #[doc(hidden)]
     pub fn new(path: impl Into<String>, problem: impl Into<String>) -> Self {
-        Self { path: path.into(), problem: problem.into() }
+        Self { path: path.into(), problem: problem.into(), within: None }
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.path, self.problem)
+        write!(f, "`{}` {}", self.path, self.problem)?;
+        self.within
+            .map_or(Ok(()), |[line, column]| write!(f, " (its line {line}, column {column})"))
     }
 }
 
@@ -37,8 +41,16 @@ pub(crate) struct Faults {
 
 impl Faults {
     pub fn add(&mut self, key: impl AsRef<str>, problem: impl Into<String>) {
-        let path = reflect::key_path(&self.prefix, key.as_ref());
-        self.found.push(Fault { path, problem: problem.into() });
+        let path = match key.as_ref() {
+            "" => self.prefix.clone(),
+            key => reflect::key_path(&self.prefix, key),
+        };
+        self.found.push(Fault::new(path, problem));
+    }
+
+    /// At a line and a column of a key's text.
+    pub fn add_within(&mut self, path: &str, place: [usize; 2], problem: String) {
+        self.found.push(Fault { within: Some(place), ..Fault::new(path, problem) });
     }
 
     /// `kind` says what `name` should be one of.

@@ -302,7 +302,7 @@ macro_rules! table {
                     self.$key != default
                 };
                 visitor($crate::schema::reflect::Key {
-                    name: stringify!($key),
+                    name: stringify!($key).trim_start_matches("r#"),
                     doc: concat!($($doc),+).trim_start(),
                     limits: None $(.or(Some($crate::schema::reflect::Limits {
                         min: f64::from($min),

@@ -5,7 +5,7 @@ use super::reflect::{Node, Slot, table};
 use crate::lattice::dice::Dice;
 
 /// Written `[min, max]`. Each instance draws its own value.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Range<T> {
     /// The least value.
     pub min: T,

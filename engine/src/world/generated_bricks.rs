@@ -7,7 +7,8 @@ use glam::IVec3;
 
 use crate::density::Points;
 use crate::density::memo::Memo;
-use crate::generate::plan::Plan;
+use crate::generate::plan::{Plan, RockMap};
+use crate::lattice::grid::VoxelBox;
 use crate::lattice::simd::{InstructionSet, kernel};
 use crate::world::edits::{BRICK_POINTS, Mask, RockMasks};
 
@@ -53,14 +54,22 @@ impl GeneratedBrick {
         let mut rocks = [0; BRICK_POINTS];
         let mut points = Points { simd, ..Points::single(plan.spec().scale(), self.first) };
         points.x = std::array::from_fn(|lane| self.first.x + lane as i32 % 8);
+        let voxels = VoxelBox { min: self.first, max: self.first + 7 };
+        let mut known: Option<(usize, RockMap<'_>)> = None;
         for (z, layer) in (self.first.z..).zip(rocks.as_chunks_mut::<64>().0) {
             let (slot, true) = plan.layer_at(z) else { continue };
-            let geology = plan.geology(slot);
-            layer.fill(geology.bedrock);
+            let (_, map) = match &mut known {
+                Some(known) if known.0 == slot => known,
+                stale => stale.insert((slot, plan.rock_map(slot, voxels))),
+            };
+            if let Some(rock) = map.only_rock() {
+                layer.fill(rock);
+                continue;
+            }
             let sheets = (self.first.y..).step_by(2).zip(layer.as_chunks_mut::<16>().0);
-            for (y, sheet) in sheets.filter(|_| geology.has_veins()) {
+            for (y, sheet) in sheets {
                 points.y = std::array::from_fn(|lane| y + lane as i32 / 8);
-                *sheet = geology.rocks(&points, &[z; 16]);
+                *sheet = map.rocks(&points, &[z; 16]);
             }
         }
         let (mut types, mut rest) = (RockMasks::default(), Mask::FULL);

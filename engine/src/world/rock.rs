@@ -3,7 +3,11 @@
 use glam::IVec3;
 
 use crate::density::Points;
+use crate::lattice::grid::VoxelBox;
 use crate::world::snapshot::Snapshot;
+
+/// Points that are further apart than this many voxels do not share one search for features.
+const MAX_SPREAD: i32 = 128;
 
 impl Snapshot {
     /// The number of the rock type that a fill gave a lattice point, if the spec still has that.
@@ -20,11 +24,19 @@ impl Snapshot {
     pub(crate) fn native_rocks(&self, voxels: &[IVec3]) -> [u8; 16] {
         let (points, heights) = Points::scattered(self.scale(), self.simd, voxels);
         let (mut rocks, mut known) = ([0; 16], None);
+        let own = voxels.iter().map(|&voxel| VoxelBox::around(voxel, 0));
+        let hull = own.fold(VoxelBox::EMPTY, VoxelBox::union);
+        if self.plan.is_featured() && (hull.max - hull.min).max_element() > MAX_SPREAD {
+            for (rock, voxel) in rocks.iter_mut().zip(voxels) {
+                *rock = self.native_rocks(&[*voxel])[0];
+            }
+            return rocks;
+        }
         for (lane, voxel) in voxels.iter().enumerate() {
             if let (slot, true) = self.plan.layer_at(voxel.z) {
-                known = known
-                    .filter(|&(known, _)| known == slot)
-                    .or_else(|| Some((slot, self.plan.geology(slot).rocks(&points, &heights))));
+                known = known.filter(|&(known, _)| known == slot).or_else(|| {
+                    Some((slot, self.plan.rock_map(slot, hull).rocks(&points, &heights)))
+                });
                 rocks[lane] = known.map_or(0, |(_, all)| all[lane]);
             }
         }

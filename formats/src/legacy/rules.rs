@@ -51,9 +51,9 @@ pub(super) fn inspect(
         );
     }
     // It selects other fields, also in a biome, where it has no key to be validated under.
-    if field.name == "GeneratorType" && !Archetype::NAMES.iter().any(|name| new == name) {
-        let names: Vec<_> =
-            Archetype::NAMES.iter().map(|name| name.to_upper_camel_case()).collect();
+    let generators = Archetype::NAMES.iter().filter(|&&name| name != "formula");
+    if field.name == "GeneratorType" && !generators.clone().any(|name| new == name) {
+        let names: Vec<_> = generators.map(|name| name.to_upper_camel_case()).collect();
         return Err(old.mismatch(&format!("one of {}", names.join(", "))));
     }
     Ok(())

@@ -14,7 +14,8 @@ pub use schema::world_schema;
 /// Every key, as Markdown.
 pub fn key_reference() -> String {
     let mut text = "# Keys\n\nThis page is generated from the keys' declarations. Lengths are in metres. A *range* is written\n\
-        `[min, max]`, and a *noise* `{ amplitude, wavelength }`, with a wavelength from 0.25 to 4096.\n"
+        `[min, max]`, and a *noise* `{ amplitude, wavelength }`, with a wavelength from 0.25 to 4096. A *colour*\n\
+        is linear `[r, g, b]` or `[r, g, b, a]`, or sRGB `\"#rrggbb\"` or `\"#rrggbbaa\"`. [Shapes](shapes.md) explains formulas.\n"
         .to_owned();
     add_section(&mut text, &mut Vec::new(), "", &Outline::of_world());
     text
@@ -138,6 +139,7 @@ fn describe(kind: &Kind) -> String {
         Kind::Seed => "64-bit integer".to_owned(),
         Kind::Flag => "flag".to_owned(),
         Kind::Text => "text".to_owned(),
+        Kind::Color(limits) => format!("colour, {}", span(limits)),
         Kind::Choice(names) => names.join(", "),
         Kind::Tuple(item, _, true) => format!("range, {}", describe(item)),
         Kind::Tuple(item, count, false) => format!("{count} numbers, {}", describe(item)),

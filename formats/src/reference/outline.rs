@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 use speleo_engine::spec::WorldDef;
 use speleo_engine::spec::reflect::{FIRST_VERSION, Limits, Node, Slot, Table};
 
+use crate::world_file::is_color;
+
 #[derive(Clone, PartialEq)]
 pub(super) enum Kind {
     Length(Option<Limits>),
@@ -12,6 +14,8 @@ pub(super) enum Kind {
     Seed,
     Flag,
     Text,
+    /// The limits of its parts.
+    Color(Option<Limits>),
     Choice(&'static [&'static str]),
     /// The kind and the number of its items, and whether they are the ends of a range.
     Tuple(Box<Kind>, usize, bool),
@@ -96,7 +100,10 @@ impl Outline {
                     since => format!("{} New in version {since}.", key.doc),
                 },
                 default,
-                kind: kind_of(key.value, key.limits.or(limits)),
+                kind: match key.limits.or(limits) {
+                    limits if is_color(key.name) => Kind::Color(limits),
+                    limits => kind_of(key.value, limits),
+                },
             });
         });
         Self { doc: table.doc(), fields, variants: None }

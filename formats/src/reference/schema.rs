@@ -1,5 +1,5 @@
 use serde_json::{Map, Value, json};
-use speleo_engine::spec::MAX_ENTRIES;
+use speleo_engine::spec::most_entries;
 use speleo_engine::spec::reflect::Limits;
 
 use super::outline::{Field, Kind, Outline};
@@ -47,7 +47,7 @@ fn table(outline: &Outline) -> Value {
 
 fn properties(fields: &[Field]) -> Map<String, Value> {
     let property = |field: &Field| {
-        let mut schema = of_kind(&field.kind);
+        let mut schema = of_kind(&field.kind, field.name);
         schema["description"] = json!(field.doc);
         if !field.default.is_null()
             && !matches!(&field.kind, Kind::Table(outline) if !outline.is_noise())
@@ -59,7 +59,7 @@ fn properties(fields: &[Field]) -> Map<String, Value> {
     fields.iter().map(property).collect()
 }
 
-fn of_kind(kind: &Kind) -> Value {
+fn of_kind(kind: &Kind, key: &str) -> Value {
     let ranged = |name: &str, limits: &Option<Limits>| {
         limits.map_or(
             json!({"type": name}),
@@ -72,24 +72,28 @@ fn of_kind(kind: &Kind) -> Value {
         Kind::Seed => json!({"type": "integer"}),
         Kind::Flag => json!({"type": "boolean"}),
         Kind::Text => json!({"type": "string"}),
+        Kind::Color(limits) => json!({"anyOf": [
+            {"type": "array", "items": ranged("number", limits), "minItems": 3, "maxItems": 4},
+            {"type": "string", "pattern": "^#([0-9a-fA-F]{2}){3,4}$"},
+        ]}),
         // Editors complete from the first, and the second accepts any letter case.
         Kind::Choice(names) => json!({"anyOf": [{"enum": names}, {
             "type": "string", "pattern": names.iter().map(|name| any_case(name)).collect::<Vec<_>>().join("|"),
         }]}),
         Kind::Tuple(item, count, _) => {
-            json!({"type": "array", "items": of_kind(item), "minItems": count, "maxItems": count})
+            json!({"type": "array", "items": of_kind(item, key), "minItems": count, "maxItems": count})
         }
         Kind::Table(outline) => table(outline),
         Kind::List(item) => {
-            let list = json!({"type": "array", "items": of_kind(item), "maxItems": MAX_ENTRIES});
+            let list = json!({"type": "array", "items": of_kind(item, key), "maxItems": most_entries(key)});
             if matches!(**item, Kind::Table(_)) {
-                json!({"anyOf": [list, of_kind(item)]})
+                json!({"anyOf": [list, of_kind(item, key)]})
             } else {
                 list
             }
         }
         Kind::Map(item) => {
-            json!({"type": "object", "additionalProperties": of_kind(item), "maxProperties": MAX_ENTRIES})
+            json!({"type": "object", "additionalProperties": of_kind(item, key), "maxProperties": most_entries(key)})
         }
     }
 }

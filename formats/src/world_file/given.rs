@@ -1,6 +1,7 @@
 //! A parsed value, whether it came from TOML or from JSON.
 
 use serde_json::Value;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::slips;
@@ -8,6 +9,8 @@ use super::slips;
 pub(crate) struct Given<'a> {
     /// The byte at which it or its key starts. JSON keeps none, and has 0.
     pub offset: usize,
+    /// The byte at which the value itself starts, if it is TOML.
+    pub start: Option<usize>,
     pub kind: Kind<'a>,
 }
 
@@ -26,13 +29,13 @@ pub(crate) enum Kind<'a> {
 impl<'a> Given<'a> {
     pub fn of_document(table: &'a DeTable<'_>) -> Self {
         let keys = table.iter().map(|(name, value)| {
-            (name.get_ref().as_ref(), Self::of_toml(value.get_ref(), name.span().start))
+            (name.get_ref().as_ref(), Self::of_toml(value, name.span().start))
         });
-        Self { offset: 0, kind: Kind::Table(keys.collect()) }
+        Self { offset: 0, start: None, kind: Kind::Table(keys.collect()) }
     }
 
-    fn of_toml(value: &'a DeValue<'_>, offset: usize) -> Self {
-        let kind = match value {
+    fn of_toml(value: &'a Spanned<DeValue<'_>>, offset: usize) -> Self {
+        let kind = match value.get_ref() {
             DeValue::Boolean(flag) => Kind::Flag(*flag),
             DeValue::Integer(digits) => {
                 Kind::Integer(i128::from_str_radix(digits.as_str(), digits.radix()).ok())
@@ -40,12 +43,12 @@ impl<'a> Given<'a> {
             DeValue::Float(digits) => Kind::Float(digits.as_str().parse().unwrap_or(f64::NAN)),
             DeValue::String(text) => Kind::Text(text),
             DeValue::Array(items) => Kind::List(
-                items.iter().map(|item| Self::of_toml(item.get_ref(), item.span().start)).collect(),
+                items.iter().map(|item| Self::of_toml(item, item.span().start)).collect(),
             ),
             DeValue::Table(table) => Self::of_document(table).kind,
             DeValue::Datetime(_) => Kind::Other("a datetime"),
         };
-        Self { offset, kind }
+        Self { offset, start: Some(value.span().start), kind }
     }
 
     pub fn of_json(value: &'a Value) -> Self {
@@ -62,7 +65,7 @@ impl<'a> Given<'a> {
             ),
             Value::Null => Kind::Other("null"),
         };
-        Self { offset: 0, kind }
+        Self { offset: 0, start: None, kind }
     }
 }
 

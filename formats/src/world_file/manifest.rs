@@ -116,12 +116,12 @@ fn read(mut keys: Map<String, Value>) -> Result<Season, Vec<String>> {
 }
 
 /// A fault of a season's spec, with the path that its key has in a manifest.
-pub(crate) fn in_slots(Fault { path, problem, .. }: Fault) -> Fault {
-    let path = match path.strip_prefix("strata") {
+pub(crate) fn in_slots(mut fault: Fault) -> Fault {
+    fault.path = match fault.path.strip_prefix("strata") {
         Some(rest) => format!("slots{}", rest.replacen(']', "].stratum", 1)),
-        None => path.trim_start_matches("layout.").to_owned(),
+        None => fault.path.trim_start_matches("layout.").to_owned(),
     };
-    Fault::new(path, problem)
+    fault
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
 //! World files and season manifests: text in, and a valid spec or every fault out.
 
+mod color;
 mod given;
 mod homes;
 mod manifest;
+mod meshes;
+mod quoted;
 mod reader;
 mod slips;
 mod writer;
@@ -15,7 +18,8 @@ use toml::de::DeTable;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use crate::{MAX_TEXT_BYTES, preset, preset_names, read_text};
+use crate::{MAX_TEXT_BYTES, MeshAccess, preset, preset_names, read_text};
+pub(crate) use color::is_color;
 use given::Given;
 #[cfg(feature = "legacy")]
 pub(crate) use manifest::in_slots;
@@ -54,6 +58,14 @@ impl WorldFileError {
 
 /// Opens a preset by its name, or else a world file or a season manifest by its path.
 pub fn load_world(world: impl AsRef<Path>) -> Result<Spec, WorldFileError> {
+    load_world_with(world, MeshAccess::default())
+}
+
+/// The same, with a choice of where its meshes may be.
+pub fn load_world_with(
+    world: impl AsRef<Path>,
+    access: MeshAccess,
+) -> Result<Spec, WorldFileError> {
     let (path, name) = (world.as_ref(), world.as_ref().to_string_lossy());
     if let Some(spec) = preset(&name) {
         return Ok(spec);
@@ -68,12 +80,21 @@ pub fn load_world(world: impl AsRef<Path>) -> Result<Spec, WorldFileError> {
         };
         WorldFileError { lines: vec![line] }
     })?;
-    parse_world(&name, &text)
+    parse_world_with(&name, &text, access)
 }
 
-/// Reads the text of a world file or a season manifest. `name` stands for the file in errors, and a
-/// `layout.season` is looked for beside it.
+/// Reads the text of a world file or a season manifest. `name` stands for the file in errors, and
+/// meshes and a `layout.season` are looked for beside it.
 pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
+    parse_world_with(name, text, MeshAccess::default())
+}
+
+/// The same, with a choice of where its meshes may be.
+pub fn parse_world_with(
+    name: &str,
+    text: &str,
+    access: MeshAccess,
+) -> Result<Spec, WorldFileError> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     if text.len() > MAX_TEXT_BYTES {
         let problem = format!("is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
@@ -84,11 +105,13 @@ pub fn parse_world(name: &str, text: &str) -> Result<Spec, WorldFileError> {
         return Ok(parse_season(name, text)?.spec().clone());
     }
     let (mut def, mut reader) = read_toml(name, text)?;
+    let folder = Path::new(name).parent().unwrap_or(Path::new(""));
+    meshes::load(&mut def, folder, access, &mut reader);
     let Some(season) = def.layout.season.take() else {
         return validate(def, &mut reader).ok_or_else(|| report_findings(name, text, reader));
     };
     faults_beside_season(def).iter().for_each(|fault| reader.add_invalid(fault));
-    let path = Path::new(name).parent().unwrap_or(Path::new("")).join(season);
+    let path = folder.join(season);
     match read_text(&path, MAX_TEXT_BYTES) {
         Ok(manifest) if reader.findings.is_empty() => {
             return Ok(parse_season(&path.to_string_lossy(), &manifest)?.spec().clone());
@@ -149,7 +172,21 @@ fn read_toml(name: &str, text: &str) -> Result<(WorldDef, Reader), WorldFileErro
     let mut def = WorldDef::default();
     let mut reader = Reader::default();
     reader.read(&Given::of_document(document.get_ref()), &mut def, String::new());
+    fill_veins_by_formula(&mut def, &reader);
     Ok((def, reader))
+}
+
+/// A vein with a `where` and no `share` fills all of it.
+fn fill_veins_by_formula(def: &mut WorldDef, reader: &Reader) {
+    for (stratum, def) in def.strata.iter_mut().enumerate() {
+        for (index, vein) in def.veins.iter_mut().enumerate() {
+            if vein.r#where.is_some()
+                && !reader.has(&format!("strata[{stratum}].veins[{index}].share"))
+            {
+                vein.share = 1.0;
+            }
+        }
+    }
 }
 
 /// Where a text has become longer than any world's. Parsing takes a hundred times the memory of its marks,
@@ -168,11 +205,12 @@ fn overflow(text: &str) -> Option<usize> {
 }
 
 fn report_findings(name: &str, text: &str, reader: Reader) -> WorldFileError {
-    report(
-        name,
-        text,
-        reader.findings.into_iter().map(|found| (found.offset, found.message)).collect(),
-    )
+    let placed = reader.findings.into_iter().map(|found| {
+        let within =
+            found.fault.within.map_or(0, |place| quoted::offset_of(&text[found.offset..], place));
+        (found.offset + within, found.message)
+    });
+    report(name, text, placed.collect())
 }
 
 /// Each fault comes with its byte offset in `text`.

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use speleo_engine::spec::reflect::{Collection, FIRST_VERSION, Node, Slot, Table, key_path};
-use speleo_engine::spec::{Fault, Length, MAX_ENTRIES, MAX_NAME_BYTES, MAX_VALUES, suggestion};
+use speleo_engine::spec::{Fault, Length, MAX_NAME_BYTES, MAX_VALUES, most_entries, suggestion};
 
+use super::color;
 use super::given::{Given, Kind};
 use super::homes::{Homes, Place, SELECTORS};
 
@@ -13,9 +14,8 @@ const MAX_FINDINGS: usize = 10_000;
 
 /// A fault in a file.
 pub(crate) struct Finding {
-    #[cfg_attr(not(feature = "legacy"), expect(dead_code, reason = "only the importer reads it"))]
     pub fault: Fault,
-    /// In bytes from the file's start.
+    /// In bytes from the file's start. For a fault within a text, that of its opening quote.
     pub offset: usize,
     /// The fault, worded for whoever wrote the file.
     pub message: String,
@@ -26,6 +26,8 @@ pub(crate) struct Reader {
     pub findings: Vec<Finding>,
     /// The byte offset of every value that the file gives, by its path.
     offsets: HashMap<String, usize>,
+    /// That of each text's opening quote.
+    quotes: HashMap<String, usize>,
     /// The paths whose values could not be read. Their defaults are not worth a second fault.
     unread: HashSet<String>,
     /// Each stratum's name, by its path.
@@ -93,13 +95,31 @@ impl Reader {
         if !lineage.iter().any(|&path| self.unread.contains(path)) {
             let offset =
                 lineage.iter().find_map(|&path| self.offsets.get(path)).map_or(0, |&at| at);
-            self.add(offset, path, &fault.problem);
+            match (fault.within, self.quotes.get(path)) {
+                (Some(_), Some(&quote)) => self.add(quote, fault.clone()),
+                (Some([line, column]), None) => {
+                    let problem = format!("{} (its line {line}, column {column})", fault.problem);
+                    self.add(offset, Fault::new(path, problem));
+                }
+                (None, _) => self.add(offset, fault.clone()),
+            }
         }
+    }
+
+    /// The same, and spares its key any further fault.
+    pub fn refuse(&mut self, fault: &Fault) {
+        self.add_invalid(fault);
+        self.unread.insert(fault.path.clone());
+    }
+
+    /// Whether the file gives a key.
+    pub fn has(&self, path: &str) -> bool {
+        self.offsets.contains_key(path)
     }
 
     pub fn read(&mut self, given: &Given<'_>, node: &mut dyn Node, path: String) {
         if let Err(problem) = self.assign(given, node.slot(), &path) {
-            self.add(given.offset, &path, &problem);
+            self.add(given.offset, Fault::new(&path, problem));
             self.unread.insert(path.clone());
         }
         self.offsets.insert(path, given.offset);
@@ -118,6 +138,7 @@ impl Reader {
             Slot::Flag(flag) => *flag = value.flag()?,
             Slot::Text(text) => {
                 *text = value.text("text in quotes")?.to_owned();
+                self.quotes.extend(given.start.map(|start| (path.to_owned(), start)));
                 if let Some(stratum) = path
                     .strip_suffix(".name")
                     .filter(|path| path.starts_with("strata[") && text.len() <= MAX_NAME_BYTES)
@@ -134,14 +155,14 @@ impl Reader {
                     format!("must be {all}, not {given:?}{}", suggestion(given, names))
                 })?);
             }
+            Slot::Tuple { items, .. } if color::is_color(path) => {
+                self.read_color(given, items, path)?
+            }
             Slot::Tuple { items, .. } => {
                 let wanted = format!("a list of {} numbers", items.len());
                 let Kind::List(given) = value else { return Err(value.mismatch(&wanted)) };
                 if given.len() != items.len() {
-                    let are_whole = given.iter().all(|it| matches!(it.kind, Kind::Integer(_)));
-                    let may_be_split = are_whole && given.len() > items.len();
-                    let hint = if may_be_split { "; for a fraction, use a point" } else { "" };
-                    return Err(format!("must be {wanted}, not of {}{hint}", given.len()));
+                    return Err(miscounted(&wanted, items.len(), given));
                 }
                 for (index, (source, item)) in given.iter().zip(items).enumerate() {
                     self.read(source, item, format!("{path}[{index}]"));
@@ -154,7 +175,7 @@ impl Reader {
                     Kind::Table(_) => std::slice::from_ref(given),
                     _ => return Err(value.mismatch("a list")),
                 };
-                make_room(list, items.len())?;
+                make_room(list, items.len(), path)?;
                 // Past the limit, the world is refused for what has been read already.
                 let items = if self.keys > MAX_VALUES { &[] } else { items };
                 for (index, item) in items.iter().enumerate() {
@@ -162,7 +183,7 @@ impl Reader {
                 }
             }
             Slot::Map(map) => {
-                make_room(map, value.table()?.len())?;
+                make_room(map, value.table()?.len(), path)?;
                 if value.table()?.iter().any(|(name, _)| name.len() > MAX_NAME_BYTES) {
                     return Err(format!("has a name of more than {MAX_NAME_BYTES} bytes"));
                 }
@@ -177,14 +198,44 @@ impl Reader {
         Ok(())
     }
 
-    fn add(&mut self, offset: usize, path: &str, problem: &str) {
+    /// With three parts it keeps its key's alpha, or is opaque if the key has no default.
+    fn read_color(
+        &mut self,
+        given: &Given<'_>,
+        mut parts: Vec<&mut dyn Node>,
+        path: &str,
+    ) -> Result<(), String> {
+        let wanted = "a list of 3 or 4 numbers, or \"#rrggbb\"";
+        if let Some(Slot::Number(alpha @ 0.0)) = parts.last_mut().map(|part| part.slot()) {
+            *alpha = 1.0;
+        }
+        match &given.kind {
+            Kind::List(items) if (3..=4).contains(&items.len()) => {
+                for (index, (item, part)) in items.iter().zip(parts).enumerate() {
+                    self.read(item, part, format!("{path}[{index}]"));
+                }
+            }
+            Kind::List(items) => return Err(miscounted(wanted, parts.len(), items)),
+            Kind::Text(text) => {
+                let numbers =
+                    color::from_hex(text).ok_or(format!("must be {wanted}, not {text:?}"))?;
+                for (number, part) in numbers.into_iter().zip(parts) {
+                    if let Slot::Number(part) = part.slot() {
+                        *part = number;
+                    }
+                }
+            }
+            other => return Err(other.mismatch(wanted)),
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, offset: usize, fault: Fault) {
+        let (path, problem) = (fault.path.as_str(), &fault.problem);
         let place = self.stratum_of(path);
         let key = path.split_once('.').filter(|_| place.is_some()).map_or(path, |(_, key)| key);
-        self.findings.push(Finding {
-            fault: Fault::new(path, problem),
-            offset,
-            message: format!("`{}`{} {problem}", key.escape_debug(), place.unwrap_or_default()),
-        });
+        let message = format!("`{}`{} {problem}", key.escape_debug(), place.unwrap_or_default());
+        self.findings.push(Finding { fault, offset, message });
     }
 
     /// ` in stratum "name"`, if the path is in one that has a name.
@@ -194,11 +245,14 @@ impl Reader {
     }
 }
 
-fn make_room(collection: &mut dyn Collection, count: usize) -> Result<(), String> {
+fn miscounted(wanted: &str, most: usize, given: &[Given<'_>]) -> String {
+    let are_whole = given.iter().all(|it| matches!(it.kind, Kind::Integer(_)));
+    let hint = if are_whole && given.len() > most { "; for a fraction, use a point" } else { "" };
+    format!("must be {wanted}, not of {}{hint}", given.len())
+}
+
+fn make_room(collection: &mut dyn Collection, count: usize, path: &str) -> Result<(), String> {
     collection.clear();
-    if count <= MAX_ENTRIES {
-        Ok(())
-    } else {
-        Err(format!("has {count} entries; the limit is {MAX_ENTRIES}"))
-    }
+    let limit = most_entries(path);
+    if count <= limit { Ok(()) } else { Err(format!("has {count} entries; the limit is {limit}")) }
 }

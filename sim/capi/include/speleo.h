@@ -227,6 +227,8 @@ enum SpeleoShape
     SPELEO_SHAPE_BOX = 1,
     // It uses `at`, `to` and `radius`.
     SPELEO_SHAPE_CAPSULE = 2,
+    // It has flat ends, and uses `at`, `to` and `radius`.
+    SPELEO_SHAPE_CYLINDER = 3,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -537,7 +539,7 @@ typedef struct SpeleoEditDef {
     uint32_t action;
     // A SpeleoShape. Default: SPHERE.
     uint32_t shape;
-    // The brush's middle, or one end of a capsule's axis.
+    // The brush's middle, or one end of a capsule's or a cylinder's axis.
     struct SpeleoVec3 at;
     // The other end.
     struct SpeleoVec3 to;
@@ -863,6 +865,58 @@ typedef struct SpeleoRecords {
     struct SpeleoMemory *memory;
 } SpeleoRecords;
 
+// A feature that has an `at`.
+typedef struct SpeleoFeature {
+    struct SpeleoString name;
+    // What it does, such as "carve".
+    struct SpeleoString action;
+    // Its origin, after its anchor has moved it.
+    struct SpeleoVec3 at;
+    // Its stratum's slot.
+    size_t slot;
+    uint64_t reserved[4];
+} SpeleoFeature;
+
+// The array is the caller's, and its strings live as long as the view.
+typedef struct SpeleoFeatures {
+    const struct SpeleoFeature *features;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoFeatures;
+
+// A level rectangle, in world metres.
+typedef struct SpeleoRectangle {
+    double min_x;
+    double min_y;
+    double max_x;
+    double max_y;
+} SpeleoRectangle;
+
+// The surface of one copy of a `flood` feature.
+typedef struct SpeleoLake {
+    struct SpeleoString name;
+    // What the game draws it with.
+    struct SpeleoString material;
+    // They cover it, and reach a little into the rock around it.
+    const struct SpeleoRectangle *rectangles;
+    size_t rectangle_count;
+    // The Z of its surface.
+    double height;
+    // Its stratum's slot.
+    size_t slot;
+    float color[4];
+    uint64_t reserved[4];
+} SpeleoLake;
+
+// The arrays are the caller's, and their strings live as long as the view.
+typedef struct SpeleoLakes {
+    const struct SpeleoLake *lakes;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoLakes;
+
 // The field at one point.
 typedef struct SpeleoSample {
     // Negative in rock. Near the surface it is about the distance to it in metres; it stops at 4.
@@ -1148,13 +1202,22 @@ SpeleoStatus speleo_spec_load(const char *preset_or_path,
                               struct SpeleoError *error);
 
 // The same from `size` bytes of text, which need no zero at their end. `name` stands for the file
-// in messages, and a `layout.season` is looked for beside it. Destroy `out`. Any thread.
+// in messages, and meshes and a `layout.season` are looked for beside it. A mesh must be in that
+// folder or under it. Destroy `out`. Any thread.
 SPELEO_API
 SpeleoStatus speleo_spec_parse(const char *name,
                                const char *text,
                                size_t size,
                                struct SpeleoSpec **out,
                                struct SpeleoError *error);
+
+// The same for a file of your own, whose meshes may be anywhere. Destroy `out`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_spec_parse_trusted(const char *name,
+                                       const char *text,
+                                       size_t size,
+                                       struct SpeleoSpec **out,
+                                       struct SpeleoError *error);
 
 // The same world from another seed. Destroy `out`. Any thread.
 SPELEO_API
@@ -1522,6 +1585,29 @@ SpeleoStatus speleo_view_records(const struct SpeleoView *view,
 SPELEO_API
 SpeleoStatus speleo_view_state(const struct SpeleoView *view,
                                struct SpeleoBuffer *out,
+                               struct SpeleoError *error);
+
+// The features that have an `at` and were not dropped, from the top and in the order written.
+// Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_features(const struct SpeleoView *view,
+                                  struct SpeleoFeatures *out,
+                                  struct SpeleoError *error);
+
+// A text for each of those that is dropped, buried or cut by the main route, or would spill. It
+// plans every stratum, so keep it off a frame thread. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_feature_warnings(const struct SpeleoView *view,
+                                          struct SpeleoWarnings *out,
+                                          struct SpeleoError *error);
+
+// The parts of lakes' surfaces that are in a box, which is at most 2,048 m wide. Destroy
+// `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_lakes(const struct SpeleoView *view,
+                               struct SpeleoVec3 min,
+                               struct SpeleoVec3 max,
+                               struct SpeleoLakes *out,
                                struct SpeleoError *error);
 
 // Writes `count` samples to `out`, one for each point. Neighbours in the list share work.

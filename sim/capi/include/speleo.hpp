@@ -190,6 +190,9 @@ struct Spec : Owned<SpeleoSpec> {
     static Spec parse(const char* name, std::string_view file) {
         return Spec(ask<SpeleoSpec*>(speleo_spec_parse, name, file.data(), file.size()));
     }
+    static Spec parse_trusted(const char* name, std::string_view file) {
+        return Spec(ask<SpeleoSpec*>(speleo_spec_parse_trusted, name, file.data(), file.size()));
+    }
     Spec with_seed(uint64_t seed) const { return Spec(ask<SpeleoSpec*>(speleo_spec_with_seed, get(), seed)); }
     Array<SpeleoString> warnings() const {
         const auto all = ask<SpeleoWarnings>(speleo_spec_warnings, get());
@@ -261,6 +264,18 @@ struct View : Owned<SpeleoView> {
     }
     size_t path_holds(Span<SpeleoVec3> way, const SpeleoMover& mover) const {
         return ask<size_t>(speleo_view_path_holds, get(), way.data(), way.size(), mover);
+    }
+    Array<SpeleoFeature> features() const {
+        const auto all = ask<SpeleoFeatures>(speleo_view_features, get());
+        return {all.features, all.count, all.memory};
+    }
+    Array<SpeleoString> feature_warnings() const {
+        const auto all = ask<SpeleoWarnings>(speleo_view_feature_warnings, get());
+        return {all.warnings, all.count, all.memory};
+    }
+    Array<SpeleoLake> lakes(SpeleoVec3 low, SpeleoVec3 high) const {
+        const auto all = ask<SpeleoLakes>(speleo_view_lakes, get(), low, high);
+        return {all.lakes, all.count, all.memory};
     }
     Route route() const { return Route(ask<SpeleoRoute>(speleo_view_route, get())); }
     Array<SpeleoBytes> records(uint64_t since) const {

@@ -1,11 +1,12 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use sim::MeshAccess;
 use sim::spec::Spec;
 
 use crate::boundary::{self, answer, array, call, given, owned};
 use crate::memory::{SpeleoBuffer, SpeleoMemory};
-use crate::status::{SpeleoError, SpeleoStatus};
+use crate::status::{Failure, SpeleoError, SpeleoStatus};
 use crate::values::{SpeleoString, first};
 
 /// A valid description of a world. It never changes, and any threads can use it at once.
@@ -18,6 +19,17 @@ pub struct SpeleoWarnings {
     pub count: usize,
     /// Destroy it to free them.
     pub memory: *mut SpeleoMemory,
+}
+
+impl SpeleoWarnings {
+    pub(crate) fn new(texts: Vec<String>) -> Self {
+        let warnings: Vec<_> = texts.iter().map(|text| SpeleoString::of(text)).collect();
+        Self {
+            warnings: first(&warnings),
+            count: warnings.len(),
+            memory: SpeleoMemory::keeping((warnings, texts)),
+        }
+    }
 }
 
 /// Loads a preset by its name, such as "default", or else a world file or a season manifest by its
@@ -36,7 +48,8 @@ pub unsafe extern "C" fn speleo_spec_load(
 }
 
 /// The same from `size` bytes of text, which need no zero at their end. `name` stands for the file
-/// in messages, and a `layout.season` is looked for beside it. Destroy `out`. Any thread.
+/// in messages, and meshes and a `layout.season` are looked for beside it. A mesh must be in that
+/// folder or under it. Destroy `out`. Any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn speleo_spec_parse(
     name: *const c_char,
@@ -45,16 +58,39 @@ pub unsafe extern "C" fn speleo_spec_parse(
     out: Option<&mut MaybeUninit<*mut SpeleoSpec>>,
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
-    answer(error, out, || {
-        // SAFETY: the header asks for a name that ends in a zero, and for `size` bytes of text.
-        let (name, text) =
-            unsafe { (boundary::text(name, "name")?, array(text.cast(), size, "text")?) };
-        let name = given(name, "name")?;
-        let text = str::from_utf8(text).map_err(|fault| {
-            SpeleoStatus::BadData.because(format_args!("{name}: is not UTF-8: {fault}"))
-        })?;
-        Ok(owned(SpeleoSpec(sim::parse_world(name, text)?)))
-    })
+    // SAFETY: the header asks for a name that ends in a zero, and for `size` bytes of text.
+    answer(error, out, || unsafe { parse(name, text, size, MeshAccess::Folder) })
+}
+
+/// The same for a file of your own, whose meshes may be anywhere. Destroy `out`. Any thread.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn speleo_spec_parse_trusted(
+    name: *const c_char,
+    text: *const c_char,
+    size: usize,
+    out: Option<&mut MaybeUninit<*mut SpeleoSpec>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    // SAFETY: the header asks for the same.
+    answer(error, out, || unsafe { parse(name, text, size, MeshAccess::Anywhere) })
+}
+
+/// # Safety
+/// `name` ends in a zero, and `text` has `size` bytes.
+unsafe fn parse(
+    name: *const c_char,
+    text: *const c_char,
+    size: usize,
+    access: MeshAccess,
+) -> Result<*mut SpeleoSpec, Failure> {
+    // SAFETY: the caller promises both.
+    let (name, text) =
+        unsafe { (boundary::text(name, "name")?, array(text.cast(), size, "text")?) };
+    let name = given(name, "name")?;
+    let text = str::from_utf8(text).map_err(|fault| {
+        SpeleoStatus::BadData.because(format_args!("{name}: is not UTF-8: {fault}"))
+    })?;
+    Ok(owned(SpeleoSpec(sim::parse_world_with(name, text, access)?)))
 }
 
 /// The same world from another seed. Destroy `out`. Any thread.
@@ -88,15 +124,7 @@ pub extern "C" fn speleo_spec_warnings(
     out: Option<&mut MaybeUninit<SpeleoWarnings>>,
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
-    answer(error, out, || {
-        let texts = given(spec, "spec")?.0.warnings();
-        let warnings: Vec<_> = texts.iter().map(|text| SpeleoString::of(text)).collect();
-        Ok(SpeleoWarnings {
-            warnings: first(&warnings),
-            count: warnings.len(),
-            memory: SpeleoMemory::keeping((warnings, texts)),
-        })
-    })
+    answer(error, out, || Ok(SpeleoWarnings::new(given(spec, "spec")?.0.warnings())))
 }
 
 /// A hash of every key, the same on every platform. Any thread.

@@ -106,3 +106,26 @@ TEST(a_route_tells_how_much_of_it_is_under_water) {
     };
     CHECK(submerged("tunnel_network") == 0 && submerged("underwater") > 20);
 }
+
+TEST(a_view_lists_features_and_lakes) {
+    const View view = World(Spec::parse("pool", R"toml(
+        shapes.ball.formula = "sphere(x, y, z, 3)"
+        [[strata]]
+        name = "a"
+        archetype = "formula"
+        params.air = "abs(z - 20) - 6"
+        features = { name = "pool", shape = "ball", action = "flood", at = [20, 0, 15], material = "oil" }
+    )toml")).view();
+    const auto features = view.features();
+    CHECK(features.size() == 1 && text(features[0].name) == "pool" && features[0].at.z == -49);
+    const auto lakes = view.lakes({0, -9, -64}, {40, 9, 0});
+    CHECK(lakes.size() == 1 && text(lakes[0].material) == "oil" && lakes[0].height == -49);
+    CHECK(lakes[0].rectangle_count > 10 && lakes[0].rectangles[0].min_x > 16);
+    CHECK(text(view.feature_warnings()[0]).find("would spill") != std::string_view::npos);
+}
+
+TEST(a_mesh_outside_the_folder_is_read_only_if_the_host_allows_it) {
+    const std::string_view file = "shapes.a.mesh = '../no such.obj'\nstrata = { name = 'a' }";
+    CHECK(fails(SPELEO_STATUS_BAD_DATA, "outside", [&] { Spec::parse("a", file); }));
+    CHECK(fails(SPELEO_STATUS_BAD_DATA, "cannot be read", [&] { Spec::parse_trusted("a", file); }));
+}

@@ -15,6 +15,19 @@ const PLACES: usize = 48;
 const ROOM: [f64; 3] = [1.2, 0.6, 0.1];
 /// It is sought between these distances from the spine, and then nearer, for a small bounded world.
 const RINGS: [(f64, f64); 2] = [(70.0, 120.0), (0.0, 70.0)];
+/// A point is looked at from these many metres away and up.
+const STANDPOINTS: [(f64, f64); 8] = [
+    (1.5, 0.5),
+    (4.0, 1.0),
+    (7.0, 1.2),
+    (11.0, 1.2),
+    (11.0, 4.0),
+    (16.0, 2.5),
+    (20.0, 6.0),
+    (28.0, 8.0),
+];
+/// One that is in rock counts as seen if the view is clear to within this many metres of it.
+const SOLID_RADIUS: f64 = 4.0;
 
 pub struct Camera {
     pub eye: DVec3,
@@ -57,6 +70,25 @@ pub fn choose(
         .map(|camera| (interest(snapshot, &camera), camera))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     best.expect("every eye has a heading away from the spine").1
+}
+
+/// The best of the views that have a point in their middle. `None` if no air is near it.
+pub fn looking_at(snapshot: &Snapshot, point: DVec3) -> Option<Camera> {
+    // A feature's origin is on its floor, or inside it.
+    let target = point + DVec3::Z * 0.5;
+    let density =
+        |at: DVec3| snapshot.sample(&[at.into()]).map_or(0.0, |samples| samples[0].density);
+    let slack = if density(target) < 0.0 { SOLID_RADIUS } else { 0.0 };
+    let ways = (0..HEADINGS * 2)
+        .map(|turn| DVec2::from_angle(TAU * f64::from(turn) / f64::from(HEADINGS * 2)));
+    let eyes = ways.flat_map(|way| STANDPOINTS.map(|(away, up)| target + (way * away).extend(up)));
+    let cameras = eyes.filter(|&eye| density(eye) > 0.4).map(|eye| {
+        let (camera, away) =
+            (Camera { eye, forward: (target - eye).normalize() }, eye.distance(target));
+        let hidden = (away - slack - distance(snapshot, eye, camera.forward)).max(0.0);
+        ((-hidden, interest(snapshot, &camera) - 0.5 * away), camera)
+    });
+    cameras.max_by(|a, b| a.0.partial_cmp(&b.0).expect("both are finite")).map(|best| best.1)
 }
 
 /// Points in the stratum: the roomiest kind that it has, or its middle if it has no air.

@@ -1,11 +1,11 @@
 //! A labelled view of each stratum of a season, in rows.
 
-use font8x8::{BASIC_FONTS, LATIN_FONTS, UnicodeFonts};
 use glam::Vec3;
 use rayon::prelude::*;
 use speleo::{Config, Snapshot};
 use speleo_engine::compose::SeasonSlot;
 
+use super::marks::{GLYPH, glyphs};
 use super::picture::Picture;
 use super::{camera, view};
 use crate::console::progress;
@@ -13,7 +13,6 @@ use crate::console::progress;
 /// Sizes are in pixels.
 const VIEW: (usize, usize) = (384, 216);
 const MARGIN: usize = 6;
-const GLYPH: usize = 8;
 const LINE: usize = 12;
 const CELL: (usize, usize) = (VIEW.0 + MARGIN, VIEW.1 + 2 * LINE + 2 * MARGIN);
 const PAPER: Vec3 = Vec3::splat(0.004);
@@ -48,14 +47,12 @@ pub fn draw(snapshot: &Snapshot, slots: &[SeasonSlot]) -> anyhow::Result<Picture
     Ok(Picture::from_fn(width, height, |x, y| color(x, y).unwrap_or(PAPER)))
 }
 
-/// Two lines of glyphs. Each glyph has a byte for each row, with its left pixel in the low bit.
+/// Two lines of glyphs.
 fn label(index: usize, slot: &SeasonSlot) -> [Vec<[u8; GLYPH]>; 2] {
     let (def, air) = (&slot.stratum, slot.metrics.air_fraction * 100.0);
     let lines = [
         format!("{index} {} ({}{})", def.name, slot.reason, if slot.boss { ", boss" } else { "" }),
         format!("{}, {:.0} m, {air:.0}% air", def.archetype.name(), def.height.metres()),
     ];
-    let glyph =
-        |letter| BASIC_FONTS.get(letter).or(LATIN_FONTS.get(letter)).or(BASIC_FONTS.get('?'));
-    lines.map(|line| line.chars().filter_map(glyph).collect())
+    lines.map(|line| glyphs(&line))
 }

@@ -3,23 +3,29 @@
 mod camera;
 pub mod contact_sheet;
 mod floor_plan;
-mod palette;
+mod lakes;
+mod marks;
 mod picture;
 mod raster;
 mod section;
 mod view;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use glam::DVec3;
 use serde_json::json;
+use speleo::spec::suggestion;
+use speleo::{CellCoord, MAX_COORDINATE, Prop, Snapshot};
 use speleo_engine::check_position;
 
 use crate::Status;
 use crate::console::{Format, point};
+use crate::export::place_props;
 use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
 use crate::outputs::cannot_write;
+use marks::LEGEND;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,9 +34,12 @@ pub struct Args {
     /// The PNG file to write.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The stratum's slot, from 0 at the top [default: 0, or all of them in a section].
-    #[arg(long, value_name = "N")]
-    stratum: Option<usize>,
+    /// The stratum's name, or its slot from 0 at the top [default: 0, or all of them in a section].
+    #[arg(long, value_name = "NAME|N")]
+    stratum: Option<String>,
+    /// Centre the picture on a point, or on the feature of that name.
+    #[arg(long, value_name = "x,y,z|NAME", allow_hyphen_values = true, conflicts_with = "toward")]
+    at: Option<String>,
     /// Draw an upright cut through the spine, along the passages.
     #[arg(long, conflicts_with_all = ["plan", "from", "toward", "cells"])]
     section: bool,
@@ -57,27 +66,84 @@ fn parse_point(text: &str) -> Result<DVec3, String> {
     check_position("a coordinate", point).map_err(|error| error.to_string())
 }
 
-pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let snapshot = args.world.snapshot()?;
-    let (slot, last, width) =
-        (args.stratum.unwrap_or(0), snapshot.plan().strata().len() - 1, usize::from(args.width));
+/// A name comes before a number.
+fn find_stratum(snapshot: &Snapshot, text: &str) -> anyhow::Result<usize> {
+    let names: Vec<_> = snapshot.plan().strata().map(|stratum| stratum.def.name.as_str()).collect();
+    let slot = names.iter().position(|name| *name == text).or(text.parse().ok());
+    let slot = slot.with_context(|| {
+        format!("--stratum names no stratum: {text:?}{}", suggestion(text, names.iter().copied()))
+    })?;
+    let last = names.len() - 1;
     ensure!(slot <= last, "--stratum must be from 0 to {last} in this world, not {slot}");
-    ensure!(args.from.is_none() || args.from != args.toward, "--toward must differ from --from");
+    Ok(slot)
+}
+
+/// The point and its slot. Of features with one name it is the first, in `slot` if that is given.
+fn find_center(
+    snapshot: &Snapshot,
+    text: &str,
+    slot: Option<usize>,
+) -> anyhow::Result<(DVec3, usize)> {
+    let mut features = snapshot.features();
+    features.retain(|feature| slot.is_none_or(|slot| slot == feature.slot));
+    if let Some(feature) = features.iter().find(|feature| feature.def.name == text) {
+        return Ok((feature.at.into(), feature.slot));
+    }
+    let names = features.iter().map(|feature| feature.def.name.as_str());
+    ensure!(
+        text.contains(','),
+        "--at names no placed feature: {text:?}{}",
+        suggestion(text, names)
+    );
+    let at = parse_point(text).map_err(|error| anyhow::anyhow!("--at: {error}"))?;
+    let holder = snapshot.plan().strata().filter(|stratum| stratum.top >= at.z).last();
+    Ok((at, slot.or(holder.map(|stratum| stratum.slot)).unwrap_or(0)))
+}
+
+fn within_world(point: DVec3) -> DVec3 {
+    point.clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE))
+}
+
+/// Those of every cell that some boxes touch.
+fn props_in(snapshot: &Snapshot, boxes: impl IntoIterator<Item = [DVec3; 2]>) -> Vec<Prop> {
+    let over = |[min, max]: [DVec3; 2]| CellCoord::over(snapshot.plan(), min.into(), max.into());
+    let cells: BTreeSet<_> = boxes.into_iter().flat_map(over).collect();
+    place_props(snapshot, &Vec::from_iter(cells), [[f64::MIN; 3], [f64::MAX; 3]])
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Status> {
+    let (snapshot, width) = (args.world.snapshot()?, usize::from(args.width));
+    let named = args.stratum.as_ref().map(|text| find_stratum(&snapshot, text)).transpose()?;
+    let center = args.at.as_ref().map(|text| find_center(&snapshot, text, named)).transpose()?;
+    let (at, slot) = (center.map(|center| center.0), center.map(|center| center.1).or(named));
+    let toward = args.toward.or(at);
+    ensure!(
+        args.from.is_none() || args.from != toward,
+        "--toward and --at must differ from --from"
+    );
     let mut file = args.world.outputs().create(&args.output)?;
 
-    let stratum = snapshot.plan().stratum(slot);
-    let legend = "the route is yellow, other passages are pink, and the bar is 10 m";
+    let (stratum, middle) =
+        (snapshot.plan().stratum(slot.unwrap_or(0)), at.unwrap_or_default().truncate());
     let (picture, caption) = args.world.batch_pool()?.install(|| -> anyhow::Result<_> {
         if args.section {
-            let slots = args.stratum.map_or(0..=last, |slot| slot..=slot);
-            Ok((section::draw(&snapshot, slots, width)?, format!("a section; {legend}")))
+            let slots = slot.map_or(0..=snapshot.plan().strata().len() - 1, |slot| slot..=slot);
+            Ok((
+                section::draw(&snapshot, slots, middle.extend(0.0), width)?,
+                format!("a section; {LEGEND}"),
+            ))
         } else if args.plan {
             Ok((
-                floor_plan::draw(&snapshot, stratum, args.simplify.tolerance()?, width)?,
-                format!("a plan of {:?}, paler where higher; {legend}", stratum.def.name),
+                floor_plan::draw(&snapshot, stratum, middle, args.simplify.tolerance()?, width)?,
+                format!("a plan of {:?}, paler where higher; {LEGEND}", stratum.def.name),
             ))
         } else {
-            let camera = camera::choose(&snapshot, stratum, args.from, args.toward);
+            let camera = match at.filter(|_| args.from.is_none()) {
+                Some(at) => camera::looking_at(&snapshot, at).with_context(|| {
+                    format!("there is only rock around {}; try --section", point(at.into()))
+                })?,
+                None => camera::choose(&snapshot, stratum, args.from, toward),
+            };
             let caption = format!(
                 "from {} toward {}",
                 point(camera.eye.into()),

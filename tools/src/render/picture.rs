@@ -1,13 +1,9 @@
-//! Linear colours in rows, and the marks drawn over maps.
+//! Linear colours in rows.
 
 use std::io::{self, Write};
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, Vec3};
 use rayon::prelude::*;
-use speleo::Snapshot;
-
-const ROUTE: Vec3 = Vec3::new(1.0, 0.75, 0.05);
-const PASSAGE: Vec3 = Vec3::new(1.0, 0.2, 0.45);
 
 pub struct Picture {
     pub width: usize,
@@ -46,40 +42,13 @@ impl Picture {
         })
     }
 
-    /// Draws the passages, the route and a 10 m bar. `project` gives a point's pixel, if it shows.
-    pub fn annotate(
-        &mut self,
-        snapshot: &Snapshot,
-        pixels_per_metre: f64,
-        project: impl Fn(DVec3) -> Option<DVec2>,
-    ) {
-        let others = snapshot
-            .plan()
-            .passages()
-            .filter(|passage| !passage.is_main)
-            .map(|passage| (passage.floor(), PASSAGE));
-        for (line, color) in others.chain([(snapshot.route().points, ROUTE)]) {
-            for ends in line.windows(2).map(|ends| [ends[0], ends[1]].map(DVec3::from)) {
-                let dots = (ends[0].distance(ends[1]) * pixels_per_metre * 2.0).ceil().max(1.0);
-                let pixels = (0..=dots as u32)
-                    .filter_map(|dot| project(ends[0].lerp(ends[1], f64::from(dot) / dots)));
-                pixels.for_each(|pixel| self.dot(pixel, color));
-            }
-        }
-        for along in 0..(10.0 * pixels_per_metre) as u32 {
-            self.dot(DVec2::new(f64::from(8 + along), self.height as f64 - 8.0), Vec3::ONE);
-        }
-    }
-
-    fn dot(&mut self, center: DVec2, color: Vec3) {
-        for corner in
-            [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| center + corner - 0.5)
+    /// Moves a pixel toward a colour by a share, if it is in the picture.
+    pub fn blend(&mut self, pixel: DVec2, color: Vec3, share: f32) {
+        if (0.0..self.width as f64).contains(&pixel.x)
+            && (0.0..self.height as f64).contains(&pixel.y)
         {
-            if (0.0..self.width as f64).contains(&corner.x)
-                && (0.0..self.height as f64).contains(&corner.y)
-            {
-                self.pixels[corner.x as usize + corner.y as usize * self.width] = color;
-            }
+            let own = &mut self.pixels[pixel.x as usize + pixel.y as usize * self.width];
+            *own = *own * (1.0 - share) + color * share;
         }
     }
 

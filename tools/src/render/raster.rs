@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use speleo::Mesh;
 
-use super::palette::Palette;
+use crate::palette::Palette;
 
 /// The surface that one pixel sees.
 #[derive(Clone, Copy)]

@@ -1,26 +1,31 @@
 //! A lit, fogged view of the meshes that a viewer at the camera is given.
 
 use glam::{DVec3, Vec2, Vec3};
-use speleo::spec::Atmosphere;
-use speleo::{Budget, Config, Snapshot, Viewer, WaterPlane, World};
+use speleo::spec::{Atmosphere, Color};
+use speleo::{Budget, Config, Snapshot, Viewer, World};
 
 use super::camera::Camera;
-use super::palette::{Palette, rgb};
+use super::lakes::Lakes;
 use super::picture::Picture;
 use super::raster::Raster;
+use crate::palette::{Palette, rgb};
 
 /// The focal length, in widths of the picture.
 const FOCAL: f32 = 0.62;
 /// Meshes reach this many metres, and the fog is total there.
 const DISTANCE: f32 = 190.0;
+/// A prop's pin is this many metres tall, and a landmark's.
+const PINS: [f32; 2] = [0.2, 1.0];
 
 struct Scene<'a> {
     raster: Raster,
     /// Right, down and forward.
     axes: [Vec3; 3],
     atmosphere: Atmosphere,
-    /// With its height above the eye.
-    water: Option<(f32, WaterPlane<'a>)>,
+    eye: DVec3,
+    /// The Z and the colour of the water that the eye is in, or else of its stratum's plane.
+    water: Option<(f64, Color)>,
+    lakes: Lakes<'a>,
     /// A typical depth in metres, which sets the lamp's place and strength.
     depth: f32,
 }
@@ -60,12 +65,15 @@ pub fn draw(
     );
 
     let place = snapshot.place(camera.eye.into())?;
-    let water = place
-        .as_ref()
-        .and_then(|place| place.water)
-        .map(|water| ((water.height - camera.eye.z) as f32, water));
+    let water = place.as_ref().and_then(|place| match place.water {
+        Some(water) if water.submerged => Some((water.height, water.color)),
+        _ => Some((place.stratum.water_height()?, place.stratum.def.water.color)),
+    });
+    let around =
+        [-DISTANCE, DISTANCE].map(|side| super::within_world(camera.eye + f64::from(side)));
+    let lakes = Lakes::within(snapshot, around)?;
     let atmosphere = place.map_or_else(Atmosphere::default, |place| place.atmosphere);
-    let mut scene = Scene { raster, axes, atmosphere, water, depth: 0.0 };
+    let mut scene = Scene { raster, axes, atmosphere, eye: camera.eye, water, lakes, depth: 0.0 };
     let mut depths: Vec<f32> = (0..256)
         .map(|at| {
             scene.point((at % 16 * size.0 / 16) as isize, (at / 16 * size.1 / 16) as isize).length()
@@ -73,7 +81,23 @@ pub fn draw(
         .collect();
     depths.sort_by(f32::total_cmp);
     scene.depth = depths[128].clamp(3.0, 70.0);
-    Ok(Picture::from_fn(size.0, size.1, |x, y| scene.shade(x as isize, y as isize)).halved())
+    let mut picture =
+        Picture::from_fn(size.0, size.1, |x, y| scene.shade(x as isize, y as isize)).halved();
+    for prop in world.props() {
+        let Some(foot) = project(prop.position.into()) else { continue };
+        // It stands on the surface that its pixel sees, give or take a slanting cell.
+        let seen =
+            1.0 / scene.raster.at(foot.x as isize, foot.y as isize).nearness.max(1.0 / DISTANCE);
+        if 1.0 / foot.z < 1.03 * seen + 0.3 {
+            let height = PINS[usize::from(prop.is_landmark)] * foot.z * FOCAL * width as f32;
+            picture.pin(
+                &prop,
+                foot.truncate().as_dvec2() / 2.0,
+                height.min(width as f32 / 24.0).into(),
+            );
+        }
+    }
+    Ok(picture)
 }
 
 impl Scene<'_> {
@@ -127,25 +151,32 @@ impl Scene<'_> {
     }
 
     fn through_water(&self, color: Vec3, point: Vec3) -> Vec3 {
-        let Some((level, water)) = &self.water else { return color };
+        let lake = self.lakes.between(self.eye, self.eye + point.as_dvec3());
+        let water = lake.map(|lake| (lake.height, lake.def.color)).or(self.water);
+        let Some((height, tint)) = water else { return color };
+        let level = (height - self.eye.z) as f32;
         let to_surface = (level / point.z).clamp(0.0, 1.0);
-        let wet = match (*level > 0.0, point.z < *level) {
+        let wet = match (level > 0.0, point.z < level) {
             (true, true) => 1.0,
             (true, false) => to_surface,
             (false, true) => 1.0 - to_surface,
             (false, false) => return color,
         };
+        if rgb(tint).max_element() > 1.0 {
+            // It glows, as lava does, and hides what is under it.
+            return rgb(tint) * (0.25 + 0.12 * (wet * point.length()).min(4.0));
+        }
         // Red is lost first.
         let kept = (Vec3::new(-0.09, -0.045, -0.035)
-            * (wet * point.length() * water.color[3] as f32)
-            * if *level > 0.0 { 1.0 } else { 3.0 })
+            * (wet * point.length() * tint[3] as f32)
+            * if level > 0.0 { 1.0 } else { 3.0 })
         .exp();
-        let seen = color * kept + rgb(water.color) * (Vec3::ONE - kept);
+        let seen = color * kept + rgb(tint) * (Vec3::ONE - kept);
         let mirror = 0.12 + 0.6 * (1.0 - point.normalize().z.abs()).powi(5);
-        if *level > 0.0 {
+        if level > 0.0 {
             seen
         } else {
-            seen.lerp(rgb(self.atmosphere.fog_color) + rgb(water.color), mirror)
+            seen.lerp(rgb(self.atmosphere.fog_color) + rgb(tint), mirror)
         }
     }
 }

@@ -69,7 +69,7 @@ impl Driver {
         ensure!(world.is_some() || seed.is_some(), "`reconfigure` needs `world`, `seed` or both");
         let mut spec = match (world, &self.queued_spec) {
             (Some(world), _) => {
-                let source = load_source(world)?;
+                let source = load_source(world, self.mesh_access)?;
                 self.outputs.spare_world(world);
                 source.snapshot().plan().spec().clone()
             }

@@ -62,6 +62,8 @@ pub struct Driver {
     pub(super) peer: Option<Peer>,
     pub(super) mirror: Mirror,
     pub(super) outputs: Outputs,
+    /// For the world files that `reconfigure` names.
+    pub(super) mesh_access: speleo::MeshAccess,
     budget: Budget,
     tally: Tally,
     trace: Option<(PathBuf, CaptureWriter<OutputFile>)>,
@@ -108,6 +110,7 @@ impl Driver {
             world,
             handle,
             unawaited: BTreeSet::new(),
+            mesh_access: Default::default(),
             queued_spec: None,
             peer: None,
             mirror: Mirror::default(),

@@ -27,6 +27,7 @@ pub use driver::{Driver, FrameFlags};
 use lines::{Line, Lines};
 pub use paths::{Kind, MoverFields, Search};
 pub use reply::Reply;
+pub use reply::features_json;
 pub use request::{Point, Request};
 pub use stroke::{Capsule, Cuboid, Sphere, Stroke};
 
@@ -84,6 +85,7 @@ fn start(args: &Args) -> anyhow::Result<Driver> {
     args.script.iter().for_each(|script| outputs.spare(script));
     let budget = args.budget_ms.map_or(Budget::Lockstep, Budget::Time);
     let mut driver = Driver::new(world, args.world.config(), &args.frames, outputs, budget)?;
+    driver.mesh_access = args.world.mesh_access();
     if args.peer {
         driver.add_peer()?;
     }

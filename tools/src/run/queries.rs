@@ -1,9 +1,10 @@
 //! Answers the requests that only read the world.
 
 use serde_json::{Value, json};
-use speleo::{Hit, Place, Prop, Rooms, Snapshot, SpotQuery};
+use speleo::{Hit, Lake, Place, Prop, Rooms, Snapshot, SpotQuery};
 
 use super::paths::mover;
+use super::reply::features_json;
 use super::stroke::volumes_json;
 use super::{Capsule, Reply, Request};
 use crate::console::hex;
@@ -54,6 +55,10 @@ pub fn answer(snapshot: &Snapshot, request: &Request) -> anyhow::Result<Option<R
         }
         Request::Props { min, max, anywhere: Some(true) } => props_json(snapshot.props(min, max)?),
         Request::Place { at } => json!({"place": snapshot.place(at)?.as_ref().map(place_json)}),
+        Request::Features {} => json!({"features": features_json(&snapshot.features())}),
+        Request::Lakes { min, max } => {
+            json!({"lakes": snapshot.lakes(min, max)?.iter().map(lake_json).collect::<Value>()})
+        }
         Request::Route {} => {
             let route = snapshot.route();
             json!({"points": route.points, "complete": route.is_complete, "last_slot": route.last_slot})
@@ -61,6 +66,13 @@ pub fn answer(snapshot: &Snapshot, request: &Request) -> anyhow::Result<Option<R
         Request::Check {} => crate::check::report(snapshot, crate::check::DEFAULT_BUDGET)?.json,
         _ => return Ok(None),
     })))
+}
+
+fn lake_json(lake @ Lake { def, .. }: &Lake<'_>) -> Value {
+    json!({
+        "name": def.name, "slot": lake.slot, "height": lake.height, "material": def.material,
+        "color": def.color, "rectangles": lake.rectangles,
+    })
 }
 
 fn hit_json(hit: Option<Hit>) -> Value {

@@ -6,7 +6,8 @@ use anyhow::ensure;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use speleo::{DensityCube, Edit, Grid, Sample, Viewer};
+use speleo::spec::FeatureAction;
+use speleo::{DensityCube, Edit, Feature, Grid, Sample, Viewer};
 use speleo_engine::check_box;
 use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
@@ -176,4 +177,15 @@ fn cube_json(cube: &DensityCube) -> Value {
     "cell_size": cube.cell_size, "resolution": cube.resolution, "first_cell": cube.first_cell,
     "hash": hex(xxh3_64(&cube.bytes)),
     })
+}
+
+pub fn features_json(features: &[Feature<'_>]) -> Value {
+    let one = |Feature { def, slot, at, .. }: &Feature<'_>| {
+        let is_lake = def.action == FeatureAction::Flood;
+        json!({
+            "name": def.name, "at": at, "action": def.action.name(), "slot": slot,
+            "water": is_lake.then_some(at[2]), "material": def.material.as_ref().filter(|_| is_lake),
+        })
+    };
+    features.iter().map(one).collect()
 }

@@ -93,6 +93,11 @@ pub enum Request {
     Place {
         at: Point,
     },
+    Features {},
+    Lakes {
+        min: Point,
+        max: Point,
+    },
     Route {},
     Check {},
     Carve(Stroke),

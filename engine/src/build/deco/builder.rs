@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::companion::Family;
+use super::feature;
 use super::landmark::{self, Candidate};
 use super::march::{March, Sprout};
 use super::site::Surveyor;
 use super::{CellCoord, Layer};
+use crate::generate::plan::Instance;
 use crate::generate::prop::Prop;
 use crate::world::snapshot::Snapshot;
 
@@ -29,6 +31,8 @@ pub struct CellBuilder {
     parents: Vec<Sprout>,
     family: Option<(usize, Family)>,
     candidates: Vec<Candidate>,
+    /// The copies of features that are still to be placed.
+    copies: Vec<Instance>,
     /// The landmarks that it is likely to ask about, once they are listed.
     unsnapped: Option<Vec<Candidate>>,
     cell: CellCoord,
@@ -38,7 +42,13 @@ pub struct CellBuilder {
 impl CellBuilder {
     /// Rolls the cell's columns or candidates.
     pub fn new(snapshot: &Snapshot, cell: CellCoord) -> Self {
+        let mut copies = Vec::new();
         let (march, candidates) = match cell.layer {
+            Layer::FEATURES => {
+                let corners = cell.bounds(&snapshot.plan).map(DVec3::from);
+                copies = feature::starting_in(&snapshot.plan, cell.slot, corners);
+                (None, Vec::new())
+            }
             Layer::Decorations(tier) => (Some(March::new(snapshot, tier, cell)), Vec::new()),
             Layer::Landmarks(entry) => {
                 let corners = cell.bounds(&snapshot.plan).map(|corner| DVec3::from(corner).xy());
@@ -52,6 +62,7 @@ impl CellBuilder {
             parents: Vec::new(),
             family: None,
             candidates,
+            copies,
             unsnapped: None,
             cell,
             props: Vec::new(),
@@ -117,6 +128,10 @@ impl CellBuilder {
     fn place_next(&mut self) -> bool {
         if self.props.len() >= MAX_PROPS {
             return false;
+        }
+        if let Some(copy) = self.copies.pop() {
+            self.props.extend(feature::settled(&copy, &mut self.surveyor));
+            return true;
         }
         if let Some(candidate) = self.candidates.pop() {
             self.props.extend(candidate.standing(&mut self.surveyor));

@@ -112,10 +112,12 @@ impl Candidate {
         let plan = Arc::clone(&surveyor.snapshot.plan);
         let (stratum, scale) = (plan.stratum(surveyor.slot), plan.spec().scale());
         let snap = |_| {
-            let LandmarkDef { profile, orb, .. } = &stratum.def.landmarks[self.entry];
+            let LandmarkDef { profile, orb, r#where, .. } = &stratum.def.landmarks[self.entry];
             let start = scale.nearest_voxel(self.place.extend(self.height));
             let reach = ((stratum.top - stratum.bottom) / scale.voxel_size()) as i32;
-            let site = surveyor.find(profile, start.xy(), outward(start.z, reach));
+            let site = surveyor.first(start.xy(), outward(start.z, reach), |surveyor, site| {
+                surveyor.accepts(profile, site) && surveyor.admits(r#where.as_deref(), site)
+            });
             let prop =
                 site.map(|site| Prop::new(profile, &site, self.dice).into_landmark(orb.clone()));
             (prop, profile.asset.len())

@@ -253,7 +253,10 @@ impl March {
             let site = site
                 .get_or_insert_with(|| refine(field, column.place.extend(z), self.step, is_rock));
             let def = plan.stratum(surveyor.slot).decorations().nth(entry);
-            if let Some(def) = def.filter(|def| surveyor.accepts(&def.profile, site)) {
+            if let Some(def) = def.filter(|def| {
+                surveyor.accepts(&def.profile, site)
+                    && surveyor.admits(def.r#where.as_deref(), site)
+            }) {
                 self.found.push(Sprout {
                     entry,
                     site: *site,

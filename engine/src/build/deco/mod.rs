@@ -4,6 +4,7 @@
 
 mod builder;
 mod companion;
+mod feature;
 mod landmark;
 mod march;
 mod prop;
@@ -15,6 +16,7 @@ use crate::generate::plan::{Plan, Stratum};
 use crate::generate::spec::{Scatter, Tier};
 use crate::lattice::grid::VoxelBox;
 pub use builder::CellBuilder;
+pub(crate) use feature::prop_of;
 
 /// The edge of a square of decorations, in metres.
 pub const CELL_EDGE: f64 = 8.0;
@@ -27,11 +29,14 @@ const LANDMARK_SQUARES: f64 = 4.0;
 pub enum Layer {
     /// The decorations of a tier.
     Decorations(Tier),
-    /// The landmarks of one entry, by its place in the stratum's list.
+    /// The landmarks of one entry, by its place in the stratum's list; or [`Layer::FEATURES`].
     Landmarks(u8),
 }
 
 impl Layer {
+    /// The props of a stratum's `features`, which count as landmarks.
+    pub const FEATURES: Self = Self::Landmarks(u8::MAX);
+
     /// The layers in which a stratum has anything.
     #[doc(hidden)]
     pub fn all_in(stratum: Stratum<'_>) -> impl Iterator<Item = Self> {
@@ -41,6 +46,7 @@ impl Layer {
         tiers
             .map(Self::Decorations)
             .chain((0..stratum.def.landmarks.len() as u8).map(Self::Landmarks))
+            .chain(stratum.feature_props().map(|_| Self::FEATURES))
     }
 
     /// How far from a viewer its props are listed, in metres.
@@ -48,6 +54,9 @@ impl Layer {
     pub fn radius(self, plan: &Plan, slot: usize) -> f64 {
         match self {
             Self::Decorations(tier) => plan.spec().def().scatter.radius(tier),
+            Self::FEATURES => {
+                plan.stratum(slot).feature_props().map_or(0.0, |props| props.view_radius)
+            }
             Self::Landmarks(entry) => {
                 plan.stratum(slot).def.landmarks[usize::from(entry)].view_radius.metres()
             }
@@ -84,6 +93,7 @@ impl Layer {
                 let entries = stratum.decorations().filter(|entry| entry.tier == tier);
                 entries.map(companion::reach).fold(0.0, f64::max)
             }
+            Self::FEATURES => stratum.feature_props().map_or(0.0, |props| props.overhang),
             Self::Landmarks(entry) => {
                 stratum.def.landmarks[usize::from(entry)].profile.greatest_shift()
             }
@@ -127,8 +137,8 @@ impl CellCoord {
     pub fn outer_bounds(self, plan: &Plan) -> Option<[[f64; 3]; 2]> {
         let (stratum, [min, max]) = (plan.stratum(self.slot), self.bounds(plan));
         let is_light = match self.layer {
+            Layer::FEATURES | Layer::Decorations(_) => false,
             Layer::Landmarks(entry) => stratum.def.landmarks[usize::from(entry)].orb.is_some(),
-            Layer::Decorations(_) => false,
         };
         let margin = self.layer.overhang(stratum);
         (!is_light).then(|| [min.map(|at| at - margin), max.map(|at| at + margin)])

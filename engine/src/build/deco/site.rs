@@ -3,6 +3,7 @@
 use glam::{DVec3, IVec2, IVec3};
 
 use crate::generate::material::BiomePatch;
+use crate::generate::plan::Role;
 use crate::generate::spec::{Condition, ConditionField, Profile, Surface, WaterSide};
 use crate::lattice::grid::Scale;
 use crate::world::field::Generated;
@@ -60,7 +61,17 @@ impl Surveyor {
         &mut self,
         profile: &Profile,
         column: IVec2,
+        heights: impl Iterator<Item = i32>,
+    ) -> Option<Site> {
+        self.first(column, heights, |this, site| this.accepts(profile, site))
+    }
+
+    /// The same for any test.
+    pub fn first(
+        &mut self,
+        column: IVec2,
         mut heights: impl Iterator<Item = i32>,
+        is_wanted: impl Fn(&mut Self, &Site) -> bool,
     ) -> Option<Site> {
         let (stratum, scale) = (self.snapshot.plan.stratum(self.slot), self.snapshot.scale());
         let [bottom, top] =
@@ -71,19 +82,31 @@ impl Surveyor {
             let crosses = (bottom..top - 1).contains(&z)
                 && generated.is_rock(below) != generated.is_rock(below + IVec3::Z);
             let site = crosses.then(|| Site::above(below, scale, |voxel| generated.at(voxel)))?;
-            self.accepts(profile, &site).then_some(site)
+            is_wanted(self, &site).then_some(site)
         })
     }
 
     pub fn accepts(&mut self, profile: &Profile, site: &Site) -> bool {
-        let water = self.snapshot.plan.stratum(self.slot).water_height();
-        let side =
-            water.map(
-                |height| if site.position.z < height { WaterSide::Below } else { WaterSide::Above },
-            );
         accepts_normal(profile, site.normal)
-            && side.is_none_or(|side| [WaterSide::Any, side].contains(&profile.water))
+            && (profile.water == WaterSide::Any
+                || self.water_side(site).is_none_or(|side| side == profile.water))
             && self.accepts_climate(profile, site.voxels[0])
+    }
+
+    /// Whether a `where`, if there is one, holds at a site.
+    pub fn admits(&self, formula: Option<&str>, site: &Site) -> bool {
+        self.snapshot.plan.setting(self.slot).admits(formula, site.position)
+    }
+
+    /// `None` in a dry stratum.
+    fn water_side(&self, site: &Site) -> Option<WaterSide> {
+        let plan = &self.snapshot.plan;
+        let has_lakes = plan.has_features(self.slot, Role::Lake);
+        let lake = has_lakes
+            .then(|| plan.lake_at(site.voxels[1]).map_or(f64::MIN, |lake| lake.placement.origin.z));
+        let height =
+            plan.stratum(self.slot).water_height().into_iter().chain(lake).reduce(f64::max)?;
+        Some(if site.position.z < height { WaterSide::Below } else { WaterSide::Above })
     }
 
     fn accepts_climate(&mut self, profile: &Profile, voxel: IVec3) -> bool {

@@ -6,7 +6,8 @@ use glam::{IVec3, Vec3};
 
 use super::Vertex;
 use crate::density::{Points, Surface};
-use crate::generate::material::{BiomePatch, Geology};
+use crate::generate::material::BiomePatch;
+use crate::generate::plan::RockMap;
 use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::lattice::simd::{ROUNDER, bits, kernel};
 use crate::world::snapshot::Snapshot;
@@ -14,7 +15,7 @@ use crate::world::snapshot::Snapshot;
 /// What one stratum gives its vertices.
 struct Painter<'a> {
     slot: u8,
-    geology: &'a Geology,
+    rocks: RockMap<'a>,
     /// For each biome. With only one, there is no map to ask.
     palettes: Vec<u8>,
     biomes: Option<BiomePatch>,
@@ -30,12 +31,12 @@ pub(super) fn paint(snapshot: &Snapshot, tile: TileCoord, vertices: &mut [Vertex
     let mut sky = vec![0u16; vertices.len().div_ceil(16)];
     for slot in ends[0].0..=ends[1].0 {
         let ([lowest, highest], inside) = plan.heights_of(slot);
-        let mut painter = Painter::new(snapshot, slot);
+        let mut painter = Painter::new(snapshot, slot, tile);
         let mut points = Points::single(scale, first);
         points.simd = snapshot.simd;
         let is_whole = ends == [(slot, true); 2];
-        if is_whole && painter.is_plain() {
-            let (coat, rock) = (painter.coat(), painter.geology.bedrock);
+        if let Some(rock) = painter.plain_rock().filter(|_| is_whole) {
+            let coat = painter.coat();
             vertices.iter_mut().for_each(|vertex| coat(vertex, rock));
             break;
         }
@@ -77,23 +78,23 @@ fn nearest_voxels(vertices: &[Vertex; 16], first: IVec3, per_metre: f32) -> [[i3
 }
 
 impl<'a> Painter<'a> {
-    fn new(snapshot: &'a Snapshot, slot: usize) -> Self {
+    fn new(snapshot: &'a Snapshot, slot: usize, tile: TileCoord) -> Self {
         let plan = snapshot.plan();
         let palettes: Vec<u8> =
             plan.setting(slot).biomes().map(|biome| biome.palette as u8).collect();
         let biomes = plan.biome_map(slot).filter(|_| palettes.len() > 1).map(|map| map.patch());
         Self {
             slot: slot as u8,
-            geology: plan.geology(slot),
+            rocks: plan.rock_map(slot, tile.corners()),
             palettes,
             biomes,
             roof: plan.terrain(slot).sky(),
         }
     }
 
-    /// Whether all of its vertices get the same.
-    fn is_plain(&self) -> bool {
-        !self.geology.has_veins() && self.biomes.is_none() && self.roof.is_none()
+    /// The rock type of all of its vertices, if they all get the same of everything.
+    fn plain_rock(&self) -> Option<u8> {
+        self.rocks.only_rock().filter(|_| self.biomes.is_none() && self.roof.is_none())
     }
 
     /// What gives a vertex a rock type, and all else that it has without a map of biomes.
@@ -116,7 +117,7 @@ impl<'a> Painter<'a> {
         heights: &[i32; 16],
         step: i32,
     ) -> u16 {
-        let rocks = self.geology.rocks(points, heights);
+        let rocks = self.rocks.rocks(points, heights);
         let coat = self.coat();
         each_lane(sheet, lanes, |lane, vertex| coat(vertex, rocks[lane]));
         if let Some(biomes) = &mut self.biomes {

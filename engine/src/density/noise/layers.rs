@@ -87,6 +87,25 @@ impl<T: Layered, const N: usize> Layers<T, N> {
     }
 }
 
+/// A noise at one height in each column, with the bits that [`Layers::mix`] gives there.
+#[inline(always)]
+pub(super) fn scattered<S: Simd>(
+    simd: S,
+    noise: impl Layered,
+    points: &Points,
+    heights: &[i32; 16],
+) -> [f32; 16] {
+    let ([a, b, c, d], mut values) = (Stack(noise.layers(simd, points)).to_arrays(), [0.0; 16]);
+    for (quarter, &heights) in heights.as_chunks::<4>().0.iter().enumerate() {
+        let [shares] = shares_at(simd, &[noise], heights);
+        for (lane, shares) in (4 * quarter..).zip(shares.as_chunks::<LAYERS>().0) {
+            values[lane] = (a[lane] * shares[0] + b[lane] * shares[1])
+                + (c[lane] * shares[2] + d[lane] * shares[3]);
+        }
+    }
+    values
+}
+
 #[inline(always)]
 fn shares_at<S: Simd, const N: usize>(
     simd: S,

@@ -1,10 +1,13 @@
 //! Hashed noise in three dimensions, for detail that is bounded by its range alone.
 
-use super::layers::Layers;
+use fearless_simd::Simd;
+
+use super::layers::{Layers, scattered};
 use super::octave::Octave;
 use super::octaves;
 use crate::density::region::Points;
 use crate::density::texture::Texture;
+use crate::density::value::Value;
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::Scale;
 use crate::lattice::simd::{Block, Stack, kernel, splat};
@@ -31,6 +34,15 @@ impl<const N: usize> Lumps<N> {
 
     pub fn cursor(&self) -> LumpCursor<N> {
         LumpCursor { layers: Layers::new(self.octaves), amplitude: self.amplitude }
+    }
+}
+
+impl Lumps<1> {
+    /// The value at one height in each column.
+    #[inline(always)]
+    pub fn scattered<S: Simd>(&self, simd: S, points: &Points, heights: &[i32; 16]) -> [f32; 16] {
+        let values = Block([scattered(simd, self.octaves[0], points, heights)]);
+        (values.clamp(-1.0, 1.0) * self.amplitude).0[0]
     }
 }
 

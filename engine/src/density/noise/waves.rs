@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, IVec3};
 
-use super::layers::{LAYERS, Layered, Layers, by_layer};
+use super::layers::{LAYERS, Layered, Layers, by_layer, scattered};
 use super::{DEVIATION, HASH_TO_UNIT, signed};
 use crate::density::region::{Group, Points};
 use crate::density::value::Value;
@@ -96,6 +96,13 @@ impl Waves {
 
     pub fn amplitude(&self) -> f32 {
         self.amplitude
+    }
+
+    /// The value at one height in each column.
+    #[inline(always)]
+    pub fn scattered<S: Simd>(&self, simd: S, points: &Points, heights: &[i32; 16]) -> [f32; 16] {
+        let values = Block([scattered(simd, *self, points, heights)]);
+        values.clamp(-self.amplitude, self.amplitude).0[0]
     }
 
     /// Its bounds in a group, from those of the interpolation of its unclamped values at the corners.

@@ -1,5 +1,6 @@
 //! Builds each kind of cave. A new one has its keys in `spec`, a file here, and an arm in [`terrain`].
 
+mod formula;
 mod hall;
 mod islands;
 mod landscape;
@@ -34,5 +35,6 @@ pub(crate) fn terrain(setting: &Setting, memos: &TerrainMemos) -> Box<dyn Terrai
         Archetype::SurfaceWorld(keys) => keys.terrain(place, &memos.sites),
         Archetype::VerticalShafts(keys) => keys.terrain(place),
         Archetype::FloatingIslands(keys) => keys.terrain(place),
+        Archetype::Formula(keys) => keys.terrain(place),
     }
 }

@@ -2,10 +2,11 @@
 //! through them, the rim, and the open air.
 
 use super::Plan;
+use super::features::Cuts;
 use super::fixture::FixturePatch;
+use super::overlay::overlaid;
 use crate::density::{Density, Domain, Gate, Patch, Region, Value};
 use crate::generate::spec::PassageStyle;
-use crate::generate::terrain::{Fade, Neighbor, Overlay};
 use crate::lattice::grid::REACH;
 
 /// The ramp on the inner side of a seal, in metres.
@@ -125,7 +126,7 @@ impl Layer {
         let unsealed = setting.floor() == setting.bottom;
         let open_above = slot == 0 || meets(plan.slots.get(slot - 1));
         Self {
-            terrain: plan.terrain(slot).overlaid(region, overlay(plan, slot, region)),
+            terrain: Cuts::over(overlaid(plan, slot, region), plan, region),
             access: plan.access(slot).patch(region),
             floor: Side {
                 z: setting.floor(),
@@ -169,17 +170,4 @@ impl Side {
         let step = |height: f32| if height < 0.0 { -2.0 * REACH } else { 2.0 * REACH };
         if self.is_open { height.rising(step) } else { height }
     }
-}
-
-/// The fades from a slot's terrain into its neighbours', and its disturbances.
-fn overlay(plan: &Plan, slot: usize, region: &Region) -> Overlay {
-    let is_gapless = plan.spec.def().layout.gap.micrometres() == 0;
-    let patch = |other: usize| {
-        (is_gapless && other < plan.slots.len()).then(|| plan.terrain(other).patch(region))
-    };
-    let above = slot
-        .checked_sub(1)
-        .and_then(|above| Fade::new(plan.setting(above), Neighbor::Above, region, || patch(above)));
-    let below = Fade::new(plan.setting(slot), Neighbor::Below, region, || patch(slot + 1));
-    Overlay::new(above.into_iter().chain(below), plan.setting(slot), plan.terrain(slot), region)
 }

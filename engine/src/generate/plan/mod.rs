@@ -1,7 +1,10 @@
 //! The layout of a world: its strata, and the spine and passages built through them.
 
+mod features;
 mod fixture;
 mod ground;
+mod obstacles;
+mod overlay;
 mod passage;
 mod prepare;
 mod route;
@@ -16,10 +19,12 @@ use crate::density::faces::Faces;
 use crate::density::shape::Tube;
 use crate::generate::archetype::{self, TerrainMemos};
 use crate::generate::material::{BiomeMap, Geology};
-use crate::generate::setting::Setting;
+use crate::generate::setting::{FeatureProps, Setting};
 use crate::generate::spec::{Spec, rock_names};
 use crate::generate::terrain::{PlannedRoom, Terrain};
 use crate::lattice::dice::Dice;
+use features::{Features, SectorMemo};
+pub(crate) use features::{Instance, RockMap, Role};
 use fixture::{Fixture, RECESS};
 pub(crate) use ground::Ground;
 pub use passage::Passage;
@@ -38,12 +43,16 @@ pub struct Plan {
     entry: OnceLock<Option<Fixture>>,
     rocks: Vec<Arc<str>>,
     memos: TerrainMemos,
+    /// The slots that have features, and the scattered copies that were lately used.
+    featured_slots: Vec<usize>,
+    feature_sectors: SectorMemo,
     /// The generated blocks that tiles hand to their neighbours.
     pub(crate) faces: Faces,
 }
 
 struct Slot {
     setting: Setting,
+    features: Features,
     parts: Parts,
 }
 
@@ -77,12 +86,17 @@ impl Plan {
                 bottom: bottom as f64 / 1e6,
                 spec: spec.clone(),
                 slot,
+                feature_props: FeatureProps::of(stratum),
                 memos: Arc::clone(&memos),
             };
-            Slot { setting, parts: Parts::default() }
+            Slot { features: Features::new(&setting), setting, parts: Parts::default() }
         });
+        let slots: Vec<_> = slots.collect();
+        let is_featured = |&slot: &usize| !spec.slot(slot).features.is_empty();
         Self {
-            slots: slots.collect(),
+            featured_slots: (0..slots.len()).filter(is_featured).collect(),
+            feature_sectors: SectorMemo::default(),
+            slots,
             entry: OnceLock::new(),
             memos: TerrainMemos::default(),
             faces: Faces::default(),
@@ -239,7 +253,7 @@ impl Plan {
     }
 
     pub(crate) fn terrain(&self, slot: usize) -> &dyn Terrain {
-        let Slot { setting, parts } = &self.slots[slot];
+        let Slot { setting, parts, .. } = &self.slots[slot];
         &**parts.terrain.get_or_init(|| archetype::terrain(setting, &self.memos))
     }
 

@@ -7,6 +7,7 @@ use glam::IVec3;
 use super::Plan;
 use super::passage::MAX_OVERHANG;
 use crate::density::Region;
+use crate::density::formula::Extent;
 use crate::lattice::grid::{REACH, VoxelBox};
 use crate::lattice::simd::InstructionSet;
 
@@ -36,6 +37,9 @@ impl Plan {
                 && high >= stratum.bottom - fade(stratum.slot)
         });
         near.any(|stratum| self.terrain(stratum.slot).prepare(&region))
+            || self.prepare_features(Extent::over(
+                &[voxels.min, voxels.max].map(|at| scale.metres(at)),
+            ))
     }
 
     /// Each part comes after those that it is made from.

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::generate::setting::Setting;
+use crate::generate::setting::{FeatureProps, Setting};
 use crate::generate::spec::{DecorationDef, StratumDef};
 
 /// A stratum in its slot.
@@ -48,6 +48,11 @@ impl<'a> Stratum<'a> {
             .decorations
             .iter()
             .chain(self.setting.biomes().filter_map(|biome| biome.decorations.as_ref()).flatten())
+    }
+
+    /// `None` if no feature of it places a prop.
+    pub(crate) fn feature_props(self) -> Option<FeatureProps> {
+        self.setting.feature_props
     }
 
     /// For each biome, or for the stratum if it has none, which of those grow there.

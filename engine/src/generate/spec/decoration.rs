@@ -59,6 +59,8 @@ table! {
         density: f64 = 0.05, in 0..=1;
         /// The most in one 8 m square of a stratum.
         max_per_tile: u32 = 40, in 1..=16384;
+        /// A formula. It grows only inside that.
+        r#where: Option<String> = None, since 2;
         /// What grows around each one; at most 256 props in all.
         companions: Vec<CompanionDef> = Vec::new();
     }

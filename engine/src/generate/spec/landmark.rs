@@ -47,6 +47,8 @@ table! {
         priority: i32 = 0;
         /// No decoration grows within this; on a lattice, at most 16 × `spacing`.
         clear_radius: Length = m(0), in 0..=65536;
+        /// A formula. It stands only inside that.
+        r#where: Option<String> = None, since 2;
         /// Present if it is a light.
         orb: Option<Orb> = None;
     }

@@ -5,19 +5,23 @@ mod biome;
 mod decoration;
 mod disturbance;
 mod environment;
+mod feature;
+mod formulas;
 mod landmark;
 mod layout;
 mod passage;
 mod rock;
+mod shape;
 mod validate;
 mod warnings;
 mod world;
 
 use std::sync::Arc;
 
+use crate::density::formula::{Formula, Solid};
 use crate::lattice::grid::Scale;
 use crate::schema::stored;
-pub use archetype::{Archetype, Hall, Islands, Landscape, Maze, Network, Shafts};
+pub use archetype::{Archetype, FormulaCave, Hall, Islands, Landscape, Maze, Network, Shafts};
 pub(crate) use archetype::{LINK_CELLS, MAX_CELLS};
 pub use biome::{BiomeDef, BiomeMapDef};
 pub use decoration::{
@@ -26,15 +30,19 @@ pub use decoration::{
 };
 pub use disturbance::{Bridges, Chasms, Disturbances, Ridges};
 pub use environment::{Atmosphere, AtmosphereChanges, Color, Water};
+pub use feature::{FeatureAction, FeatureAnchor, FeatureDef, FeatureScatter};
+use formulas::Formulas;
+pub use formulas::MAX_MESH_SHAPES;
 pub use landmark::{Anchor, LandmarkDef, Orb};
 pub use layout::Layout;
 pub use passage::{PassageDef, PassageStyle};
 pub(crate) use rock::rock_names;
 pub use rock::{RockDef, VeinDef};
+pub use shape::{MAX_SHAPE_TRIANGLES, MeshError, ShapeDef, TunnelDef};
 pub(crate) use validate::MAX_FEATURES;
 pub use validate::{MAX_ENTRIES, SpecError};
 #[doc(hidden)]
-pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES};
+pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES, most_entries};
 pub(crate) use warnings::idle_keys;
 pub use world::{
     ComposerDef, DensityVolumeDef, Edge, EditLimits, Spine, StratumDef, Transition, Walker,
@@ -50,15 +58,16 @@ struct Validated {
     def: WorldDef,
     /// For each slot, its index in `def.strata`.
     slots: Vec<usize>,
+    formulas: Formulas,
     hash: u64,
 }
 
 impl Spec {
     /// Validates a definition, and reports all of its faults at once.
     pub fn new(mut def: WorldDef) -> Result<Self, SpecError> {
-        let slots = validate::validate(&mut def)?;
+        let (slots, formulas) = validate::validate(&mut def)?;
         let hash = stored::hash(&mut def);
-        Ok(Self(Arc::new(Validated { def, slots, hash })))
+        Ok(Self(Arc::new(Validated { def, slots, formulas, hash })))
     }
 
     /// The definition. Clone it to make a changed spec.
@@ -80,6 +89,17 @@ impl Spec {
     /// The world's lattice.
     pub fn scale(&self) -> Scale {
         Scale::new(self.def().voxel_size.metres())
+    }
+
+    /// # Panics
+    /// If no `air` or `where` of it has this text.
+    pub(crate) fn formula(&self, text: &str) -> &Arc<Formula> {
+        &self.0.formulas.by_text[text]
+    }
+
+    /// One of its `shapes`.
+    pub(crate) fn solid(&self, name: &str) -> Option<&Solid> {
+        self.0.formulas.solids.get(name)
     }
 
     /// Each slot's stratum, from the top.

@@ -19,10 +19,12 @@ table! {
     pub struct VeinDef {
         /// Required. The name of the rock type.
         rock: String = String::new();
-        /// Their share of the volume.
+        /// Their share of the volume. A file that gives `where` and leaves this out means 1.
         share: f64 = 0.1, in 0..=1;
         /// Their size.
         wavelength: Length = m(8), in 0.25..=4096;
+        /// A formula. They are only inside it.
+        r#where: Option<String> = None, since 2;
     }
 }
 

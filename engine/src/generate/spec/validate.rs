@@ -1,12 +1,14 @@
 //! Finds every fault of a definition.
 
-use super::{StratumDef, WorldDef, layout, rock_names};
+use super::formulas::Formulas;
+use super::{StratumDef, WorldDef, feature, layout, rock_names};
 use crate::generate::op::Op;
 use crate::schema::reflect::{self, Limits, Slot};
 use crate::schema::{Fault, Faults, stored};
 
-/// The most entries in any list or map, and so the most strata.
+/// The most entries in any list or map but `features`, and so the most strata.
 pub const MAX_ENTRIES: usize = 256;
+const MAX_PLACED: usize = 4096;
 /// The most ops, biomes, veins or landmarks in one stratum.
 pub(crate) const MAX_FEATURES: usize = 16;
 const MAX_PASSAGES: u64 = 12;
@@ -27,8 +29,13 @@ pub struct SpecError {
     pub faults: Vec<Fault>,
 }
 
-/// Returns each slot's index in `def.strata`.
-pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
+/// The most entries in the list or the map at a path.
+pub fn most_entries(path: &str) -> usize {
+    if path.rsplit('.').next() == Some("features") { MAX_PLACED } else { MAX_ENTRIES }
+}
+
+/// Returns each slot's index in `def.strata`, and the formulas.
+pub(super) fn validate(def: &mut WorldDef) -> Result<(Vec<usize>, Formulas), SpecError> {
     let size = stored::size(def);
     if size.values > MAX_VALUES || size.bytes > MAX_WRITTEN_BYTES {
         let mib = MAX_WRITTEN_BYTES >> 20;
@@ -45,11 +52,9 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
                 faults.add(path, format!("has a name of more than {MAX_NAME_BYTES} bytes"));
                 oversized = true;
             }
-            if entries.len() > MAX_ENTRIES {
-                faults.add(
-                    path,
-                    format!("has {} entries; the limit is {MAX_ENTRIES}", entries.len()),
-                );
+            let (count, limit) = (entries.len(), most_entries(path));
+            if count > limit {
+                faults.add(path, format!("has {count} entries; the limit is {limit}"));
                 oversized = true;
             }
         }
@@ -68,11 +73,17 @@ pub(super) fn validate(def: &mut WorldDef) -> Result<Vec<usize>, SpecError> {
         let earlier = &def.strata[..index];
         faults.under(&format!("strata[{index}]"), |faults| {
             check_stratum(stratum, earlier, faults);
-            check_features(stratum, def, faults);
+            check_names(stratum, def, faults);
+            feature::check_all(stratum, def, faults);
         });
     }
     let slots = layout::resolve(def, &mut faults);
-    if faults.found.is_empty() { Ok(slots) } else { Err(SpecError { faults: faults.found }) }
+    let formulas = Formulas::compile(def, &mut faults);
+    if faults.found.is_empty() {
+        Ok((slots, formulas))
+    } else {
+        Err(SpecError { faults: faults.found })
+    }
 }
 
 fn number(slot: Slot<'_>) -> Option<f64> {
@@ -143,7 +154,7 @@ fn check_world(def: &WorldDef, faults: &mut Faults) {
 }
 
 /// The ops, biomes and rocks that a stratum names.
-fn check_features(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
+fn check_names(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
     for (key, count) in [
         ("ops", stratum.ops.len()),
         ("biomes", stratum.biomes.len()),

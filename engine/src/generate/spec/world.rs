@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Archetype, Atmosphere, BiomeDef, BiomeMapDef, DecorationDef, Disturbances, LandmarkDef, Layout,
-    PassageDef, RockDef, Scatter, VeinDef, Water,
+    Archetype, Atmosphere, BiomeDef, BiomeMapDef, DecorationDef, Disturbances, FeatureAction,
+    FeatureDef, LandmarkDef, Layout, PassageDef, RockDef, Scatter, ShapeDef, VeinDef, Water,
 };
 use crate::generate::op::{Op, OpEntry};
 use crate::schema::reflect::{choice, table};
@@ -33,6 +33,8 @@ table! {
         biomes: BTreeMap<String, BiomeDef> = BTreeMap::new();
         /// Rock types by name. The type `rock` always exists.
         rocks: BTreeMap<String, RockDef> = BTreeMap::new();
+        /// Shapes by name, for features, formulas and stamps to use.
+        shapes: BTreeMap<String, ShapeDef> = BTreeMap::new(), since 2;
         /// Where decorations are looked for.
         scatter: Scatter = Scatter::default();
         /// The byte copy of the field that shaders read.
@@ -163,6 +165,8 @@ table! {
         ops: Vec<OpEntry> = Vec::new();
         /// Large features laid over the archetype.
         disturbances: Disturbances = Disturbances::default();
+        /// Shapes and props that are placed or scattered, in the order written; at most 4096.
+        features: Vec<FeatureDef> = Vec::new(), since 2;
         /// The ways down to the next stratum.
         passages: Vec<PassageDef> = vec![PassageDef::default()];
         /// The names of its biomes; at most 16.
@@ -202,6 +206,11 @@ impl StratumDef {
     /// The water line as a share of its height, whether or not there is water.
     pub(crate) fn water_level(&self) -> f64 {
         self.water.level.unwrap_or(self.archetype.default_water().1)
+    }
+
+    /// Whether it has a plane of water, or any lake.
+    pub(crate) fn is_wet(&self) -> bool {
+        self.has_water() || self.features.iter().any(|def| def.action == FeatureAction::Flood)
     }
 
     pub(crate) fn has_water(&self) -> bool {

@@ -29,7 +29,7 @@ const LEASH: f64 = 10.0;
 pub struct Route {
     /// Foot positions on the generated floor, at most 0.5 m apart.
     pub points: Vec<[f64; 3]>,
-    /// The slot in whose spine room it ends.
+    /// The slot in which it ends: at the last feature with `route`, or else in the spine room.
     pub last_slot: usize,
     /// False if it ends early, at a stratum that has no switchback.
     pub is_complete: bool,
@@ -74,6 +74,10 @@ impl Snapshot {
             let head = ends[0].z.midpoint(ends[1].z) + height;
             let stratum = self.plan.strata_between(head, head).last();
             stratum.and_then(|stratum| stratum.water_height()).is_some_and(|water| head < water)
+                || (self
+                    .plan
+                    .lake_at(self.scale().nearest_voxel(ends[0].midpoint(ends[1]).with_z(head))))
+                .is_some_and(|lake| head < lake.placement.origin.z)
         };
         let steps = feet.windows(2).filter(is_submerged);
         // An empty `sum` is minus zero.

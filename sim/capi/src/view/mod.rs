@@ -1,5 +1,6 @@
 //! Queries. They read a view, so they need no lock and can outlast a frame.
 
+mod features;
 mod field;
 mod layout;
 mod place;

@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Plan;
 use super::fixture::{Fixture, RECESS};
+use super::obstacles::Way;
 use super::route::Gait;
 use crate::density::shape::{Path, Section, Walkway};
 use crate::generate::spec::{PassageDef, PassageStyle};
@@ -21,6 +22,8 @@ pub(super) const MAX_OVERHANG: f64 = 64.0;
 const SITES: usize = 16;
 /// A slice of planning ends once it has compared this many points of floor with an obstacle each.
 const SLICE_POINTS: usize = 2000;
+/// What a metre through a placed feature costs a site, in metres of corridor.
+const FEATURE_COST: f64 = 100.0;
 /// How far from its slot's side the main route's passage may turn, and any other, in radians.
 const TURN: (f64, f64) = (0.7, 1.3);
 
@@ -115,7 +118,8 @@ impl Draft {
             let (outward, ends) = choose_ends(plan, slot, &def, dice.nth(self.tried), is_main);
             let floor = floor_of(&def, dice, ends, outward);
             let cost = ends.iter().map(|end| awkwardness(end, outward)).sum::<f64>()
-                + 1e4 * self.trouble(plan, &floor);
+                + 1e4 * self.trouble(plan, &floor)
+                + FEATURE_COST * through_features(plan, slot, &def, &floor);
             spent += floor.points.len() * (1 + self.obstacles.len());
             if self.best.as_ref().is_none_or(|best| cost.total_cmp(&best.cost).is_lt()) {
                 self.best = Some(Site { cost, ends, floor, outward });
@@ -150,6 +154,12 @@ impl Draft {
         self.passages.push(passage);
         (self.placed, self.tried) = (self.placed + 1, 0);
     }
+}
+
+/// The metres of a floor that meet the placed features of the two slots that it joins.
+fn through_features(plan: &Plan, slot: usize, def: &PassageDef, floor: &Path) -> f64 {
+    let (line, radius) = (floor.floors().collect::<Vec<_>>(), switchback::widest(def) + 1.0);
+    (slot..=slot + 1).map(|slot| plan.obstructed_length(slot, Way::Passage, &line, radius)).sum()
 }
 
 fn build(

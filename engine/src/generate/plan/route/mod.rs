@@ -3,8 +3,10 @@
 //! It is the last thing built, so only the route itself can spoil it. Each leg follows the
 //! archetype's own floors if that spoils no other part. Otherwise it is a straight ramp, which
 //! always fits: the landings are on opposite sides, and no further above the spine than it climbs.
+//! Features with `route` are visited between the spine room and the departure.
 
 mod leg;
+mod tour;
 
 use glam::{DVec3, Vec3Swizzles};
 
@@ -12,9 +14,13 @@ use super::fixture::Fixture;
 use super::{LANDING_RADIUS, Passage, Plan};
 use crate::density::shape::{Path, Walkway};
 use crate::generate::spec::Spec;
+use leg::Terminus;
+use tour::Guide;
 
 /// The route's walls recede by up to this many metres.
 const RECESS: f32 = 0.5;
+/// A new leg is dug to the departure if it is less than this share of the way back.
+const SHORTCUT: f64 = 0.6;
 
 /// What the walker needs.
 #[derive(Clone, Copy)]
@@ -39,12 +45,18 @@ impl Gait {
     pub fn clearance(self) -> f64 {
         self.radius + f64::from(RECESS) + 0.5
     }
+
+    fn walkway(self, line: &[DVec3]) -> Walkway {
+        Walkway::new(&Path::through(line.iter().copied(), self.radius), RECESS.into())
+    }
 }
 
 /// One stratum's part of the route.
 pub(super) struct Legs {
-    /// From the arrival and from the departure to the spine; empty where there is no such landing.
-    lines: [Vec<DVec3>; 2],
+    /// From the arrival to the spine, and from there by its features to the departure. They leave out
+    /// a landing that is not there.
+    inward: Vec<DVec3>,
+    onward: Vec<DVec3>,
     pub fixture: Fixture,
 }
 
@@ -71,13 +83,13 @@ impl Legs {
             Walkway::new(&Path::through(rim, 0.0), 0.0)
         }));
 
-        let walkway = |line: &[DVec3]| {
-            Walkway::new(&Path::through(line.iter().copied(), gait.radius), RECESS.into())
-        };
+        let walkway = |line: &[DVec3]| gait.walkway(line);
+        let terminus = |(floor, radius): (DVec3, f64)| (floor, radius + gait.clearance());
+        let landings =
+            ends.map(|end| end.map(|end| terminus((end.landing, end.radius.max(LANDING_RADIUS)))));
         let choices = ends.map(|end| {
             let Some(end) = end else { return vec![Vec::new()] };
-            let termini = [(end.landing, end.radius.max(LANDING_RADIUS)), spine]
-                .map(|(floor, radius)| (floor, radius + gait.clearance()));
+            let termini = [(end.landing, end.radius.max(LANDING_RADIUS)), spine].map(terminus);
             let natural = leg::following(&plan.terrain(slot).way_home(end.wanted), termini, gait)
                 .filter(|line| {
                     let (own, setting) = (walkway(line), plan.setting(slot));
@@ -97,18 +109,65 @@ impl Legs {
             .iter()
             .flat_map(|arrival| choices[1].iter().map(move |departure| [arrival, departure]));
         let agree = |[a, b]: &[&Vec<DVec3>; 2]| !walkway(a).clashes_with(&walkway(b));
-        let lines = pairs
+        let mut lines = pairs
             .clone()
             .find(agree)
             .or(pairs.last())
             .expect("each leg has a choice")
             .map(Vec::clone);
-        let mut fixture = Fixture::new(plan.setting(slot), RECESS);
-        lines
-            .iter()
-            .for_each(|line| fixture.add_path(&Path::through(line.iter().copied(), gait.radius)));
-        Self { lines, fixture }
+
+        let guide = Guide { plan, slot, gait, protected: &protected };
+        for (own, landing) in landings.into_iter().enumerate() {
+            let ends = landing.map(|landing| [landing, terminus(spine)]);
+            let detour =
+                ends.and_then(|ends| guide.around_obstacles(&lines[own], ends, &[&lines[1 - own]]));
+            if let Some(detour) = detour {
+                lines[own] = detour;
+            }
+        }
+        Self::by_stops(&guide, lines, terminus(spine), landings[1])
     }
+
+    /// `lines` lead from the two landings to the spine. From its last stop the route goes straight on to
+    /// the departure if that is much shorter, and otherwise back the way that it came, which spares
+    /// the feature a second doorway.
+    fn by_stops(
+        guide: &Guide<'_>,
+        lines: [Vec<DVec3>; 2],
+        spine: Terminus,
+        departure: Option<Terminus>,
+    ) -> Self {
+        let ([inward, mut leaving], mut here) = (lines, spine);
+        let mut tour: Vec<Vec<DVec3>> = Vec::new();
+        for stop in guide.stops() {
+            let others: Vec<&[DVec3]> =
+                [&inward, &leaving].into_iter().chain(&tour).map(|line| &line[..]).collect();
+            tour.push(guide.best_leg([here, stop], &others).1);
+            here = stop;
+        }
+        let mut onward = tour.concat();
+        if let Some(departure) = departure.filter(|_| !tour.is_empty()) {
+            let others: Vec<&[DVec3]> =
+                [&inward].into_iter().chain(&tour).map(|line| &line[..]).collect();
+            let back = length(&onward) + length(&leaving);
+            let direct = guide.clear_leg([departure, here], &others);
+            match direct.filter(|direct| length(direct) < SHORTCUT * back) {
+                Some(direct) => leaving = direct,
+                None => onward.extend(tour.concat().into_iter().rev()),
+            }
+        }
+        onward.extend(leaving.iter().rev());
+
+        let mut fixture = Fixture::new(guide.plan.setting(guide.slot), RECESS);
+        for line in [&inward, &leaving].into_iter().chain(&tour) {
+            fixture.add_path(&Path::through(line.iter().copied(), guide.gait.radius));
+        }
+        Self { inward, onward, fixture }
+    }
+}
+
+fn length(line: &[DVec3]) -> f64 {
+    line.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
 impl Plan {
@@ -117,15 +176,16 @@ impl Plan {
             .then(|| self.passages_from(slot).iter().find(|passage| passage.is_main))?
     }
 
-    /// The route as planned, and the slot in whose spine room it ends.
+    /// The route as planned, and the slot in which it ends.
     pub(crate) fn route_line(&self) -> (Vec<DVec3>, usize) {
         let (mut line, mut slot) = (vec![self.spine_floor(0)], 0);
         while let Some(passage) = self.main_passage(slot) {
-            line.extend(self.legs(slot).lines[1].iter().rev());
+            line.extend(&self.legs(slot).onward);
             line.extend(passage.floor.floors());
             slot += 1;
-            line.extend(&self.legs(slot).lines[0]);
+            line.extend(&self.legs(slot).inward);
         }
+        line.extend(&self.legs(slot).onward);
         (line, slot)
     }
 }

@@ -1,5 +1,6 @@
 //! The kinds of cave, and the keys of each.
 
+mod formula;
 mod hall;
 mod islands;
 mod landscape;
@@ -7,6 +8,7 @@ mod maze;
 mod network;
 mod shafts;
 
+pub use formula::FormulaCave;
 pub use hall::Hall;
 pub use islands::Islands;
 pub use landscape::Landscape;
@@ -79,6 +81,8 @@ archetypes! {
     VerticalShafts(Shafts) = "vertical_shafts", Shafts::default();
     /// A void with land hanging in it.
     FloatingIslands(Islands) = "floating_islands", Islands::default();
+    /// Whatever a formula says.
+    Formula(FormulaCave) = "formula", FormulaCave::default();
 }
 
 impl Archetype {

@@ -1,5 +1,6 @@
 //! Finds the settings of a valid spec that can have no effect as written, on any seed.
 
+mod features;
 mod list;
 mod params;
 mod props;
@@ -46,6 +47,7 @@ impl Spec {
         for (name, op) in &def.ops {
             warnings.under(&format!("ops.{name}"), |warnings| check_op(def, name, op, warnings));
         }
+        features::check_shapes(self, &mut warnings);
         let filters = biome_filters(def);
         for (name, biome) in &def.biomes {
             warnings.under(&format!("biomes.{name}"), |warnings| {
@@ -64,7 +66,10 @@ impl Spec {
             });
         }
         for placed in &placed {
-            warnings.in_stratum(&placed.def.name, |warnings| stratum::check(def, placed, warnings));
+            warnings.in_stratum(&placed.def.name, |warnings| {
+                stratum::check(def, placed, warnings);
+                features::check_features(self, placed.def, warnings);
+            });
         }
         warnings.found
     }
@@ -181,7 +186,7 @@ fn check_biome(name: &str, biome: &BiomeDef, users: &[&StratumDef], warnings: &m
             "while no stratum lists it beside another biome",
         );
     }
-    let is_wet = users.iter().any(|stratum| stratum.has_water());
+    let is_wet = users.iter().any(|stratum| stratum.is_wet());
     if !is_wet {
         warnings.unused(
             &set,

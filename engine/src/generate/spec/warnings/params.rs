@@ -13,6 +13,7 @@ pub(super) fn check(world: &WorldDef, stratum: &StratumDef, warnings: &mut Warni
         Archetype::CrystalChamber(keys) => check_hall(keys, Hall::with_spikes(), warnings),
         Archetype::Maze(keys) => warnings.silent_noises(&**keys, Default::default()),
         Archetype::FloatingIslands(keys) => warnings.silent_noises(&**keys, Default::default()),
+        Archetype::Formula(_) => {}
         Archetype::VerticalShafts(keys) => check_shafts(keys, warnings),
         Archetype::SurfaceWorld(keys) => {
             let set = SetKeys::of(&**keys);

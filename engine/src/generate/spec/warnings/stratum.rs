@@ -35,7 +35,7 @@ pub(super) fn check(world: &WorldDef, placed: &Placed<'_>, warnings: &mut Warnin
 
     let is_replaced = |name: &String| world.biomes[name].decorations.is_some();
     let biomes = def.biomes.iter().map(String::as_str).collect();
-    let habitat = Habitat { biomes, owner: None, is_wet: def.has_water() };
+    let habitat = Habitat { biomes, owner: None, is_wet: def.is_wet() };
     if !def.biomes.is_empty() && def.biomes.iter().all(is_replaced) {
         warnings.unused(&set, &["decorations"], "while each of its biomes has its own");
     } else {
@@ -128,7 +128,10 @@ fn check_veins(def: &StratumDef, warnings: &mut Warnings) {
         let (key, later) = (format!("veins[{index}]"), &def.veins[index..]);
         if vein.share == 0.0 {
             warnings.add(&key, "never appears: its `share` is 0");
-        } else if def.veins[..index].iter().any(|earlier| earlier.share == 1.0) {
+        } else if def.veins[..index]
+            .iter()
+            .any(|earlier| earlier.share == 1.0 && earlier.r#where.is_none())
+        {
             warnings.add(&key, "never appears: an earlier vein has a `share` of 1");
         } else if later.iter().all(|vein| vein.rock == def.rock) {
             warnings.add(&key, "has no effect: it is of the stratum's own `rock`");

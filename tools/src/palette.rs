@@ -15,6 +15,20 @@ pub fn rgb([red, green, blue, _]: Color) -> Vec3 {
     Vec3::new(red as f32, green as f32, blue as f32)
 }
 
+/// What a map draws where there is nothing: air in a section, and no floor in a plan.
+pub const BLANK: Vec3 = Vec3::splat(0.004);
+
+/// On a map, even black rock is well clear of [`BLANK`].
+pub fn lifted(rock: Vec3) -> Vec3 {
+    rock * 0.92 + 0.045
+}
+
+/// Water on a map. It is brightened, but not so far that lava loses its hue.
+pub fn liquid(color: Color) -> Vec3 {
+    let bright = rgb(color) * 2.5;
+    bright / (bright.max_element() / 1.5).max(1.0)
+}
+
 impl Palette {
     pub fn new(plan: &Plan) -> Self {
         let def = plan.spec().def();

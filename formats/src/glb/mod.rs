@@ -1,5 +1,7 @@
 //! Binary glTF. The JSON is written directly, since a tile's translation needs all of an `f64`.
 
+mod art;
+
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::fmt::Display;
 use std::fs::File;
@@ -8,9 +10,11 @@ use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use serde_json::json;
+use speleo_engine::spec::Color;
 use speleo_engine::{Mesh, Prop, Vertex};
 
 use crate::OutputFile;
+use art::Art;
 
 const UNSIGNED_BYTE: u32 = 5121;
 const FLOAT: u32 = 5126;
@@ -18,15 +22,17 @@ const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
-/// A level rectangle of water.
+/// A level sheet of water.
 #[derive(Clone, Copy, Debug)]
-pub struct WaterSheet {
-    /// Its stratum's slot.
-    pub slot: usize,
-    /// Its lowest corner, in metres.
-    pub origin: [f64; 3],
-    /// Its size along X and Y, in metres.
-    pub size: [f64; 2],
+pub struct WaterSheet<'a> {
+    /// Its node's name.
+    pub name: &'a str,
+    /// Its Z, in metres.
+    pub height: f64,
+    /// The least and the greatest X and Y of each of its parts. There is at least one.
+    pub rectangles: &'a [[[f64; 2]; 2]],
+    /// The name and the colour of its material, if it is to have one.
+    pub material: Option<(&'a str, Color)>,
 }
 
 /// glTF allows only floats for normals.
@@ -56,12 +62,16 @@ impl From<&Vertex> for StoredVertex {
 
 const QUAD: [u32; 6] = [0, 1, 3, 0, 3, 2];
 
-impl WaterSheet {
-    fn corners(&self) -> [StoredVertex; 4] {
-        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(|[x, y]| StoredVertex {
-            position: [(x * self.size[0]) as f32, (y * self.size[1]) as f32, 0.0],
-            normal: [0.0, 0.0, 1.0],
-            ..Zeroable::zeroed()
+impl WaterSheet<'_> {
+    /// From the first rectangle's lowest corner.
+    fn corners(&self) -> impl Iterator<Item = StoredVertex> {
+        let [origin, _] = self.rectangles[0];
+        self.rectangles.iter().flat_map(move |ends| {
+            [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[x, y]| StoredVertex {
+                position: [(ends[x][0] - origin[0]) as f32, (ends[y][1] - origin[1]) as f32, 0.0],
+                normal: [0.0, 0.0, 1.0],
+                ..Zeroable::zeroed()
+            })
         })
     }
 }
@@ -89,6 +99,7 @@ struct Document {
     meshes: List,
     accessors: List,
     views: List,
+    art: Art,
     /// The length of the binary chunk.
     bytes: usize,
 }
@@ -112,7 +123,7 @@ impl GlbWriter {
     pub fn add_mesh(&mut self, mesh: &Mesh) -> io::Result<()> {
         self.stored.clear();
         self.stored.extend(mesh.vertices().iter().map(StoredVertex::from));
-        let index = self.add_stored(mesh.bounds(), mesh.indices())?;
+        let index = self.add_stored(mesh.bounds(), mesh.indices(), None)?;
         let extras = match mesh.ground_and_sky() {
             (_, []) => String::new(),
             (ground, _) => format!(r#","extras":{{"first_sky_index":{}}}"#, ground.len()),
@@ -124,12 +135,20 @@ impl GlbWriter {
         Ok(())
     }
 
-    /// Adds a node named `water SLOT`.
-    pub fn add_water(&mut self, sheet: &WaterSheet) -> io::Result<()> {
-        self.stored = sheet.corners().into();
-        let index = self.add_stored([0, 3].map(|corner| self.stored[corner].position), &QUAD)?;
-        let name = format!("water {}", sheet.slot);
-        self.document.nodes.push(json!({"name": name, "mesh": index, "translation": sheet.origin}));
+    /// Adds a node for it.
+    pub fn add_water(&mut self, sheet: &WaterSheet<'_>) -> io::Result<()> {
+        self.stored = sheet.corners().collect();
+        let bounds = [f32::min, f32::max].map(|pick| {
+            let positions = self.stored.iter().map(|vertex| vertex.position);
+            positions.fold([0.0; 3], |end, at| [0, 1, 2].map(|axis| pick(end[axis], at[axis])))
+        });
+        let quads =
+            (0..sheet.rectangles.len() as u32).flat_map(|at| QUAD.map(|index| 4 * at + index));
+        let material = sheet.material.map(|(name, color)| self.document.art.liquid(name, color));
+        let index = self.add_stored(bounds, &quads.collect::<Vec<_>>(), material)?;
+        let [[x, y], _] = sheet.rectangles[0];
+        let node = json!({"name": sheet.name, "mesh": index, "translation": [x, y, sheet.height]});
+        self.document.nodes.push(node);
         Ok(())
     }
 
@@ -159,8 +178,13 @@ impl GlbWriter {
         out.copy_from(&mut self.spool)
     }
 
-    fn add_stored(&mut self, bounds: [[f32; 3]; 2], indices: &[u32]) -> io::Result<usize> {
-        let index = self.document.add_mesh(self.stored.len(), bounds, indices.len());
+    fn add_stored(
+        &mut self,
+        bounds: [[f32; 3]; 2],
+        indices: &[u32],
+        material: Option<usize>,
+    ) -> io::Result<usize> {
+        let index = self.document.add_mesh(self.stored.len(), bounds, indices.len(), material);
         check_size(self.document.bytes)?;
         self.spool.write_all(bytemuck::cast_slice(&self.stored))?;
         self.spool.write_all(bytemuck::cast_slice(indices))?;
@@ -176,7 +200,13 @@ fn check_size(bytes: usize) -> io::Result<()> {
 
 impl Document {
     /// Describes vertices and then indices in the binary chunk, and returns the mesh's index.
-    fn add_mesh(&mut self, count: usize, bounds: [[f32; 3]; 2], indices: usize) -> usize {
+    fn add_mesh(
+        &mut self,
+        count: usize,
+        bounds: [[f32; 3]; 2],
+        indices: usize,
+        material: Option<usize>,
+    ) -> usize {
         let stride = size_of::<StoredVertex>();
         let view = self.add_view(
             count * stride,
@@ -202,18 +232,22 @@ impl Document {
                 format_args!(r#""componentType":{UNSIGNED_BYTE},"normalized":true,"type":"VEC2""#),
             )
         });
-        let view = self.add_view(
-            indices * size_of::<u32>(),
-            format_args!(r#""target":{ELEMENT_ARRAY_BUFFER}"#),
-        );
-        let indices = self.accessors.push(format_args!(
-            r#"{{"bufferView":{view},"componentType":{UNSIGNED_INT},"count":{indices},"type":"SCALAR"}}"#
-        ));
+        let indices = self.add_indices(indices);
+        let material = material.map_or(String::new(), |index| format!(r#","material":{index}"#));
         let shape = format!(r#""POSITION":{position},"NORMAL":{normal}"#);
         let surface =
             format!(r#""TEXCOORD_0":{rock},"TEXCOORD_1":{palette},"TEXCOORD_2":{neighbor}"#);
         self.meshes.push(format_args!(
-            r#"{{"primitives":[{{"attributes":{{{shape},{surface}}},"indices":{indices}}}]}}"#
+            r#"{{"primitives":[{{"attributes":{{{shape},{surface}}},"indices":{indices}{material}}}]}}"#
+        ))
+    }
+
+    /// Returns their accessor's index.
+    fn add_indices(&mut self, count: usize) -> usize {
+        let view = self
+            .add_view(count * size_of::<u32>(), format_args!(r#""target":{ELEMENT_ARRAY_BUFFER}"#));
+        self.accessors.push(format_args!(
+            r#"{{"bufferView":{view},"componentType":{UNSIGNED_INT},"count":{count},"type":"SCALAR"}}"#
         ))
     }
 
@@ -238,12 +272,30 @@ impl Document {
         }
 
         let mut text = br#"{"asset":{"version":"2.0","generator":"Speleo"},"scene":0"#.to_vec();
-        let names = ["scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"];
-        let lists = [scenes, self.nodes, self.meshes, self.accessors, self.views, buffers];
+        let names =
+            ["scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers", "materials"];
+        let lists = [
+            scenes,
+            self.nodes,
+            self.meshes,
+            self.accessors,
+            self.views,
+            buffers,
+            self.art.materials,
+        ];
         for (name, list) in names.iter().zip(lists).filter(|(_, list)| list.count > 0) {
             write!(text, ",\"{name}\":[")?;
             text.extend(list.text);
             text.push(b']');
+        }
+        if self.art.lights.count > 0 {
+            const LIGHTS: &str = "KHR_lights_punctual";
+            write!(
+                text,
+                r#","extensionsUsed":["{LIGHTS}"],"extensions":{{"{LIGHTS}":{{"lights":["#
+            )?;
+            text.extend(self.art.lights.text);
+            text.extend(b"]}}");
         }
         text.push(b'}');
         text.resize(text.len().next_multiple_of(4), b' ');
