@@ -54,7 +54,10 @@ pub use build::tile::{BuiltTile, KeptSamples, OpenTile, TileBuilder};
 pub use build::volume::{CellBox, VolumeFiller};
 #[doc(hidden)]
 pub use density::noise::bench_noise;
-pub use dig::edit::{Edit, EditShare, FinishedShare, MAX_PIECE_WIDTH, STRENGTH_STEPS};
+pub use dig::edit::{
+    Action, Edit, EditShare, FinishedShare, MAX_GROUP_EDITS, MAX_PIECE_WIDTH, Plane, Roughness,
+    STRENGTH_STEPS,
+};
 pub use dig::fall::Piece;
 pub use dig::ledger::{
     Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
@@ -75,7 +78,6 @@ pub use query::{
 pub use query::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use world::amounts::Volumes;
 pub use world::brush::Brush;
-pub use world::edits::{
-    Action, Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask,
-};
+pub use world::edits::{Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask};
 pub use world::snapshot::Snapshot;
+pub use world::zones::MAX_ZONES;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
-use speleo_engine::{Edit, Editor, Ledger, PathQuery, PropId, Record};
+use speleo_engine::{Brush, Edit, Editor, Ledger, PathQuery, PropId, Record};
 use speleo_formats::save::{Allowance, Assembler, decode_state};
 
 use crate::command::Command;
@@ -110,14 +110,33 @@ impl Handle {
         queue.push(Command::Search(query)).inspect(|_| queue.searches += 1)
     }
 
-    /// Carves or fills, whether or not the place is loaded.
+    /// Changes the rock, whether or not the place is loaded.
     pub fn edit(&self, edit: Edit) -> Result<Ticket, Refusal> {
         let edit = edit.rounded()?;
         edit.check_new(self.view().snapshot().scale())?;
         self.record(Record::Edit(edit), None)
     }
 
-    /// Takes back the latest edit exactly: its rock, its props and its charge on the budgets.
+    /// Makes up to [`MAX_GROUP_EDITS`](crate::MAX_GROUP_EDITS) edits in order, as one record that one
+    /// undo takes back. If any is refused, none is made.
+    pub fn group(&self, edits: Vec<Edit>) -> Result<Ticket, Refusal> {
+        let group = Record::Group(edits).rounded()?;
+        Edit::check_new_group(group.edits(), self.view().snapshot().scale())?;
+        self.record(group, None)
+    }
+
+    /// Keeps later edits and falling rock out of a brush of any size, under a new id of the host's
+    /// choice. An undo still takes back an earlier edit there.
+    pub fn protect(&self, id: u64, brush: Brush) -> Result<Ticket, Refusal> {
+        self.record(Record::Protect(id, brush).rounded()?, None)
+    }
+
+    /// Ends a [protection](Self::protect).
+    pub fn unprotect(&self, id: u64) -> Result<Ticket, Refusal> {
+        self.record(Record::Unprotect(id), None)
+    }
+
+    /// Takes back the latest edit or group exactly: its rock, its props and its charge on the budgets.
     pub fn undo(&self) -> Result<Ticket, Refusal> {
         self.record(Record::Undo, None)
     }

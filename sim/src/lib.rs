@@ -29,6 +29,10 @@ struct Readme;
 struct Digging;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/tools.md")]
+struct Tools;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/paths.md")]
 struct Paths;
 
@@ -68,11 +72,12 @@ pub use source::Source;
 pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
     Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Facing, Gait, Grid, Hit, InputError,
-    InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_PATH_ENDS, MAX_PIECE_WIDTH,
-    MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY, MAX_SURVEY_CELLS, Mesh, Mover, Passage, Path,
-    PathQuery, Piece, Place, Plan, Prop, PropId, QueryError, Reach, RecordError, Room, Rooms,
-    Route, Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox,
-    TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
+    InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS, MAX_PATH_ENDS,
+    MAX_PIECE_WIDTH, MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY, MAX_SURVEY_CELLS, MAX_ZONES,
+    Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan, Plane, Prop, PropId, QueryError,
+    Reach, RecordError, Room, Rooms, Roughness, Route, Sample, Scale, Snapshot, Spent, Spot,
+    SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord, UnavailableInstructions, Verdict,
+    Vertex, Volumes, WaterPlane, spec,
 };
 pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use speleo_formats::save::{

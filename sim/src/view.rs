@@ -40,7 +40,7 @@ impl View {
         self.log.ledger.snapshot()
     }
 
-    /// The number of records so far: edits, undos, harvests and reconfigures.
+    /// The number of records so far: edits, groups, undos, zones, harvests and reconfigures.
     pub fn sequence(&self) -> u64 {
         self.log.ledger.sequence()
     }

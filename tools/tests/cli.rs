@@ -72,6 +72,25 @@ fn the_documented_session_works() {
 }
 
 #[test]
+fn the_documented_tools_work_and_a_peer_gets_their_tags() {
+    let (folder, manual) = (tempdir().unwrap(), include_str!("../../docs/tools.md"));
+    let script = manual.split("```jsonl\n").nth(1).unwrap().split("```").next().unwrap();
+    let hash = r#"{"do": "hash"}"#;
+    let script = format!("{hash}\n{script}{hash}\n{}", json!({"do": "records", "since": 0}));
+    let (status, replies) = run(&folder, "flat_plain --peer", script);
+    let [fresh, flattened, group, _, carved, place, _, _, restored, records] = &replies[..] else {
+        panic!("{replies:?}")
+    };
+    assert_eq!((status, &fresh["world"]), (0, &restored["world"]), "{replies:?}");
+    assert_eq!((&flattened["clipped"], &carved["clipped"]), (&json!(false), &json!(true)));
+    assert!(group["sequence"] == 2 && group["added"]["ironstone"].as_f64() > Some(10.0));
+    assert_eq!((&place["protected"], &place["place"]["protected"]), (&json!([1]), &json!([1])));
+
+    let apply = json!({"do": "apply", "records": records["records"]});
+    assert_eq!(run(&folder, "flat_plain", apply.to_string()).1[0]["tags"], json!([7]));
+}
+
+#[test]
 fn the_documented_world_files_load() {
     let folder = tempdir().unwrap();
     let pages = [include_str!("../../docs/worlds.md"), include_str!("../../docs/props.md")];
@@ -110,6 +129,15 @@ fn a_refused_line_changes_nothing_and_the_run_goes_on() {
         (r#"{"do": "dump", "to": "script"}"#, "script is the input"),
         (r#"{"do": "settle", "fast": true}"#, "unknown field `fast`"),
         (r#"{"do": "carve", "sphere": {"center": [0, 0, 0], "radius": 99}}"#, "50000"),
+        (r#"{"do": "group", "edits": [{"do": "undo"}]}"#, "unknown variant `undo`"),
+        (r#"{"do": "group", "edits": [{"do": "carve", "ball": 1}]}"#, "unknown field `ball`"),
+        (r#"{"do": "group", "edits": [{"do": "smooth"}]}"#, "edits[0]: an edit needs exactly one"),
+        (r#"{"do": "paint", "sphere": {"center": [0, 0, 0], "radius": 1}}"#, "needs a `material`"),
+        (
+            r#"{"do": "protect", "sphere": {"center": [0, 0, 0], "radius": 1}}"#,
+            "missing field `id`",
+        ),
+        (r#"{"do": "unprotect", "id": 4}"#, "no protected zone 4"),
         (r#"{"do": "reconfigure", "world": "missing.toml"}"#, "no such file"),
         (r#"{"do": "ready", "min": [1, 1, 1], "max": [0, 0, 0]}"#, "upper corner"),
         (r#"{"do": "dump", "to": "no/such/folder.glb"}"#, "cannot write no/such/folder.glb"),
@@ -189,7 +217,7 @@ fn soak_ends_in_the_same_world_at_any_pace() {
     let timed = report(&folder, "soak flat_plain --frames 60 --budget-ms 1 --json");
     assert_eq!(
         (&lockstep["hash"], &lockstep["violations"], &lockstep["edits"]),
-        (&timed["hash"], &json!([]), &json!(6))
+        (&timed["hash"], &json!([]), &json!(47))
     );
     assert!(
         lockstep["rebuilt"].as_u64() > Some(500)

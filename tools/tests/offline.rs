@@ -243,6 +243,6 @@ fn a_sweep_soaks_on_request_and_fails_with_a_seed() {
     assert_eq!((&line["frames"], &line["soak"]["violations"]), (&json!(3), &json!([])));
 
     let line = folder.json("sweep maze --seeds 0..1 --frames 20");
-    assert_eq!((&line["soak"]["frames"], &line["soak"]["edits"]), (&20.into(), &2.into()));
+    assert_eq!((&line["soak"]["frames"], &line["soak"]["edits"]), (&20.into(), &33.into()));
     assert_eq!(line["check"]["route_length"].to_string(), "0.0");
 }

@@ -9,7 +9,7 @@ use crate::density::memo::Memo;
 use crate::density::{
     GROUP_EDGE, GROUP_LANES, LaneSet, REGION_EDGE, Region, lane_in_group, lane_of,
 };
-use crate::lattice::grid::{STEPS_PER_METRE, VoxelBox};
+use crate::lattice::grid::{NEIGHBORS, STEPS_PER_METRE, VoxelBox};
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 
@@ -68,11 +68,14 @@ impl<'a> Cursor<'a> {
         let corners = (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));
         let rock =
             corners.zip(self.corners(cell).0).filter(|&(_, density)| is_rock && density < 0.0);
-        let root =
-            rock.min_by_key(|(corner, _)| corner.as_dvec3().distance_squared(place).to_bits());
-        snapshot.filled_rock(
-            root.map_or_else(|| snapshot.scale().nearest_voxel(point), |(corner, _)| corner),
-        )
+        let distance = |voxel: &IVec3| voxel.as_dvec3().distance_squared(place).to_bits();
+        let nearest = snapshot.scale().nearest_voxel(point);
+        let root = rock.map(|(corner, _)| corner).min_by_key(distance).or_else(|| {
+            // A surface that passes through lattice points may have all its rock in the cell behind.
+            let beside = NEIGHBORS.into_iter().filter(|_| is_rock).map(|step| nearest + step);
+            beside.filter(|&voxel| self.corners(voxel).0[0] < 0.0).min_by_key(distance)
+        });
+        snapshot.filled_rock(root.unwrap_or(nearest))
     }
 
     /// Whether a cell is proved to be all air.

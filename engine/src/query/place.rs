@@ -18,6 +18,8 @@ pub struct Place<'a> {
     pub water: Option<WaterPlane<'a>>,
     /// The stratum's, with the keys that the biome replaces.
     pub atmosphere: Atmosphere,
+    /// The ids of the [protected](Snapshot::protected) zones that hold it.
+    pub protected: Vec<u64>,
 }
 
 /// The biomes at a point.
@@ -53,6 +55,7 @@ pub struct WaterPlane<'a> {
 impl Snapshot {
     /// `None` above the world, under it, and in a gap.
     pub fn place(&self, point: [f64; 3]) -> Result<Option<Place<'_>>, InputError> {
+        let protected = self.protected(point)?;
         let point = check_position("a coordinate of a point", point)?;
         Ok(self.plan.strata_between(point.z, point.z).last().map(|stratum| {
             let def = stratum.def;
@@ -86,7 +89,7 @@ impl Snapshot {
                 || def.atmosphere.clone(),
                 |owner| def.atmosphere.changed(&owner.atmosphere),
             );
-            Place { stratum, biome, water, atmosphere }
+            Place { stratum, biome, water, atmosphere, protected }
         }))
     }
 }

@@ -10,3 +10,4 @@ pub(crate) mod open;
 mod rock;
 pub(crate) mod snapshot;
 pub(crate) mod solid_blocks;
+pub(crate) mod zones;

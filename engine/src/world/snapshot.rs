@@ -11,6 +11,7 @@ use crate::world::edits::Edits;
 use crate::world::generated_bricks::GeneratedBricks;
 use crate::world::harvested::Harvested;
 use crate::world::solid_blocks::SolidBlocks;
+use crate::world::zones::Zones;
 
 /// A plan and its edits at one moment. It never changes, and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -24,6 +25,7 @@ pub struct Snapshot {
     query_caches: Arc<[OnceLock<Box<dyn Any + Send + Sync>>; 3]>,
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
+    pub(crate) zones: Zones,
     pub(crate) simd: InstructionSet,
 }
 
@@ -36,8 +38,9 @@ impl Snapshot {
     /// A world with no edits that shares a plan.
     #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        let (generated_bricks, solid_blocks, query_caches, edits, harvested) = Default::default();
-        Self { plan, generated_bricks, solid_blocks, query_caches, edits, harvested, simd }
+        let (generated_bricks, solid_blocks, query_caches, edits, harvested, zones) =
+            Default::default();
+        Self { plan, generated_bricks, solid_blocks, query_caches, edits, harvested, zones, simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -54,13 +57,14 @@ impl Snapshot {
 
     /// The world as it was generated. It shares all that was derived from the spec.
     pub(crate) fn without_edits(&self) -> Self {
-        Self { edits: Edits::default(), harvested: Harvested::default(), ..self.clone() }
+        let (edits, harvested, zones) = Default::default();
+        Self { edits, harvested, zones, ..self.clone() }
     }
 
-    /// The same edits and harvests, in the terrain of a spec.
+    /// The same edits, harvests and zones, in the terrain of a spec.
     pub(crate) fn with_spec(&self, spec: Spec) -> Self {
         let (edits, harvested) = (self.edits.clone(), self.harvested.clone());
-        Self { edits, harvested, ..Self::new(spec, self.simd) }
+        Self { edits, harvested, zones: self.zones.clone(), ..Self::new(spec, self.simd) }
     }
 
     /// The one cache of a type.
@@ -90,10 +94,12 @@ impl Snapshot {
         self.simd
     }
 
-    /// A hash of the spec, the edits and the harvested props. It is the same on every platform,
-    /// and is kept up to date, so it costs nothing.
+    /// A hash of the spec, the edits, the harvested props and the protected zones. It is the same on
+    /// every platform, and is kept up to date, so it costs nothing.
     pub fn hash(&self) -> u64 {
         let parts = [self.plan.spec().hash(), self.edits.hash(), self.harvested.hash()];
-        xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
+        let hash = xxh3_64(parts.map(u64::to_le_bytes).as_flattened());
+        // With no zones, it is what format version 1 stored.
+        hash ^ self.zones.hash()
     }
 }

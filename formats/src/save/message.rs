@@ -5,7 +5,7 @@ use std::sync::Arc;
 use speleo_engine::{Edit, Ledger, PropId, Record};
 
 use super::envelope::{FormatError, compress_spec, damaged, decompress_spec};
-use super::wire::{Anchor, Payload, Wire, edit_of, low_half};
+use super::wire::{Anchor, Payload, Shape, Stroke, Tool, Wire, low_half};
 use super::{Allowance, Claim, Fingerprint, State, decode_state};
 
 /// A whole record from a peer or a journal.
@@ -74,6 +74,9 @@ pub fn encode_record(before: &Ledger, previous: Option<Fingerprint>, record: &Re
     let spec;
     let payload = match record {
         Record::Edit(edit) => Payload::of_edit(edit),
+        Record::Group(edits) => Payload::Group(edits.iter().map(Stroke::of).collect()),
+        &Record::Protect(id, brush) => Payload::Protect(id, Shape::of(brush)),
+        &Record::Unprotect(id) => Payload::Unprotect(id),
         Record::Undo => Payload::Undo,
         Record::Harvest(id) => Payload::Harvest(id.0.to_le_bytes()),
         Record::Reconfigure(new) => {
@@ -93,8 +96,16 @@ impl Message {
         let edit = if wire.is_version_1 { Record::FirstEdit } else { Record::Edit };
         let (anchor, Wire { origin, sequence, hash, payload, .. }) = (wire.claim(), wire);
         let record = match payload {
-            Payload::Carve(shape, modifiers) => edit(edit_of(Edit::carve, shape, modifiers)),
-            Payload::Fill(shape, modifiers) => edit(edit_of(Edit::fill, shape, modifiers)),
+            Payload::Carve(shape, modifiers) => edit(Stroke(Tool::Carve, shape, modifiers).edit()),
+            Payload::Fill(shape, modifiers) => edit(Stroke(Tool::Fill, shape, modifiers).edit()),
+            Payload::Tool(stroke) => Record::Edit(stroke.edit()),
+            Payload::Group(strokes) => {
+                allowance.earn(&bytes);
+                allowance.spend(size_of::<Edit>().saturating_mul(strokes.len()))?;
+                Record::Group(strokes.into_iter().map(Stroke::edit).collect())
+            }
+            Payload::Protect(id, shape) => Record::Protect(id, shape.brush()),
+            Payload::Unprotect(id) => Record::Unprotect(id),
             Payload::Undo => Record::Undo,
             Payload::Harvest(id) => Record::Harvest(PropId(u64::from_le_bytes(id))),
             Payload::Reconfigure(spec) => {

@@ -9,6 +9,7 @@ use super::bricks::{PageReader, PageWriter};
 use super::envelope::{
     FormatError, check_version, compress_spec, damaged, decode, decompress_spec, seal, unseal,
 };
+use super::wire::Shape;
 use super::{Allowance, Author, Provenance};
 
 const MAGIC: &[u8] = b"SPELEO-W";
@@ -33,7 +34,7 @@ impl From<Ledger> for State {
     }
 }
 
-/// All of version 1. From version 2, a [`Provenance`] follows.
+/// All of version 1. From version 2, a [`Provenance`] and [`Additions`] follow.
 #[derive(Serialize, Deserialize)]
 struct Fields<'a> {
     generator: u16,
@@ -52,9 +53,18 @@ struct Fields<'a> {
     pages: Vec<&'a [u8]>,
 }
 
-/// The resolved spec, the edits, the harvested props, the budgets and the undo history, compressed.
+#[derive(Serialize, Deserialize)]
+struct Additions {
+    /// For each step of the history, the edits that it takes back.
+    counts: Vec<u64>,
+    zones: Vec<(u64, Shape)>,
+}
+
+/// The resolved spec, the edits, the harvested props, the zones, the budgets and the undo history,
+/// compressed.
 pub fn encode_state(State { ledger, provenance }: &State) -> Vec<u8> {
-    let Archive { spec, origin, sequence, spent, harvested, bricks, history } = ledger.to_archive();
+    let Archive { spec, origin, sequence, spent, harvested, zones, bricks, history } =
+        ledger.to_archive();
     let all: Vec<_> = bricks.iter().chain(history.iter().flat_map(|step| &step.bricks)).collect();
     let (spec, pages) = (compress_spec(&spec), PageWriter::default().write(&all));
     let fields = Fields {
@@ -68,17 +78,28 @@ pub fn encode_state(State { ledger, provenance }: &State) -> Vec<u8> {
         history: history.iter().map(|step| (step.cubic_centimetres, step.bricks.len())).collect(),
         pages: pages.iter().map(Vec::as_slice).collect(),
     };
-    seal(MAGIC, &(fields, provenance))
+    let additions = Additions {
+        counts: history.iter().map(|step| step.count).collect(),
+        zones: zones.into_iter().map(|(id, brush)| (id, Shape::of(brush))).collect(),
+    };
+    seal(MAGIC, &(fields, provenance, additions))
 }
 
 /// The inverse of [`encode_state`].
 pub fn decode_state(bytes: &[u8], allowance: &mut Allowance) -> Result<State, FormatError> {
     allowance.earn(bytes);
     let (version, content) = unseal(MAGIC, bytes)?;
-    let (state, provenance): (Fields, _) = match version {
-        1 => (decode(content)?, None),
-        _ => decode(content).map(|(fields, provenance)| (fields, Some(provenance)))?,
+    let (state, provenance, Additions { counts, zones }): (Fields, _, _) = match version {
+        1 => {
+            let fields: Fields = decode(content)?;
+            let counts = vec![1; fields.history.len()];
+            (fields, None, Additions { counts, zones: Vec::new() })
+        }
+        _ => decode(content).map(|(fields, provenance, rest)| (fields, Some(provenance), rest))?,
     };
+    if counts.len() != state.history.len() {
+        return Err(damaged("its history lacks the count of some step's edits"));
+    }
     check_version("generator", state.generator, GENERATOR_VERSION)?;
     let spec = decompress_spec(state.spec, allowance)?;
     allowance.spend(ENTRY_BYTES.saturating_mul(state.history.len() + state.harvested.len()))?;
@@ -87,12 +108,16 @@ pub fn decode_state(bytes: &[u8], allowance: &mut Allowance) -> Result<State, Fo
     for page in &state.pages {
         bricks.extend(reader.read(page)?);
     }
-    for &(cubic_centimetres, count) in state.history.iter().rev() {
+    for (&(cubic_centimetres, length), count) in state.history.iter().zip(counts).rev() {
         let start = bricks
             .len()
-            .checked_sub(count)
+            .checked_sub(length)
             .ok_or_else(|| damaged("it lacks bricks of its history"))?;
-        history.push(Arc::new(UndoStep { cubic_centimetres, bricks: bricks.split_off(start) }));
+        history.push(Arc::new(UndoStep {
+            count,
+            cubic_centimetres,
+            bricks: bricks.split_off(start),
+        }));
     }
     history.reverse();
     let mut spent = Spent::default();
@@ -103,6 +128,7 @@ pub fn decode_state(bytes: &[u8], allowance: &mut Allowance) -> Result<State, Fo
         sequence: state.sequence,
         spent,
         harvested: state.harvested.into_iter().map(|id| PropId(u64::from_le_bytes(id))).collect(),
+        zones: zones.into_iter().map(|(id, shape)| (id, shape.brush())).collect(),
         bricks,
         history,
     };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use speleo_engine::spec::Length;
-use speleo_engine::{Action, Brush, Edit, Ledger, STRENGTH_STEPS};
+use speleo_engine::{Action, Brush, Edit, Ledger, Plane, STRENGTH_STEPS};
 
 use super::envelope::{FormatError, decode, seal, unseal};
 use super::{Claim, Fingerprint};
@@ -46,6 +46,25 @@ pub(super) enum Payload<'a> {
         count: u32,
         bytes: &'a [u8],
     },
+    /// An edit that is no carve or fill.
+    Tool(Stroke),
+    Group(Vec<Stroke>),
+    Protect(u64, Shape),
+    Unprotect(u64),
+}
+
+/// An edit of any kind.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stroke(pub Tool, pub Shape, pub Vec<Modifier>);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Tool {
+    Carve,
+    Fill,
+    Paint,
+    Smooth,
+    Flatten,
+    Restore,
 }
 
 /// In micrometres.
@@ -63,6 +82,11 @@ pub(super) enum Modifier {
     Power(f64),
     Material(String),
     Loosen(i64),
+    /// The amplitude and the wavelength.
+    Roughness(i64, i64),
+    /// A point and the normal.
+    Plane([i64; 3], [f64; 3]),
+    Tag(u64),
 }
 
 pub(super) fn low_half(hash: u64) -> [u8; 4] {
@@ -163,26 +187,65 @@ impl Shape {
 
 impl Payload<'_> {
     pub fn of_edit(edit: &Edit) -> Self {
+        match Stroke::of(edit) {
+            Stroke(Tool::Carve, shape, modifiers) => Self::Carve(shape, modifiers),
+            Stroke(Tool::Fill, shape, modifiers) => Self::Fill(shape, modifiers),
+            stroke => Self::Tool(stroke),
+        }
+    }
+}
+
+impl Stroke {
+    pub fn of(edit: &Edit) -> Self {
+        let tool = match edit.action {
+            Action::Carve => Tool::Carve,
+            Action::Fill => Tool::Fill,
+            Action::Paint => Tool::Paint,
+            Action::Smooth => Tool::Smooth,
+            Action::Flatten => Tool::Flatten,
+            Action::Restore => Tool::Restore,
+            _ => unreachable!("every action has a tool"),
+        };
         let strength = (edit.strength * f64::from(STRENGTH_STEPS)).ceil() as u32;
         let modifiers = [
             (strength < STRENGTH_STEPS).then_some(Modifier::Strength(strength)),
             edit.power.map(Modifier::Power),
             edit.material.as_deref().map(|name| Modifier::Material(name.to_owned())),
             edit.loosen.map(|width| Modifier::Loosen(round(width))),
+            edit.roughness
+                .map(|own| Modifier::Roughness(round(own.amplitude), round(own.wavelength))),
+            edit.plane.map(|plane| Modifier::Plane(plane.at.map(round), plane.normal)),
+            edit.tag.map(Modifier::Tag),
         ];
-        let payload = if edit.action == Action::Carve { Self::Carve } else { Self::Fill };
-        payload(Shape::of(edit.brush), modifiers.into_iter().flatten().collect())
+        Self(tool, Shape::of(edit.brush), modifiers.into_iter().flatten().collect())
     }
-}
 
-/// `begin` is [`Edit::carve`] or [`Edit::fill`].
-pub(super) fn edit_of(begin: fn(Brush) -> Edit, shape: Shape, modifiers: Vec<Modifier>) -> Edit {
-    modifiers.into_iter().fold(begin(shape.brush()), |edit, modifier| match modifier {
-        Modifier::Strength(steps) => {
-            edit.with_strength(f64::from(steps) / f64::from(STRENGTH_STEPS))
-        }
-        Modifier::Power(power) => edit.with_power(power),
-        Modifier::Material(name) => edit.with_material(&name),
-        Modifier::Loosen(width) => edit.loosening(metres(width)),
-    })
+    pub fn edit(self) -> Edit {
+        let Self(tool, shape, modifiers) = self;
+        let mut edit = Edit::carve(shape.brush());
+        edit.action = match tool {
+            Tool::Carve => Action::Carve,
+            Tool::Fill => Action::Fill,
+            Tool::Paint => Action::Paint,
+            Tool::Smooth => Action::Smooth,
+            Tool::Flatten => Action::Flatten,
+            Tool::Restore => Action::Restore,
+        };
+        modifiers.into_iter().fold(edit, |mut edit, modifier| match modifier {
+            Modifier::Strength(steps) => {
+                edit.with_strength(f64::from(steps) / f64::from(STRENGTH_STEPS))
+            }
+            Modifier::Power(power) => edit.with_power(power),
+            Modifier::Material(name) => edit.with_material(&name),
+            Modifier::Loosen(width) => edit.loosening(metres(width)),
+            Modifier::Roughness(amplitude, wavelength) => {
+                edit.with_roughness(metres(amplitude), metres(wavelength))
+            }
+            Modifier::Plane(at, normal) => {
+                edit.plane = Some(Plane { at: at.map(metres), normal });
+                edit
+            }
+            Modifier::Tag(tag) => edit.with_tag(tag),
+        })
+    }
 }

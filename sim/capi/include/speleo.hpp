@@ -155,6 +155,7 @@ inline Span<SpeleoYield> removed(const SpeleoEffect& of) { return {of.removed, o
 inline Span<SpeleoYield> added(const SpeleoEffect& of) { return {of.added, of.added_count}; }
 inline Span<SpeleoYield> removed(const SpeleoPiece& of) { return {of.removed, of.removed_count}; }
 inline Span<SpeleoPiece> pieces(const SpeleoEffect& of) { return {of.pieces, of.piece_count}; }
+inline Span<uint64_t> tags(const SpeleoEffect& of) { return {of.details->tags, of.details->tag_count}; }
 inline Span<SpeleoWay> ways(const SpeleoOutcome& of) { return {of.ways, of.way_count}; }
 inline Span<SpeleoVec3> points(const SpeleoWay& of) { return {of.points, of.point_count}; }
 inline Span<SpeleoZone> zones(const SpeleoStats& of) { return {of.zones, of.zone_count}; }
@@ -218,6 +219,10 @@ struct View : Owned<SpeleoView> {
     SpeleoStratum stratum(size_t slot) const { return ask<SpeleoStratum>(speleo_view_stratum, get(), slot); }
     SpeleoRock rock(size_t number) const { return ask<SpeleoRock>(speleo_view_rock, get(), number); }
     SpeleoPlace place(SpeleoVec3 at) const { return ask<SpeleoPlace>(speleo_view_place, get(), at); }
+    Array<uint64_t> protected_at(SpeleoVec3 at) const {
+        const auto all = ask<SpeleoZoneIds>(speleo_view_protected, get(), at);
+        return {all.ids, all.count, all.memory};
+    }
     SpeleoSample sample(SpeleoVec3 at) const {
         return ask<SpeleoSample>(speleo_view_sample, get(), &at, size_t{1});
     }
@@ -312,6 +317,13 @@ struct World : Owned<SpeleoWorld> {
     }
     SpeleoTicket drop_viewer(uint64_t id) { return ask<SpeleoTicket>(speleo_drop_viewer, get(), id); }
     SpeleoTicket edit(const SpeleoEditDef& def) { return ask<SpeleoTicket>(speleo_edit, get(), &def); }
+    SpeleoTicket group(Span<SpeleoEditDef> defs) {
+        return ask<SpeleoTicket>(speleo_edit_group, get(), defs.data(), defs.size());
+    }
+    SpeleoTicket protect(uint64_t id, const SpeleoEditDef& brush) {
+        return ask<SpeleoTicket>(speleo_protect, get(), id, &brush);
+    }
+    SpeleoTicket unprotect(uint64_t id) { return ask<SpeleoTicket>(speleo_unprotect, get(), id); }
     SpeleoTicket undo() { return ask<SpeleoTicket>(speleo_undo, get()); }
     SpeleoTicket harvest(uint64_t prop) { return ask<SpeleoTicket>(speleo_harvest, get(), prop); }
     SpeleoTicket reconfigure(const Spec& spec) {

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 use std::{fmt, io};
 
 use sim::{
-    FormatError, FrameError, InputError, QueryError, Refusal, SaveError, SaveProblem, WorldError,
-    WorldFileError,
+    FormatError, FrameError, InputError, QueryError, RecordError, Refusal, SaveError, SaveProblem,
+    WorldError, WorldFileError,
 };
 
 /// How a call or a command ended.
@@ -18,7 +18,7 @@ pub enum SpeleoStatus {
     BadArgument = 1,
     /// The header is newer than the library, or a def's `size` was not set.
     BadVersion = 2,
-    /// No viewer, prop or mesh has that id now.
+    /// No viewer, prop, mesh or protected zone has that id now.
     StaleId = 3,
     /// The world's state or its budgets do not allow it.
     Refused = 4,
@@ -72,7 +72,9 @@ impl From<Refusal> for Failure {
             Refusal::Query(error) => return error.into(),
             Refusal::JobPanicked(_) => SpeleoStatus::Internal,
             Refusal::Input(_) => SpeleoStatus::BadArgument,
-            Refusal::NoSuchViewer(_) | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
+            Refusal::Record(RecordError::NoSuchZone(_))
+            | Refusal::NoSuchViewer(_)
+            | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
             Refusal::Unreadable(_) | Refusal::UnreadableState(_) => SpeleoStatus::BadData,
             _ => SpeleoStatus::Refused,
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Editor, Effect, Footprint, PropId, Record, TileCoord};
+use speleo_engine::{Edit, Editor, Effect, Footprint, PropId, Record, TileCoord};
 use speleo_formats::save::{Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request, ShareWork};
@@ -151,9 +151,7 @@ impl BatchProgress {
                 Request::Own(record) => {
                     let log = &self.applied.log;
                     // An earlier reconfigure may have changed the voxel size since it was accepted.
-                    if let Record::Edit(edit) = record {
-                        edit.check_new(log.ledger.snapshot().scale())?;
-                    }
+                    Edit::check_new_group(record.edits(), log.ledger.snapshot().scale())?;
                     let previous = log.fingerprint(log.ledger.sequence());
                     self.begin(record, encode_record(&log.ledger, previous, record).into())?;
                 }

@@ -33,8 +33,8 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    /// Each of its records, if that is an edit by today's rules.
-    fn edits(&self) -> impl Iterator<Item = Option<&Edit>> {
+    /// The edits of each of its records, if they follow today's rules.
+    fn edits(&self) -> impl Iterator<Item = &[Edit]> {
         let (own, messages) = match self {
             Self::Own(record) => (Some(record), &[][..]),
             Self::Peer(delivery) => (None, &delivery.messages[..]),
@@ -45,7 +45,7 @@ impl Request {
             Body::State(_) => None,
         });
         let records = records.chain(own.map(Some));
-        records.map(|record| if let Some(Record::Edit(edit)) = record { Some(edit) } else { None })
+        records.map(|record| record.map_or(&[][..], Record::edits))
     }
 }
 
@@ -110,7 +110,7 @@ impl Records {
         };
         let (snapshot, lanes) = (log.ledger.snapshot(), self.lanes);
         let large_edit = |request: &Request| {
-            let first = request.edits().next().flatten();
+            let first = request.edits().next().and_then(<[Edit]>::first);
             first.filter(|edit| ShareWork::is_worthwhile(snapshot, edit, lanes)).cloned()
         };
         // A large edit comes first in its batch, so that its shares can read the world as it is now.

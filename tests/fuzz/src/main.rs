@@ -62,6 +62,9 @@ fn protocol(script: &[u8]) {
     let mut driver =
         Driver::new(source, config, &FrameFlags::default(), Default::default(), Budget::Lockstep)
             .unwrap();
+    let is_slow = |(action, stroke): (_, &run::Stroke)| {
+        stroke.to_edit(action).is_ok_and(|edit| stored::is_slow(&edit))
+    };
     for request in script.split(|&byte| byte == b'\n').take(6).flat_map(Request::parse) {
         let is_left_out = match &request {
             // These name files.
@@ -69,10 +72,8 @@ fn protocol(script: &[u8]) {
             Request::State { to: Some(_) } | Request::StartOver { from: Some(_), .. } => true,
             // These are slow by right.
             Request::Settle {} | Request::Frames { count: 3.. } | Request::Check {} => true,
-            Request::Carve(stroke) | Request::Fill(stroke) => {
-                stroke.to_edit(speleo::Edit::carve).is_ok_and(|edit| stored::is_slow(&edit))
-            }
-            _ => false,
+            Request::Group { edits, .. } => edits.iter().any(|member| is_slow(member.parts())),
+            other => other.as_edit().is_some_and(is_slow),
         };
         if !is_left_out && let Err(error) = driver.answer(&request) {
             assert!(!run::is_violation(&error), "{error:#}");

@@ -18,7 +18,8 @@ pub fn fresh() -> &'static Ledger {
 
 /// Whether it is valid, and so large that it would starve the fuzzer.
 pub fn is_slow(edit: &Edit) -> bool {
-    edit.check().is_ok() && edit.brush.volume() > 100.0
+    edit.check().is_ok()
+        && (edit.brush.volume() > 100.0 || edit.roughness.is_some_and(|own| own.amplitude > 2.0))
 }
 
 fn sealed(bytes: &[u8]) -> Vec<u8> {
@@ -43,9 +44,9 @@ pub fn bricks(page: &[u8]) {
         [packed.len() as u8 | 0x80, (packed.len() >> 7) as u8 | 0x80, (packed.len() >> 14) as u8];
     // In place of two empty lists: one undo of all the page's bricks, and one page.
     let lists = [1, 0, page.first().copied().unwrap_or(0), 1];
-    // After those lists come three bytes of provenance, and the checksum.
-    let (head, provenance) = (&EMPTY[..EMPTY.len() - 9], [0; 3]);
-    state(&[head, &lists, &length, &packed, &provenance].concat());
+    // After those lists come three bytes of provenance, the steps' counts, the zones and the checksum.
+    let (head, tail) = (&EMPTY[..EMPTY.len() - 11], [0, 0, 0, 1, 1, 0]);
+    state(&[head, &lists, &length, &packed, &tail].concat());
 }
 
 pub fn journal(bytes: &[u8]) {
@@ -62,7 +63,7 @@ pub fn record(bytes: &[u8]) {
     let Ok(message) = Message::decode(bytes.into(), &mut Allowance::for_delivery()) else { return };
     let _ = message.is_next(fresh());
     match &message.body {
-        Body::Record(Record::Edit(edit)) if is_slow(edit) => {}
+        Body::Record(record) if record.edits().iter().any(is_slow) => {}
         Body::Record(record) => drop(Editor::new(fresh().clone()).apply(record)),
         Body::State(_) => {}
     }

@@ -8,10 +8,10 @@ use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use serde_json::{Number, Value, json};
-use speleo::{Applied, PropId, Refusal, Ticket};
+use speleo::{Action, Applied, PropId, Refusal, Ticket};
 
-use super::Driver;
 use super::stroke::{effect_json, piece_json};
+use super::{Driver, Member, Stroke};
 use crate::console::hex;
 use crate::flags::{load_source, parse_seed};
 
@@ -34,10 +34,40 @@ impl Driver {
         Ok(word(self, &applied))
     }
 
-    pub(super) fn edit(&mut self, edit: speleo::Edit, wait: Option<bool>) -> anyhow::Result<Value> {
-        self.conclude(self.handle.edit(edit)?, wait, |_, applied| {
-            applied.effects().iter().map(effect_json).next().into()
-        })
+    pub(super) fn edit(&mut self, action: Action, stroke: &Stroke) -> anyhow::Result<Value> {
+        self.conclude(self.handle.edit(stroke.to_edit(action)?)?, stroke.wait, Self::effect)
+    }
+
+    pub(super) fn group(
+        &mut self,
+        members: &[Member],
+        tag: Option<u64>,
+        wait: Option<bool>,
+    ) -> anyhow::Result<Value> {
+        let read = |member: &Member| {
+            let (action, stroke) = member.parts();
+            ensure!(stroke.wait.is_none(), "`wait` belongs to the group, not to one of its edits");
+            let edit = stroke.to_edit(action)?;
+            edit.check()?;
+            Ok(edit)
+        };
+        let edits = members
+            .iter()
+            .enumerate()
+            .map(|(index, member)| read(member).with_context(|| format!("edits[{index}]")));
+        let mut edits = edits.collect::<anyhow::Result<Vec<_>>>()?;
+        if let Some(first) = edits.first_mut().filter(|_| tag.is_some()) {
+            ensure!(
+                first.tag.is_none(),
+                "a group's `tag` is that of its first edit; give only one of them"
+            );
+            first.tag = tag;
+        }
+        self.conclude(self.handle.group(edits)?, wait, Self::effect)
+    }
+
+    fn effect(&self, applied: &Applied) -> Value {
+        applied.effects().iter().map(effect_json).next().into()
     }
 
     pub(super) fn sequence(&self, _: &Applied) -> Value {
@@ -106,7 +136,8 @@ impl Driver {
             .collect::<anyhow::Result<Vec<_>>>()?;
         self.conclude(self.handle.apply(&records)?, None, |driver, applied| {
             let pieces = applied.effects().iter().flat_map(|effect| &effect.pieces);
-            json!({"sequence": driver.handle.view().sequence(), "pieces": pieces.map(|piece| piece_json(piece)).collect::<Value>()})
+            let tags: Vec<_> = applied.effects().iter().flat_map(|effect| &effect.tags).collect();
+            json!({"sequence": driver.handle.view().sequence(), "tags": tags, "pieces": pieces.map(|piece| piece_json(piece)).collect::<Value>()})
         })
     }
 

@@ -28,8 +28,8 @@ use lines::{Line, Lines};
 pub use paths::{Kind, MoverFields, Search};
 pub use reply::Reply;
 pub use reply::features_json;
-pub use request::{Point, Request};
-pub use stroke::{Capsule, Cuboid, Sphere, Stroke};
+pub use request::{Member, Point, Request};
+pub use stroke::{Capsule, Cuboid, Plane, Roughness, Sphere, Stroke};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -54,7 +54,9 @@ pub fn answer(snapshot: &Snapshot, request: &Request) -> anyhow::Result<Option<R
             json!({"holds": count == points.len(), "count": count})
         }
         Request::Props { min, max, anywhere: Some(true) } => props_json(snapshot.props(min, max)?),
-        Request::Place { at } => json!({"place": snapshot.place(at)?.as_ref().map(place_json)}),
+        Request::Place { at } => {
+            json!({"place": snapshot.place(at)?.as_ref().map(place_json), "protected": snapshot.protected(at)?})
+        }
         Request::Features {} => json!({"features": features_json(&snapshot.features())}),
         Request::Lakes { min, max } => {
             json!({"lakes": snapshot.lakes(min, max)?.iter().map(lake_json).collect::<Value>()})
@@ -105,13 +107,16 @@ fn prop_json(prop: Prop) -> Value {
     json
 }
 
-fn place_json(Place { stratum, biome, water, atmosphere: air, .. }: &Place<'_>) -> Value {
+fn place_json(
+    Place { stratum, biome, water, atmosphere: air, protected, .. }: &Place<'_>,
+) -> Value {
     let [material, ceiling_material] = stratum.materials();
     let layer = |name: &Option<String>, z: f64| {
         name.as_ref().map(|name| json!({"name": name, "height": z}))
     };
     json!({
         "slot": stratum.slot, "stratum": stratum.def.name, "material": material, "ceiling_material": ceiling_material,
+        "protected": protected,
         "biome": biome.map(|biome| json!({
             "name": biome.name, "neighbor": biome.neighbor, "neighbor_weight": biome.neighbor_weight,
             "relief": biome.relief, "moisture": biome.moisture,

@@ -7,7 +7,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use speleo::spec::FeatureAction;
-use speleo::{DensityCube, Edit, Feature, Grid, Sample, Viewer};
+use speleo::{DensityCube, Feature, Grid, Sample, Viewer};
 use speleo_engine::check_box;
 use speleo_formats::GlbWriter;
 use xxhash_rust::xxh3::xxh3_64;
@@ -73,6 +73,9 @@ impl Driver {
         if let Some(reply) = queries::answer(view.snapshot(), request)? {
             return Ok(reply);
         }
+        if let Some((action, stroke)) = request.as_edit() {
+            return self.edit(action, stroke).map(Reply::Fields);
+        }
         Ok(Reply::Fields(match *request {
             Request::Viewer {
                 id,
@@ -105,8 +108,14 @@ impl Driver {
             Request::Covered { min, max } => json!({"covered": view.covered(min, max)?}),
             Request::Path(ref search) => self.path(search)?,
             Request::Paths(ref search) => self.paths(search)?,
-            Request::Carve(ref stroke) => self.edit(stroke.to_edit(Edit::carve)?, stroke.wait)?,
-            Request::Fill(ref stroke) => self.edit(stroke.to_edit(Edit::fill)?, stroke.wait)?,
+            Request::Group { ref edits, tag, wait } => self.group(edits, tag, wait)?,
+            Request::Protect(ref stroke) => {
+                let (id, brush) = stroke.to_zone()?;
+                self.conclude(self.handle.protect(id, brush)?, stroke.wait, Self::sequence)?
+            }
+            Request::Unprotect { id, wait } => {
+                self.conclude(self.handle.unprotect(id)?, wait, Self::sequence)?
+            }
             Request::Undo { wait } => self.conclude(self.handle.undo()?, wait, Self::sequence)?,
             Request::Harvest { ref id, unseen, wait } => self.harvest(id, unseen, wait)?,
             Request::Records { since } => self.records(since)?,
@@ -142,7 +151,7 @@ impl Driver {
             Request::Audit { stride, phase } => {
                 self.audit(stride.unwrap_or(1), phase.unwrap_or(0))?
             }
-            _ => unreachable!("queries have been answered"),
+            _ => unreachable!("queries and edits have been answered"),
         }))
     }
 

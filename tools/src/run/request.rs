@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value, json};
+use speleo::Action;
 
 use super::paths::{MoverFields, Search, Surface};
 use super::{Capsule, Stroke};
@@ -102,6 +103,20 @@ pub enum Request {
     Check {},
     Carve(Stroke),
     Fill(Stroke),
+    Paint(Stroke),
+    Smooth(Stroke),
+    Flatten(Stroke),
+    Restore(Stroke),
+    Group {
+        edits: Vec<Member>,
+        tag: Option<u64>,
+        wait: Option<bool>,
+    },
+    Protect(Stroke),
+    Unprotect {
+        id: u64,
+        wait: Option<bool>,
+    },
     Undo {
         wait: Option<bool>,
     },
@@ -145,7 +160,58 @@ pub enum Request {
     },
 }
 
+/// One edit of a group.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Member {
+    Carve(Stroke),
+    Fill(Stroke),
+    Paint(Stroke),
+    Smooth(Stroke),
+    Flatten(Stroke),
+    Restore(Stroke),
+}
+
+impl Member {
+    pub fn parts(&self) -> (Action, &Stroke) {
+        match self {
+            Self::Carve(stroke) => (Action::Carve, stroke),
+            Self::Fill(stroke) => (Action::Fill, stroke),
+            Self::Paint(stroke) => (Action::Paint, stroke),
+            Self::Smooth(stroke) => (Action::Smooth, stroke),
+            Self::Flatten(stroke) => (Action::Flatten, stroke),
+            Self::Restore(stroke) => (Action::Restore, stroke),
+        }
+    }
+}
+
+impl From<Member> for Request {
+    fn from(member: Member) -> Self {
+        match member {
+            Member::Carve(stroke) => Self::Carve(stroke),
+            Member::Fill(stroke) => Self::Fill(stroke),
+            Member::Paint(stroke) => Self::Paint(stroke),
+            Member::Smooth(stroke) => Self::Smooth(stroke),
+            Member::Flatten(stroke) => Self::Flatten(stroke),
+            Member::Restore(stroke) => Self::Restore(stroke),
+        }
+    }
+}
+
 impl Request {
+    /// `None` unless it is a single edit.
+    pub fn as_edit(&self) -> Option<(Action, &Stroke)> {
+        Some(match self {
+            Self::Carve(stroke) => (Action::Carve, stroke),
+            Self::Fill(stroke) => (Action::Fill, stroke),
+            Self::Paint(stroke) => (Action::Paint, stroke),
+            Self::Smooth(stroke) => (Action::Smooth, stroke),
+            Self::Flatten(stroke) => (Action::Flatten, stroke),
+            Self::Restore(stroke) => (Action::Restore, stroke),
+            _ => return None,
+        })
+    }
+
     pub fn to_line(&self) -> String {
         let Value::Object(named) = json!(self) else { unreachable!("every variant has fields") };
         let mut line = Map::new();

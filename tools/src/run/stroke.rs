@@ -1,10 +1,10 @@
-//! The fields of `carve` and `fill`.
+//! The fields of edits and of protected zones.
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use glam::{DQuat, EulerRot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use speleo::{Brush, Edit, Effect, Piece, Volumes};
+use speleo::{Action, Brush, Edit, Effect, Piece, Volumes};
 
 use super::Point;
 
@@ -20,7 +20,26 @@ pub struct Stroke {
     pub strength: Option<f64>,
     pub power: Option<f64>,
     pub loosen: Option<f64>,
+    pub roughness: Option<Roughness>,
+    pub plane: Option<Plane>,
+    pub tag: Option<u64>,
+    /// Only a `protect` has one.
+    pub id: Option<u64>,
     pub wait: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Roughness {
+    pub amplitude: f64,
+    pub wavelength: f64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plane {
+    pub at: Point,
+    pub normal: Point,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -70,9 +89,26 @@ impl Stroke {
         }
     }
 
-    /// `begin` is [`Edit::carve`] or [`Edit::fill`].
-    pub fn to_edit(&self, begin: fn(Brush) -> Edit) -> anyhow::Result<Edit> {
-        let mut edit = begin(self.brush()?);
+    /// For a `protect`.
+    pub fn to_zone(&self) -> anyhow::Result<(u64, Brush)> {
+        let Some(id) = self.id else { bail!("missing field `id`") };
+        let (brush, bare) = (self.brush()?, Self { id: None, ..self.clone() });
+        let has_more = bare.to_edit(Action::Carve)? != Edit::carve(brush);
+        ensure!(
+            !has_more,
+            "`protect` takes an `id`, a brush and `wait`, and none of an edit's options"
+        );
+        Ok((id, brush))
+    }
+
+    pub fn to_edit(&self, action: Action) -> anyhow::Result<Edit> {
+        ensure!(self.id.is_none(), "an edit has no `id`; did you mean `tag`?");
+        let mut edit = Edit::carve(self.brush()?);
+        (edit.action, edit.tag) = (action, self.tag);
+        edit.roughness = self
+            .roughness
+            .map(|Roughness { amplitude, wavelength }| speleo::Roughness { amplitude, wavelength });
+        edit.plane = self.plane.map(|Plane { at, normal }| speleo::Plane { at, normal });
         edit.material = self.material.as_deref().map(Into::into);
         (edit.strength, edit.power, edit.loosen) =
             (self.strength.unwrap_or(1.0), self.power, self.loosen);
@@ -91,9 +127,11 @@ fn quaternion(rotation: &[f64]) -> anyhow::Result<[f32; 4]> {
     Ok(turn.as_quat().into())
 }
 
-pub fn effect_json(Effect { sequence, volume, removed, added, pieces, .. }: &Effect) -> Value {
+pub fn effect_json(
+    Effect { sequence, volume, removed, added, pieces, clipped, .. }: &Effect,
+) -> Value {
     json!({
-        "sequence": sequence,
+        "sequence": sequence, "clipped": clipped,
         "volume": volumes_json(volume), "removed": volumes_json(removed), "added": volumes_json(added),
         "pieces": pieces.iter().map(|piece| piece_json(piece)).collect::<Value>(),
     })

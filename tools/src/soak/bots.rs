@@ -6,7 +6,8 @@ use speleo::{CellCoord, InstructionSet, Layer, MAX_VIEWERS, Snapshot};
 use speleo_engine::CellBuilder;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::run::{Capsule, Cuboid, Kind, MoverFields, Point, Request, Search, Sphere, Stroke};
+use super::digs;
+use crate::run::{Kind, MoverFields, Request, Search, Sphere, Stroke};
 
 /// Metres a frame: 24 m/s at 60 frames a second.
 const SPEED: f64 = 0.4;
@@ -28,7 +29,7 @@ const AUDIT_INTERVAL: u64 = 250;
 const DRILL_FRAMES: u64 = 30;
 const DRILL_PERIOD: u64 = 240;
 /// The digs at the end whose yields are held against a survey, and how far that reaches, in metres.
-const SURVEYED_DIGS: u64 = 6;
+const SURVEYED_DIGS: u64 = digs::TURNS;
 const SURVEY_REACH: f64 = 24.0;
 /// Frames between searches for a path, and the metres that they keep within.
 const SEARCH_INTERVAL: u64 = 60;
@@ -36,6 +37,8 @@ const SEARCH_RANGE: f64 = 20.0;
 /// Frames between undos, and between harvests.
 const UNDO_INTERVAL: u64 = 110;
 const HARVEST_INTERVAL: u64 = 170;
+/// A zone is protected early in each period of this many frames, for half of it.
+const ZONE_PERIOD: u64 = 200;
 /// An audit rebuilds one tile in this many, and other ones each time.
 const AUDIT_STRIDE: usize = 8;
 /// A jump lasts this many frames, and lands this many metres from the origin.
@@ -98,7 +101,14 @@ impl Bots {
             // Every second bot is a body, as a server's other players are.
             requests.push(self.viewer(id, self.position(id, frame), id % 2 == 1));
             if (frame + 7 * id) % DIG_INTERVAL == DIG_INTERVAL - 1 {
-                requests.push(self.dig(snapshot, self.station(id, frame), frame << 8 | id));
+                let (bits, turn) = (self.bits(frame << 8 | id), frame / DIG_INTERVAL + 4 * id);
+                requests.push(digs::dig(
+                    snapshot,
+                    self.station(id, frame),
+                    bits,
+                    turn,
+                    Some(false),
+                ));
             }
             requests.extend(self.drill(id, frame));
         }
@@ -112,6 +122,11 @@ impl Bots {
         }
         if frame % UNDO_INTERVAL == UNDO_INTERVAL / 2 {
             requests.push(Request::Undo { wait: Some(false) });
+        }
+        if frame % ZONE_PERIOD == ZONE_PERIOD / 8 {
+            requests.push(digs::protect(frame / ZONE_PERIOD, self.station(0, frame)));
+        } else if frame % ZONE_PERIOD == 5 * ZONE_PERIOD / 8 {
+            requests.push(Request::Unprotect { id: frame / ZONE_PERIOD, wait: Some(false) });
         }
         if frame % HARVEST_INTERVAL == HARVEST_INTERVAL / 4 {
             requests.extend(self.harvest(self.position(0, frame), frame));
@@ -183,47 +198,6 @@ impl Bots {
         a.lerp(b, (distance - from) / (to - from)) + DVec3::Z * 1.6
     }
 
-    fn dig(&self, snapshot: &Snapshot, eye: DVec3, key: u64) -> Request {
-        let bits = xxh3_64_with_seed(&key.to_le_bytes(), self.spec.def().seed);
-
-        let aim = DVec3::new((bits & 1) as f64 - 0.5, 0.5, -2.0) * 4.0;
-        let hit = snapshot.raycast(eye.into(), (eye + aim).into()).ok().flatten();
-        let (center, radius): (Point, _) =
-            (hit.map_or(eye.into(), |hit| hit.at), 1.0 + (bits >> 8 & 7) as f64 / 4.0);
-        let chance = |bit: u32| bits >> bit & 3 == 0;
-        let mut stroke =
-            Stroke { wait: Some(false), strength: chance(20).then_some(0.4), ..Stroke::default() };
-        match bits >> 12 & 3 {
-            0 => {
-                let rotation = Some(vec![20.0, 0.0, 30.0 * (bits >> 14 & 3) as f64]);
-                stroke.cuboid =
-                    Some(Cuboid { center, half_extents: [radius, 1.0, 0.75], rotation });
-            }
-            1 => {
-                stroke.capsule =
-                    Some(Capsule { from: eye.into(), to: center, radius: radius / 2.0 })
-            }
-            2 => {
-                stroke.cylinder = Some(Capsule {
-                    from: center,
-                    to: (DVec3::from(center) + aim / 6.0).into(),
-                    radius,
-                })
-            }
-            _ => stroke.sphere = Some(Sphere { center, radius }),
-        }
-        if chance(16) {
-            let rocks = snapshot.plan().rocks();
-            let material = Some(rocks[(bits >> 32) as usize % rocks.len()].to_string());
-            return Request::Fill(Stroke { material, ..stroke });
-        }
-        Request::Carve(Stroke {
-            power: chance(22).then_some(1.5),
-            loosen: (!chance(24)).then_some(4.0),
-            ..stroke
-        })
-    }
-
     /// One frame's worth of a held drill, which sinks through the floor of a station.
     fn drill(&self, id: u64, frame: u64) -> Option<Request> {
         let held = Some((frame + 50 * id) % DRILL_PERIOD).filter(|&held| held < DRILL_FRAMES)?;
@@ -256,10 +230,7 @@ impl Bots {
     /// A dig that is waited for, between two surveys of all that it can change.
     fn surveyed_dig(&self, frame: u64, key: u64) -> [Request; 3] {
         let (eye, snapshot) = (self.station(0, frame), Snapshot::new(self.spec.clone(), self.simd));
-        let mut dig = self.dig(&snapshot, eye, !key);
-        if let Request::Carve(stroke) | Request::Fill(stroke) = &mut dig {
-            stroke.wait = None;
-        }
+        let dig = digs::dig(&snapshot, eye, self.bits(!key), key, None);
         let [min, max] = [-SURVEY_REACH, SURVEY_REACH].map(|side| (eye + side).into());
         [Request::Survey { min, max }, dig, Request::Survey { min, max }]
     }
@@ -271,6 +242,10 @@ impl Bots {
         let mut far = cells.filter(|cell| cell.layer == Layer::Decorations(Tier::Far));
         let prop = far.find_map(|cell| CellBuilder::new(&snapshot, cell).finish().pop())?;
         Some(Request::Harvest { id: prop.id.to_string(), unseen: Some(true), wait: Some(false) })
+    }
+
+    fn bits(&self, key: u64) -> u64 {
+        xxh3_64_with_seed(&key.to_le_bytes(), self.spec.def().seed)
     }
 
     fn seed_in(&self, frame: u64) -> u64 {

@@ -1,6 +1,7 @@
 //! `speleo soak`
 
 mod bots;
+mod digs;
 mod stats;
 mod stock;
 
@@ -166,7 +167,7 @@ fn play(
         };
         match request {
             Request::Frames { .. } => stats.add(&driver.world),
-            Request::Carve(_) | Request::Fill(_) => {
+            _ if request.as_edit().is_some() || matches!(request, Request::Group { .. }) => {
                 stats.edits += 1;
                 stock.add_edit(&reply);
             }

@@ -9,7 +9,7 @@ use crate::generate::prop::{Prop, PropId};
 use crate::generate::spec::{Orb, Profile};
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::{Scale, TILE_CELLS, TileBox, TileCoord, VoxelBox};
-use crate::world::edits::{Action, Footprint};
+use crate::world::edits::{Footprint, Sense};
 use crate::world::snapshot::Snapshot;
 
 impl Prop {
@@ -17,8 +17,8 @@ impl Prop {
     #[doc(hidden)]
     pub fn stands_in(&self, snapshot: &Snapshot) -> bool {
         let [ground, air] = self.site;
-        !snapshot.edits.has_covered(ground, Action::Carve)
-            && !snapshot.edits.has_covered(air, Action::Fill)
+        !snapshot.edits.has_covered(ground, Sense::Carve)
+            && !snapshot.edits.has_covered(air, Sense::Fill)
             && !snapshot.harvested.contains(self.id)
     }
 

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::Edit;
 use super::first::FirstStroke;
+use super::form::Form;
+use super::guard::Guard;
 use super::hardness::Hardness;
 use super::removal::BrickPoints;
-use super::solid::{READ_BAND, Solid};
+use super::sculpt::{Sculpt, Tool};
+use super::solid::READ_BAND;
 use super::stroke::Stroke;
+use super::{Action, Edit, smooth};
 use crate::lattice::grid::VoxelBox;
 use crate::world::brush::BAND;
-use crate::world::edits::{Action, BRICK_EDGE};
+use crate::world::edits::{BRICK_EDGE, Sense};
 use crate::world::snapshot::Snapshot;
 
 /// The format version that an edit is from.
@@ -26,6 +29,9 @@ pub(crate) struct Change {
     /// The world before it.
     pub(super) snapshot: Snapshot,
     pub(super) kind: Kind,
+    /// `None` for a removal.
+    pub(super) form: Option<Form>,
+    pub(super) guard: Guard,
     /// Whether falling rock will be looked for after it.
     pub(super) loosens: bool,
     /// The points of the bricks that it may write, and a few more.
@@ -34,23 +40,53 @@ pub(crate) struct Change {
 
 pub(super) enum Kind {
     Stroke(Stroke),
+    Sculpt(Sculpt),
     First(FirstStroke),
     Removal(BrickPoints, Rules),
 }
 
 impl Change {
-    /// The edit must be [rounded](Edit::rounded).
-    pub fn of_edit(snapshot: &Snapshot, edit: &Edit, rules: Rules) -> Arc<Self> {
-        let kind = match rules {
-            Rules::First => Kind::First(FirstStroke::new(snapshot, edit)),
-            Rules::Current => Kind::Stroke(Stroke::new(snapshot, edit)),
+    /// How many changes an edit is, one after another.
+    pub fn passes(edit: &Edit) -> usize {
+        match edit.action {
+            Action::Flatten => 2,
+            Action::Smooth => smooth::passes(edit.strength),
+            Action::Carve | Action::Fill | Action::Paint | Action::Restore => 1,
+        }
+    }
+
+    /// One of the [passes](Self::passes) of an edit, which must be [rounded](Edit::rounded).
+    pub fn of_edit(snapshot: &Snapshot, edit: &Edit, pass: usize, rules: Rules) -> Arc<Self> {
+        let scale = snapshot.scale();
+        let stroke = |sense| {
+            (Kind::Stroke(Stroke::new(snapshot, edit, sense)), Form::new(edit, sense, scale))
+        };
+        let sculpt = |tool| {
+            (Kind::Sculpt(Sculpt::new(snapshot, edit, tool)), Form::new(edit, Sense::Carve, scale))
+        };
+        let (kind, form) = match edit.action {
+            _ if rules == Rules::First => {
+                let stroke = FirstStroke::new(snapshot, edit);
+                let form = Form::of_solid(stroke.solid, scale);
+                (Kind::First(stroke), form)
+            }
+            Action::Flatten if pass == 0 => stroke(Sense::Fill),
+            Action::Carve | Action::Flatten => stroke(Sense::Carve),
+            Action::Fill => stroke(Sense::Fill),
+            Action::Paint => {
+                let rock = edit.material.as_deref().and_then(|name| snapshot.rock_number(name));
+                sculpt(Tool::Paint(rock.unwrap_or_default()))
+            }
+            Action::Smooth => sculpt(Tool::Smooth),
+            Action::Restore => sculpt(Tool::Restore),
         };
         // Cells, borders and marks lie up to a voxel from the densities that change.
-        let bounds =
-            kind.solid().expect("it has a brush").points_within(BAND + 1.0, snapshot.scale());
+        let bounds = form.points_within(BAND + 1.0);
         Arc::new(Self {
             snapshot: snapshot.clone(),
             kind,
+            guard: Guard::new(snapshot, form.points_within(READ_BAND)),
+            form: Some(form),
             loosens: edit.loosening_width().is_some(),
             bounds,
         })
@@ -58,39 +94,43 @@ impl Change {
 
     pub fn of_piece(snapshot: &Snapshot, points: BrickPoints, rules: Rules) -> Arc<Self> {
         let (bounds, kind) = (points.cells(), Kind::Removal(points, rules));
-        Arc::new(Self { snapshot: snapshot.clone(), kind, loosens: false, bounds })
+        let guard = Guard::new(snapshot, bounds);
+        Arc::new(Self {
+            snapshot: snapshot.clone(),
+            kind,
+            form: None,
+            guard,
+            loosens: false,
+            bounds,
+        })
     }
 
     /// Whether it may read any point of some bricks, which are counted from the origin.
     pub(super) fn may_read(&self, bricks: VoxelBox) -> bool {
         let points =
             VoxelBox { min: bricks.min * BRICK_EDGE, max: (bricks.max + 1) * BRICK_EDGE - 1 };
-        let scale = self.snapshot.scale();
-        match self.kind.solid() {
-            Some(solid) => solid.depth_bound(points, scale) >= -READ_BAND * scale.voxel_size(),
-            None => points.overlaps(self.bounds),
-        }
+        self.form.as_ref().map_or(points.overlaps(self.bounds), |form| form.may_read(points))
     }
 }
 
 impl Kind {
-    pub fn action(&self) -> Action {
+    /// `None` if it moves densities both ways, or neither.
+    pub fn sense(&self) -> Option<Sense> {
         match *self {
-            Self::Stroke(Stroke { action, .. }) | Self::First(FirstStroke { action, .. }) => action,
-            Self::Removal(..) => Action::Carve,
+            Self::Stroke(Stroke { sense, .. }) | Self::First(FirstStroke { sense, .. }) => {
+                Some(sense)
+            }
+            Self::Removal(..) => Some(Sense::Carve),
+            Self::Sculpt(_) => None,
         }
     }
 
     pub fn hardness(&self) -> Option<&Hardness> {
-        if let Self::Stroke(stroke) = self { stroke.hardness.as_ref() } else { None }
-    }
-
-    fn solid(&self) -> Option<&Solid> {
         match self {
-            Self::Stroke(Stroke { solid, .. }) | Self::First(FirstStroke { solid, .. }) => {
-                Some(solid)
+            Self::Stroke(Stroke { hardness, .. }) | Self::Sculpt(Sculpt { hardness, .. }) => {
+                hardness.as_ref()
             }
-            Self::Removal(..) => None,
+            Self::First(_) | Self::Removal(..) => None,
         }
     }
 }

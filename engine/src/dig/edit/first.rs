@@ -8,11 +8,11 @@ use glam::IVec3;
 use super::hardness::{Hardness, border_of_count};
 use super::solid::Solid;
 use super::workspace::Workspace;
-use super::{Edit, STRENGTH_STEPS};
+use super::{Action, Edit, STRENGTH_STEPS};
 use crate::lattice::grid::{REACH, STEPS_PER_METRE, Scale, VoxelBox};
 use crate::lattice::simd::kernel;
 use crate::world::brush::BAND;
-use crate::world::edits::{Action, BRICK_EDGE, BRICK_POINTS, Brick, BrickRocks, Mask};
+use crate::world::edits::{BRICK_EDGE, BRICK_POINTS, Brick, BrickRocks, Mask, Sense};
 use crate::world::snapshot::Snapshot;
 
 /// A brick with one more point on each side.
@@ -20,7 +20,7 @@ const PADDED: i32 = BRICK_EDGE + 2;
 
 pub(super) struct FirstStroke {
     pub solid: Solid,
-    pub action: Action,
+    pub sense: Sense,
     strength: u32,
     material: Option<Arc<str>>,
     hardness: Option<Hardness>,
@@ -28,17 +28,18 @@ pub(super) struct FirstStroke {
 
 impl FirstStroke {
     pub fn new(snapshot: &Snapshot, edit: &Edit) -> Self {
+        let sense = if edit.action == Action::Fill { Sense::Fill } else { Sense::Carve };
         Self {
             solid: Solid::new(edit.brush),
-            action: edit.action,
+            sense,
             strength: (edit.strength * f64::from(STRENGTH_STEPS)) as u32,
-            material: edit.material.clone().filter(|_| edit.action == Action::Fill),
+            material: edit.material.clone().filter(|_| sense == Sense::Fill),
             hardness: Hardness::against(snapshot, edit),
         }
     }
 
     pub fn apply(&self, snapshot: &Snapshot, work: &mut Workspace, first: IVec3) {
-        let ((before, after, notes), action) = (work.brick_mut(first), self.action);
+        let ((before, after, notes), sense) = (work.brick_mut(first), self.sense);
         let scale = snapshot.scale();
         let caps = self.hardness.as_ref().map(|hard| caps(hard, snapshot, first, &before.rocks));
         let is_near =
@@ -47,19 +48,19 @@ impl FirstStroke {
         for index in 0..BRICK_POINTS {
             let Some(depth) = self.depth(scale, Brick::voxel(first, index)) else { continue };
             let goal = caps.as_ref().map_or(depth, |caps| depth.min(caps[index]));
-            let old = action.mirrored(before.densities[index]);
+            let old = sense.mirrored(before.densities[index]);
             let rise = (u32::from(goal.abs_diff(old)) * self.strength).div_ceil(STRENGTH_STEPS);
             let held = if goal > old { old.saturating_add_unsigned(rise as u16) } else { goal };
             notes.held[index] = held;
             notes.covered.set(index, held >= 0);
-            let is_retyped = match action {
-                Action::Fill => old < 0 && (depth >= 0 || is_near(depth)),
-                Action::Carve => held >= 0 && !is_near(held),
+            let is_retyped = match sense {
+                Sense::Fill => old < 0 && (depth >= 0 || is_near(depth)),
+                Sense::Carve => held >= 0 && !is_near(held),
             };
             retyped.set(index, is_retyped);
         }
         after.rocks.set_material(retyped, self.material.as_ref());
-        kernel!(snapshot.simd, simd => notes.apply(simd, action, after));
+        kernel!(snapshot.simd, simd => notes.apply(simd, sense, after));
     }
 
     /// In steps of density. `None` for a point out of reach.

@@ -2,10 +2,10 @@
 
 use glam::IVec3;
 
-use super::Edit;
 use super::workspace::{Notes, Workspace};
+use super::{Action, Edit};
 use crate::lattice::grid::VoxelBox;
-use crate::world::edits::{Action, BRICK_POINTS, Brick, BrickRocks, Mask};
+use crate::world::edits::{BRICK_POINTS, Brick, BrickRocks, Mask};
 use crate::world::open::OpenBrick;
 use crate::world::snapshot::Snapshot;
 
@@ -22,7 +22,8 @@ pub(super) struct Caps {
 impl Hardness {
     /// `None` if nothing resists.
     pub fn against(snapshot: &Snapshot, edit: &Edit) -> Option<Self> {
-        let power = edit.power.filter(|_| edit.action == Action::Carve)?;
+        let power =
+            edit.power.filter(|_| !matches!(edit.action, Action::Fill | Action::Restore))?;
         let defs = &snapshot.plan.spec().def().rocks;
         let resists = |name: &str| defs.get(name).cloned().unwrap_or_default().hardness > power;
         let all: Vec<bool> = snapshot.plan.rocks().iter().map(|name| resists(name)).collect();
@@ -78,7 +79,7 @@ impl Hardness {
 impl Caps {
     /// So that a held tool goes on to the same border once the soft rock beside it is gone.
     pub fn keep_borders(&self, rocks: &mut BrickRocks) {
-        rocks.borders.retain(|&(index, _)| !self.at_border.get(index.into()));
+        rocks.forget_borders(self.at_border);
         rocks.borders.extend(self.at_border.indices().map(|index| (index as u16, self.all[index])));
     }
 }

@@ -10,14 +10,14 @@ use glam::IVec3;
 
 use super::workspace::{Sides, TOLERANCE, Workspace};
 use crate::lattice::grid::{NEIGHBORS, VoxelBox};
-use crate::world::edits::{Action, Brick, Mask};
+use crate::world::edits::{Brick, Mask, Sense};
 
 /// The outside is sought up to this many voxels along each axis.
 const SIGHT: i32 = 3;
 
 pub(super) struct Joints<'a> {
     pub work: &'a Workspace,
-    pub action: Action,
+    pub sense: Sense,
     /// A voxel, in steps of density.
     pub voxel: i32,
 }
@@ -74,7 +74,7 @@ impl Joints<'_> {
     #[inline]
     fn at(&self, point: IVec3) -> Option<i32> {
         let is_finished = !self.work.notes.get(point)?.unfinished.get(Brick::index(point));
-        Some(self.action.mirrored(self.work.after.density(point).filter(|_| is_finished)?).into())
+        Some(self.sense.mirrored(self.work.after.density(point).filter(|_| is_finished)?).into())
     }
 
     fn tolerance(&self) -> i32 {

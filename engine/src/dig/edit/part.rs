@@ -16,7 +16,7 @@ use super::yields::{CellChanges, Exchange};
 use crate::lattice::grid::VoxelBox;
 use crate::lattice::simd::kernel;
 use crate::world::amounts::Amounts;
-use crate::world::edits::{Action, BRICK_EDGE, Brick, BrickContent};
+use crate::world::edits::{BRICK_EDGE, Brick, BrickContent, Sense};
 use crate::world::field::Generated;
 use crate::world::open::OpenBrick;
 
@@ -25,13 +25,15 @@ use crate::world::open::OpenBrick;
 pub(crate) struct Patch {
     /// The new bricks, each with its first point.
     pub bricks: Vec<(IVec3, Option<Arc<Brick>>)>,
-    /// For each brick, a box around the points whose densities or marks have changed.
+    /// For each brick, a box around the points whose densities, types or marks have changed.
     pub changed: Vec<VoxelBox>,
     /// And one around the corners of the cells in which the surface has moved.
     pub moved: Vec<VoxelBox>,
     pub gain: Amounts,
     /// If the change loosens rock: the points that it made air and that may touch rock still.
     pub rim: Vec<IVec3>,
+    /// Whether a protected zone kept it from some of its brush.
+    pub is_clipped: bool,
 }
 
 pub(super) struct Part {
@@ -69,7 +71,7 @@ impl Part {
             phase: Phase::Open,
             work: Workspace::new(around),
             mends: Vec::new(),
-            patch: Patch { bricks, changed, moved, gain, rim },
+            patch: Patch { bricks, changed, moved, gain, rim, is_clipped: false },
         }
     }
 
@@ -113,17 +115,20 @@ impl Part {
         Some(1)
     }
 
-    fn open(
-        &mut self,
-        Change { snapshot, kind, .. }: &Change,
-        first: IVec3,
-        field: &mut Generated,
-    ) -> usize {
-        let notes = match kind {
-            Kind::Stroke(stroke) => stroke.notes(snapshot, first),
-            Kind::First(_) | Kind::Removal(..) => Some(Notes::new()),
-        };
-        let Some(mut notes) = notes else { return 0 };
+    fn open(&mut self, change: &Change, first: IVec3, field: &mut Generated) -> usize {
+        let (Change { snapshot, kind, form, guard, .. }, mut notes) = (change, Notes::new());
+        notes.frozen = guard.frozen(first);
+        if let Some(form) = form.as_ref().filter(|_| !matches!(kind, Kind::First(_))) {
+            if !form.brick_depths(snapshot.simd, first, &mut notes.held) {
+                return 0;
+            }
+            for index in notes.frozen.indices() {
+                self.patch.is_clipped |= std::mem::replace(&mut notes.held[index], i16::MIN) >= 0;
+            }
+        }
+        if let Kind::Sculpt(sculpt) = kind {
+            sculpt.note(&mut notes);
+        }
         let brick = OpenBrick::new(snapshot, first, field);
         kind.hardness().iter().for_each(|hardness| hardness.note(snapshot, &brick, &mut notes));
         self.work.before.insert(first, Arc::clone(&brick));
@@ -135,19 +140,24 @@ impl Part {
     fn apply(&mut self, Change { snapshot, kind, .. }: &Change, first: IVec3) -> usize {
         match kind {
             Kind::Stroke(stroke) => stroke.apply(snapshot, &mut self.work, first),
+            Kind::Sculpt(sculpt) => sculpt.apply(snapshot, &mut self.work, first),
             Kind::First(stroke) => stroke.apply(snapshot, &mut self.work, first),
             Kind::Removal(points, _) => {
                 points.remove(snapshot.simd, &mut self.work, first, snapshot.scale().voxel_steps())
             }
         }
-        if matches!(kind, Kind::First(_)) { 10 } else { 1 }
+        match kind {
+            Kind::First(_) => 10,
+            Kind::Sculpt(_) => 4,
+            Kind::Stroke(_) | Kind::Removal(..) => 1,
+        }
     }
 
     fn find_joints(&mut self, change: &Change, first: IVec3) -> usize {
         /// The candidates that take about a microsecond.
         const BATCH: usize = 16;
         let Kind::Stroke(stroke) = &change.kind else { return 0 };
-        let joints = Joints { work: &self.work, action: stroke.action, voxel: stroke.voxel.into() };
+        let joints = Joints { work: &self.work, sense: stroke.sense, voxel: stroke.voxel.into() };
         // Its cells, borders and marks read a voxel past its own points.
         let read = VoxelBox { min: self.own.min - 1, max: self.own.max + 1 };
         let candidates = joints.candidates(first);
@@ -170,35 +180,45 @@ impl Part {
             self.patch.moved.extend(hull.map(|cells| VoxelBox { max: cells.max + 1, ..cells }));
         }
         match &change.kind {
-            Kind::Stroke(stroke) if stroke.action == Action::Fill => {
+            Kind::Stroke(stroke) if stroke.sense == Sense::Fill => {
                 keep_covered_surface(snapshot, stroke, &self.work, first, &mut rocks);
             }
             _ => forget_bare_borders(after, notes.changed, &mut rocks),
         }
         rocks.tidy();
-        let flipped = before.rock ^ after.rock;
+        let flipped = before.rock & !after.rock;
         if change.loosens && !flipped.is_empty() {
             let rim = flipped & self.work.after.grown(first, |own| own.rock);
             self.patch.rim.extend(rim.indices().map(|index| Brick::voxel(first, index)));
         }
 
-        let (action, old) = (change.kind.action(), snapshot.edits.brick(first));
-        let mut content = BrickContent::of(old.map(Arc::as_ref));
-        let marks = &mut content.marks[action as usize];
-        let marked = !*marks
-            & match change.kind {
-                Kind::Stroke(_) => {
-                    taken_points(&self.work, first, action, snapshot.scale(), *marks)
-                }
-                Kind::First(_) | Kind::Removal(..) => notes.covered,
-            };
-        *marks |= marked;
-        let has_moved = kernel!(snapshot.simd, _simd => content.hold(action, &notes.held));
+        let mut content = BrickContent::of(snapshot.edits.brick(first).map(Arc::as_ref));
+        let old_marks = content.marks;
+        let has_moved = match (&change.kind, change.kind.sense()) {
+            (Kind::Sculpt(sculpt), _) => sculpt.store(snapshot, &self.work, first, &mut content),
+            (kind, sense) => {
+                let sense = sense.expect("only sculpting has none");
+                let marks = &mut content.marks[sense as usize];
+                *marks |= match kind {
+                    Kind::Stroke(_) => taken_points(
+                        &self.work,
+                        first,
+                        sense,
+                        snapshot.scale(),
+                        notes.covered,
+                        *marks,
+                    ),
+                    _ => notes.covered,
+                };
+                kernel!(snapshot.simd, _simd => content.hold(sense, &notes.held))
+            }
+        };
+        let marked = (old_marks[0] ^ content.marks[0]) | (old_marks[1] ^ content.marks[1]);
         if !has_moved && marked.is_empty() && rocks == content.rocks {
             return 1;
         }
         content.rocks = rocks;
-        self.patch.changed.extend((notes.changed | marked).hull(first));
+        self.patch.changed.extend((notes.changed | notes.retyped | marked).hull(first));
         self.patch.bricks.push((first, content.pack().map(Arc::new)));
         4
     }
@@ -206,10 +226,11 @@ impl Part {
 
 fn exchange(Change { snapshot, kind, .. }: &Change, first: IVec3) -> Exchange<'_> {
     match kind {
-        Kind::Stroke(stroke) if stroke.action == Action::Fill => {
+        Kind::Stroke(stroke) if stroke.sense == Sense::Fill => {
             Exchange::Give(stroke.laid_types(snapshot, first))
         }
         Kind::Stroke(_) | Kind::Removal(_, Rules::Current) => Exchange::Take(kind.hardness()),
+        Kind::Sculpt(sculpt) => sculpt.exchange(),
         Kind::First(_) | Kind::Removal(_, Rules::First) => Exchange::Unchecked,
     }
 }

@@ -7,34 +7,35 @@ use glam::{DVec3, IVec3};
 
 use super::workspace::Workspace;
 use crate::lattice::grid::{STEPS_PER_METRE, Scale};
-use crate::world::edits::{Action, Brick, Mask};
+use crate::world::edits::{Brick, Mask, Sense};
 
 /// How far a prop's ground may drop or rise, in metres. It is less than the smallest voxel.
 const MAX_SHIFT: f64 = 0.1;
 
-/// The points of a brick to mark, beside those that are `marked`.
+/// The points of a brick to mark, beside those that are `marked`. It has surely turned the `covered`
+/// ones over.
 pub(super) fn taken_points(
     work: &Workspace,
     first: IVec3,
-    action: Action,
+    sense: Sense,
     scale: Scale,
+    covered: Mask,
     marked: Mask,
 ) -> Mask {
-    let Some(notes) = work.notes.get(first) else { return Mask::EMPTY };
     let column = [IVec3::NEG_Z, IVec3::ZERO, IVec3::Z];
     // A carve takes a prop by the rock beside the surface, and a fill by the air.
     let across = column.map(|offset| {
-        work.before.mask(first, offset, |own| match action {
-            Action::Carve => !own.generated.rock,
-            Action::Fill => own.generated.rock,
+        work.before.mask(first, offset, |own| match sense {
+            Sense::Carve => !own.generated.rock,
+            Sense::Fill => own.generated.rock,
         })
     });
     let sites = Mask::widened(across, 2) & !across[1];
     let changed =
         Mask::widened(column.map(|offset| work.notes.mask(first, offset, |own| own.changed)), 2);
-    let mut taken = notes.covered & !sites;
+    let mut taken = covered & !sites;
     for index in (sites & changed & !marked).indices() {
-        let site = |toward| Site { work, action, scale, point: Brick::voxel(first, index), toward };
+        let site = |toward| Site { work, sense, scale, point: Brick::voxel(first, index), toward };
         let has_moved = |toward| site(toward).has_moved().unwrap_or(false);
         taken.set(index, has_moved(IVec3::Z) || has_moved(IVec3::NEG_Z));
     }
@@ -44,7 +45,7 @@ pub(super) fn taken_points(
 /// The lattice edge from a point toward the generated surface.
 struct Site<'a> {
     work: &'a Workspace,
-    action: Action,
+    sense: Sense,
     scale: Scale,
     point: IVec3,
     toward: IVec3,
@@ -74,12 +75,12 @@ impl Site<'_> {
 
     fn generated(&self, point: IVec3) -> Option<f64> {
         let density = self.work.before.get(point)?.generated.densities[Brick::index(point)];
-        Some(self.action.mirrored(density).into())
+        Some(self.sense.mirrored(density).into())
     }
 
     /// At so many voxels along the edge, from -1 to 1.
     fn edited(&self, along: f64) -> Option<f64> {
-        let at = |point| Some(f64::from(self.action.mirrored(self.work.after.density(point)?)));
+        let at = |point| Some(f64::from(self.sense.mirrored(self.work.after.density(point)?)));
         let (own, next) = (at(self.point)?, at(self.point + self.toward * along.signum() as i32)?);
         // A density of 0 counts as inside.
         Some(own + (next - own) * along.abs() + 0.5)

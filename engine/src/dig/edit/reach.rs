@@ -1,22 +1,27 @@
 //! What an edit may touch, known before it is made.
 
-use super::Edit;
-use super::solid::Solid;
-use crate::lattice::grid::{Scale, TileBox};
+use super::form::Form;
+use super::{Action, Edit};
+use crate::lattice::grid::{Scale, TileBox, VoxelBox};
 use crate::world::brush::BAND;
-use crate::world::edits::Footprint;
+use crate::world::edits::{Footprint, Sense};
 
 impl Edit {
     /// The tiles of a level whose meshes read what its brush may change. Falling rock can reach others.
     #[doc(hidden)]
     pub fn tiles_in_reach(&self, scale: Scale, level: u8) -> TileBox {
-        let solid = Solid::new(self.brush).widened(self.action, scale);
-        Footprint(solid.points_within(BAND, scale)).tiles(level)
+        Footprint(self.points_within(BAND, scale)).tiles(level)
     }
 
     /// About as many lattice points as it works on.
     #[doc(hidden)]
     pub fn points(&self, scale: Scale) -> f64 {
-        self.brush.points(scale, 0.0)
+        self.brush.points(scale, self.bulge())
+    }
+
+    /// A box of the lattice points that are within so many voxels of its brush.
+    pub(crate) fn points_within(&self, voxels: f64, scale: Scale) -> VoxelBox {
+        let widest = if self.action == Action::Fill { Sense::Fill } else { Sense::Carve };
+        Form::new(self, widest, scale).points_within(voxels)
     }
 }

@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::workspace::Workspace;
 use crate::lattice::grid::VoxelBox;
 use crate::lattice::simd::{InstructionSet, kernel};
-use crate::world::edits::{Action, Brick, Mask};
+use crate::world::edits::{Brick, Mask, Sense};
 
 /// A set of lattice points, by their bricks' first points.
 #[derive(Default)]
@@ -35,9 +35,10 @@ impl BrickPoints {
     ) {
         let Some(&points) = self.0.get(&first.to_array()) else { return };
         let (_, after, notes) = work.brick_mut(first);
+        let points = points & !notes.frozen;
         points.indices().for_each(|index| notes.held[index] = density);
         notes.covered = points;
         after.rocks.set_material(points, None);
-        kernel!(simd, simd => notes.apply(simd, Action::Carve, after));
+        kernel!(simd, simd => notes.apply(simd, Sense::Carve, after));
     }
 }

@@ -77,14 +77,14 @@ pub struct FinishedShare {
 }
 
 impl EditShare {
-    /// Share `index` of `count`, of an edit that is to be the next change to a snapshot.
+    /// Share `index` of `count`, of the first pass of an edit that is to be the next change to a snapshot.
     pub fn new(
         snapshot: &Snapshot,
         edit: &Edit,
         index: usize,
         count: usize,
     ) -> Result<Self, InputError> {
-        let change = Change::of_edit(snapshot, &edit.rounded()?, Rules::Current);
+        let change = Change::of_edit(snapshot, &edit.rounded()?, 0, Rules::Current);
         let (share, field) = (Share::new(change, index, count), Generated::new(snapshot));
         Ok(Self { share, field, made: FinishedShare::default() })
     }

@@ -9,12 +9,21 @@ use glam::{DMat3, DQuat, DVec2, DVec3, IVec3};
 use crate::lattice::grid::{REACH, STEPS_PER_METRE, Scale, VoxelBox};
 use crate::lattice::simd::{ROUNDER, Sheet, clamp, load, splat};
 use crate::world::brush::{BAND, Brush};
-use crate::world::edits::{Action, BRICK_POINTS, RUN};
+use crate::world::edits::{BRICK_POINTS, RUN, Sense};
 
 /// An edit reads the field this many voxels outside its brush: two more than it shapes.
 pub(super) const READ_BAND: f64 = BAND + 2.0;
 /// Depths are cut off here, in metres, so that they fit 16 bits. It is past the widest band.
-const LEAST_DEPTH: f32 = -7.5;
+pub(super) const LEAST_DEPTH: f32 = -7.5;
+
+/// A value in metres for each point of a brick, two rows along X at a time.
+pub(super) type BrickSheets = [[f32; 16]; BRICK_POINTS / 16];
+
+/// Where a brick's depths are written, and what is added to them before they are cut off.
+pub(super) struct Depths<'a> {
+    pub steps: &'a mut [i16; BRICK_POINTS],
+    pub lumps: Option<&'a BrickSheets>,
+}
 
 /// A brush, ready to be evaluated.
 #[derive(Clone, Copy)]
@@ -88,11 +97,11 @@ impl Solid {
 
     /// Grown until the lattice can show it wherever it lies: a ball or a rod to a radius of a voxel,
     /// and a box or a disc until a slab of it holds an unbroken sheet of lattice points.
-    pub fn widened(self, action: Action, scale: Scale) -> Self {
+    pub fn widened(self, sense: Sense, scale: Scale) -> Self {
         /// So that a carve at the surface always moves that, and no pick sticks.
         const BITE: f64 = 1.25;
         let voxel = scale.voxel_size();
-        let least_share = if action == Action::Carve { BITE / 2.0 } else { 0.5 };
+        let least_share = if sense == Sense::Carve { BITE / 2.0 } else { 0.5 };
         match self {
             Self::Capsule { from, axis, length, radius } => {
                 Self::Capsule { from, axis, length, radius: radius.max(voxel) }
@@ -144,7 +153,7 @@ impl Solid {
         simd: S,
         first: IVec3,
         scale: Scale,
-        depths: &mut [i16; BRICK_POINTS],
+        depths: Depths,
     ) -> i16 {
         // What is large is worked out for the brick's first point, so that the rest fits floats.
         let start = scale.metres(first);
@@ -222,7 +231,7 @@ impl Solid {
 fn each_point<S: Simd>(
     simd: S,
     scale: Scale,
-    depths: &mut [i16; BRICK_POINTS],
+    Depths { steps: depths, lumps }: Depths,
     depth_at: impl Fn([Sheet<S>; 3]) -> Sheet<S>,
 ) -> i16 {
     let size = scale.voxel_size() as f32;
@@ -234,8 +243,11 @@ fn each_point<S: Simd>(
         let mut halves = [i32x16::splat(simd, 0); 2];
         for (half, steps) in halves.iter_mut().enumerate() {
             let y = (rows + (4 * (run % 2) + 2 * half) as f32) * size;
-            *steps = (clamp(depth_at([x, y, z]), LEAST_DEPTH, REACH) * STEPS_PER_METRE + ROUNDER)
-                .bitcast();
+            let mut depth = depth_at([x, y, z]);
+            if let Some(lumps) = lumps {
+                depth += load(simd, &lumps[2 * run + half]);
+            }
+            *steps = (clamp(depth, LEAST_DEPTH, REACH) * STEPS_PER_METRE + ROUNDER).bitcast();
         }
         let steps = halves[0].narrow(halves[1]);
         steps.store_slice(depths);

@@ -5,18 +5,16 @@ use fearless_simd::prelude::*;
 use glam::IVec3;
 
 use super::hardness::{Caps, Hardness};
-use super::solid::{READ_BAND, Solid};
 use super::workspace::{Notes, Workspace};
 use super::{Edit, STRENGTH_STEPS};
 use crate::lattice::simd::kernel;
 use crate::world::brush::BAND;
-use crate::world::edits::{Action, Brick, Mask, RUN, RockMasks};
+use crate::world::edits::{Brick, Mask, RUN, RockMasks, Sense};
 use crate::world::open::OpenBrick;
 use crate::world::snapshot::Snapshot;
 
 pub(super) struct Stroke {
-    pub action: Action,
-    pub solid: Solid,
+    pub sense: Sense,
     /// In [`STRENGTH_STEPS`].
     strength: i32,
     pub hardness: Option<Hardness>,
@@ -28,24 +26,14 @@ pub(super) struct Stroke {
 
 impl Stroke {
     /// The edit must be [rounded](Edit::rounded).
-    pub fn new(snapshot: &Snapshot, edit: &Edit) -> Self {
+    pub fn new(snapshot: &Snapshot, edit: &Edit, sense: Sense) -> Self {
         Self {
-            action: edit.action,
-            solid: Solid::new(edit.brush).widened(edit.action, snapshot.scale()),
+            sense,
             strength: (edit.strength * f64::from(STRENGTH_STEPS)) as i32,
-            hardness: Hardness::against(snapshot, edit),
+            hardness: Hardness::against(snapshot, edit).filter(|_| sense == Sense::Carve),
             material: edit.material.as_deref().and_then(|name| snapshot.rock_number(name)),
             voxel: snapshot.scale().voxel_steps(),
         }
-    }
-
-    /// `None` if it reads no point of the brick.
-    pub fn notes(&self, snapshot: &Snapshot, first: IVec3) -> Option<Box<Notes>> {
-        let mut notes = Notes::new();
-        let deepest = kernel!(snapshot.simd, simd => {
-            self.solid.brick_depths(simd, first, snapshot.scale(), &mut notes.held)
-        });
-        (deepest >= self.depth_at(READ_BAND)).then_some(notes)
     }
 
     pub fn apply(&self, snapshot: &Snapshot, work: &mut Workspace, first: IVec3) {
@@ -57,7 +45,7 @@ impl Stroke {
         let (before, after, notes) = work.brick_mut(first);
         kernel!(snapshot.simd, simd => {
             self.find_held(simd, before, caps.as_ref(), notes);
-            notes.apply(simd, self.action, after);
+            notes.apply(simd, self.sense, after);
         });
         let flipped = before.rock ^ after.rock;
         notes.covered = notes.covered & !notes.unfinished | flipped;
@@ -69,7 +57,7 @@ impl Stroke {
     pub fn raise(&self, snapshot: &Snapshot, work: &mut Workspace, voxel: IVec3, density: i16) {
         let ((_, after, notes), index) = (work.brick_mut(voxel), Brick::index(voxel));
         notes.held[index] = density;
-        let (density, mut flipped) = (self.action.mirrored(density), Mask::EMPTY);
+        let (density, mut flipped) = (self.sense.mirrored(density), Mask::EMPTY);
         after.densities[index] = density;
         notes.changed.set(index, true);
         if after.rock.get(index) != (density < 0) {
@@ -108,7 +96,7 @@ impl Stroke {
             let (depth, old) = (
                 i16x32::from_slice(simd, values),
                 i16x32::from_slice(simd, &before.densities[points.clone()])
-                    ^ self.action.mirrored(0),
+                    ^ self.sense.mirrored(0),
             );
             let goal = depth.simd_gt(self.depth_at(BAND)).select(depth, out_of_reach);
             let mut held = goal;
@@ -137,10 +125,10 @@ impl Stroke {
     /// Only points that change sides change type, so none bleeds into the rock that was there.
     fn set_types(&self, snapshot: &Snapshot, brick: &mut OpenBrick, first: IVec3, flipped: Mask) {
         let rocks = &mut brick.rocks;
-        match self.action {
+        match self.sense {
             _ if flipped.is_empty() => {}
-            Action::Carve => rocks.set_material(flipped, None),
-            Action::Fill => {
+            Sense::Carve => rocks.set_material(flipped, None),
+            Sense::Fill => {
                 for (rock, points) in self.laid_types(snapshot, first).0 {
                     rocks.set_material(
                         flipped & points,

@@ -6,8 +6,9 @@ use fearless_simd::i16x32;
 use fearless_simd::prelude::*;
 use glam::IVec3;
 
+use super::STRENGTH_STEPS;
 use crate::lattice::grid::VoxelBox;
-use crate::world::edits::{Action, BRICK_POINTS, Mask, RUN};
+use crate::world::edits::{BRICK_POINTS, Mask, RUN, Sense};
 use crate::world::open::{BrickGrid, OpenBrick};
 
 /// Gaps that are thinner than a voxel over this are closed at a joint, and errors that are smaller are left.
@@ -30,12 +31,18 @@ pub(super) struct Notes {
     /// The rock that resists a carve, and with it the air that would if it were as generated.
     pub hard: Mask,
     pub would_be_hard: Mask,
-    /// Those in the brush of such a carve.
+    /// Those in the brush of such a carve, or of a sculpting tool.
     pub in_brush: Mask,
-    /// Those that it has surely made air, or rock.
+    /// Those that it has surely made air, or rock. For a restore, those that it may turn back.
     pub covered: Mask,
     /// Those that a weak tool or hard rock has kept short of the brush's shape.
     pub unfinished: Mask,
+    /// Those that a protected zone keeps as they are.
+    pub frozen: Mask,
+    /// Those whose cells a paint or a restore gives their rock types anew.
+    pub retyped: Mask,
+    /// Those that a restore has left with no limit on their density.
+    pub released: Mask,
     pub sides: Sides,
 }
 
@@ -75,14 +82,17 @@ impl Notes {
             in_brush,
             covered,
             unfinished,
+            frozen: Mask::EMPTY,
+            retyped: Mask::EMPTY,
+            released: Mask::EMPTY,
             sides: Sides::default(),
         })
     }
 
     /// Brings a brick's densities to those that are held.
     #[inline(always)]
-    pub fn apply<S: Simd>(&mut self, simd: S, action: Action, brick: &mut OpenBrick) {
-        let mirror = action.mirrored(0);
+    pub fn apply<S: Simd>(&mut self, simd: S, sense: Sense, brick: &mut OpenBrick) {
+        let mirror = sense.mirrored(0);
         let runs = brick.densities.chunks_exact_mut(RUN).zip(self.held.chunks_exact(RUN));
         for (run, (densities, held)) in runs.enumerate() {
             let (old, held) =
@@ -92,6 +102,12 @@ impl Notes {
         }
         brick.rock = Mask::below_zero(simd, &brick.densities);
     }
+}
+
+/// A strength's share of a change in density. It is rounded away from zero, so that a held tool arrives.
+#[inline(always)]
+pub(super) fn share_of(change: i32, strength: u32) -> i32 {
+    change.signum() * (change.unsigned_abs() * strength).div_ceil(STRENGTH_STEPS) as i32
 }
 
 impl Workspace {
@@ -105,6 +121,13 @@ impl Workspace {
     }
 
     /// An open brick as it was and as it becomes, and its notes.
+    pub fn brick(&self, voxel: IVec3) -> (&OpenBrick, &OpenBrick, &Notes) {
+        let open = self.before.get(voxel).zip(self.after.get(voxel)).zip(self.notes.get(voxel));
+        let ((before, after), notes) = open.expect("it is open");
+        (before, after, notes)
+    }
+
+    /// The same, to change.
     pub fn brick_mut(&mut self, voxel: IVec3) -> (&OpenBrick, &mut OpenBrick, &mut Notes) {
         let open =
             self.before.get(voxel).zip(self.after.get_mut(voxel)).zip(self.notes.get_mut(voxel));

@@ -6,7 +6,7 @@
 use glam::IVec3;
 
 use super::hardness::Hardness;
-use super::workspace::Workspace;
+use super::workspace::{Notes, Workspace};
 use crate::world::amounts::{Amounts, Cells, Mixture};
 use crate::world::edits::{BrickRocks, Mask, RockMasks};
 use crate::world::snapshot::Snapshot;
@@ -16,6 +16,12 @@ pub(super) enum Exchange<'a> {
     Take(Option<&'a Hardness>),
     /// With the type for each cell.
     Give(RockMasks),
+    /// It loses rock as to a carve, or gains more of what it has.
+    Shift,
+    /// The corners that got this type bring their share of the rock with them.
+    Paint(u8),
+    /// It forgets its mixture.
+    Reset,
     /// The corners decide, and nothing is stored.
     Unchecked,
 }
@@ -27,6 +33,8 @@ pub(super) struct CellChanges<'a> {
     after: Cells<'a>,
     /// Those in which the surface has moved, come or gone, or that it has passed through.
     pub moved: Mask,
+    /// Those with a corner that was given its type anew.
+    retyped: Mask,
     /// Those that lie wholly in the brush of a carve that hard rock resists.
     in_brush: Mask,
 }
@@ -34,36 +42,44 @@ pub(super) struct CellChanges<'a> {
 impl<'a> CellChanges<'a> {
     /// `None` if no cell's rock has changed.
     pub fn new(snapshot: &'a Snapshot, work: &'a Workspace, first: IVec3) -> Option<Self> {
-        let changed = work
-            .notes
-            .corner_bricks(first)
-            .map(|notes| notes.map_or(Mask::EMPTY, |own| own.changed));
-        let changed = Mask::any(&Mask::at_corners(&changed));
-        if changed.is_empty() {
+        let with_any = |of: fn(&Notes) -> Mask| {
+            let points = work
+                .notes
+                .corner_bricks(first)
+                .map(|notes| notes.map_or(Mask::EMPTY, |own| of(own)));
+            if Mask::any(&points).is_empty() {
+                Mask::EMPTY
+            } else {
+                Mask::any(&Mask::at_corners(&points))
+            }
+        };
+        let (changed, retyped) = (with_any(|notes| notes.changed), with_any(|notes| notes.retyped));
+        if (changed | retyped).is_empty() {
             return None;
         }
         let (mut before, mut after) =
             (Cells::new(snapshot, &work.before, first), Cells::new(snapshot, &work.after, first));
         let moved = changed & (before.with_rock | after.with_rock) & !(before.solid & after.solid);
-        if moved.is_empty() {
+        if (moved | retyped).is_empty() {
             return None;
         }
-        before.find_types(moved);
-        after.find_types(moved);
+        before.find_types(moved | retyped);
+        after.find_types(moved | retyped);
         let inside = work
             .notes
             .corner_bricks(first)
             .map(|notes| notes.map_or(Mask::EMPTY, |own| own.in_brush));
         let in_brush =
             if inside[0].is_empty() { Mask::EMPTY } else { Mask::all(&Mask::at_corners(&inside)) };
-        Some(Self { snapshot, before, after, moved, in_brush })
+        Some(Self { snapshot, before, after, moved, retyped, in_brush })
     }
 
     /// Adds what the cells gained to `gain`, and stores the mixtures that need it.
     pub fn settle(&self, exchange: &Exchange, rocks: &mut BrickRocks, gain: &mut Amounts) {
-        let special = self.moved & self.special_cells(exchange);
-        self.before.add_to(gain, self.moved & !special, -1);
-        self.after.add_to(gain, self.moved & !special, 1);
+        let cells = self.moved | self.retyped;
+        let special = cells & self.special_cells(exchange);
+        self.before.add_to(gain, cells & !special, -1);
+        self.after.add_to(gain, cells & !special, 1);
         rocks.forget_mixtures(special);
         for cell in special.indices() {
             let mut mixture = self.before.mixture(cell);
@@ -73,7 +89,13 @@ impl<'a> CellChanges<'a> {
             }
             match exchange {
                 Exchange::Take(hardness) => self.take(cell, &mut mixture, *hardness),
-                Exchange::Give(types) => self.give(cell, &mut mixture, types),
+                Exchange::Give(types) => {
+                    let laid = types.0.iter().find(|(_, cells)| cells.get(cell));
+                    self.give(cell, &mut mixture, laid.map_or(0, |own| own.0));
+                }
+                Exchange::Shift => self.shift(cell, &mut mixture),
+                Exchange::Paint(rock) => self.paint(cell, &mut mixture, *rock),
+                Exchange::Reset => mixture = self.after.mixture_by_corners(cell),
                 Exchange::Unchecked => unreachable!("it has no special cells"),
             }
             mixture.iter().for_each(|&(rock, amount)| gain.add(rock, amount.into()));
@@ -86,6 +108,9 @@ impl<'a> CellChanges<'a> {
         let Self { before, after, .. } = self;
         let unlike = match exchange {
             Exchange::Unchecked => return Mask::EMPTY,
+            Exchange::Shift | Exchange::Reset => return before.stored,
+            // Sharing a cell out again could round another type up.
+            Exchange::Paint(_) => return before.stored | before.mingled & before.crossed(),
             Exchange::Take(None) => Mask::EMPTY,
             Exchange::Take(Some(hardness)) => after.with_types(|rock| hardness.resists(rock)),
             Exchange::Give(types) => (types.0.iter()).fold(Mask::EMPTY, |all, &(laid, cells)| {
@@ -119,13 +144,33 @@ impl<'a> CellChanges<'a> {
         }
     }
 
-    fn give(&self, cell: usize, mixture: &mut Mixture, types: &RockMasks) {
-        let laid = types.0.iter().find(|(_, cells)| cells.get(cell)).map_or(0, |own| own.0);
+    fn give(&self, cell: usize, mixture: &mut Mixture, laid: u8) {
         let added = self.after.filled(cell).saturating_sub(total(mixture) as u16);
-        match mixture.binary_search_by_key(&laid, |own| own.0) {
-            Ok(place) => mixture[place].1 += added,
-            Err(place) => mixture.insert(place, (laid, added)),
+        add(mixture, laid, added);
+    }
+
+    fn shift(&self, cell: usize, mixture: &mut Mixture) {
+        if self.after.filled(cell) < self.before.filled(cell) {
+            self.take(cell, mixture, None);
+        } else {
+            let most = self.after.mixture_by_corners(cell).into_iter().max_by_key(|own| own.1);
+            self.give(cell, mixture, most.map_or(0, |own| own.0));
         }
+    }
+
+    fn paint(&self, cell: usize, mixture: &mut Mixture, laid: u8) {
+        let (is_all_painted, mut painted) =
+            (!self.after.with_types(|rock| rock != laid).get(cell), 0);
+        for (rock, amount) in mixture.iter_mut().filter(|own| own.0 != laid) {
+            let taken = match [&self.before, &self.after].map(|cells| cells.corners_of(*rock, cell))
+            {
+                _ if is_all_painted => *amount,
+                [0, _] => 0,
+                [before, after] => *amount * (before - after) / before,
+            };
+            (*amount, painted) = (*amount - taken, painted + taken);
+        }
+        add(mixture, laid, painted);
     }
 
     /// Unless the cell's corners tell it.
@@ -142,6 +187,13 @@ impl<'a> CellChanges<'a> {
         for (rock, amount) in own {
             rocks.add_to_mixture(cell, &self.snapshot.plan.rocks()[usize::from(rock)], amount);
         }
+    }
+}
+
+fn add(mixture: &mut Mixture, rock: u8, amount: u16) {
+    match mixture.binary_search_by_key(&rock, |own| own.0) {
+        Ok(place) => mixture[place].1 += amount,
+        Err(place) => mixture.insert(place, (rock, amount)),
     }
 }
 

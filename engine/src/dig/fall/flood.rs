@@ -4,6 +4,7 @@ use ahash::AHashMap;
 use glam::IVec3;
 
 use crate::density::lane_of;
+use crate::dig::edit::Guard;
 use crate::lattice::grid::{NEIGHBORS, VoxelBox};
 use crate::world::edits::Edits;
 use crate::world::field::Generated;
@@ -33,6 +34,8 @@ pub(super) enum Found {
 /// Later searches stop at the rock that earlier ones found to be held.
 pub(super) struct Flood {
     edits: Edits,
+    /// Protected rock is held.
+    guard: Guard,
     /// The most voxels between two points of loose rock, along any axis.
     width: i32,
     seen: PointSet,
@@ -45,13 +48,27 @@ pub(super) struct Flood {
 }
 
 impl Flood {
-    pub fn new(edits: Edits, width: i32) -> Self {
+    pub fn new(edits: Edits, guard: Guard, width: i32) -> Self {
         let (seen, held, found, stack) = Default::default();
-        Self { edits, width, seen, held, found, stack, bounds: VoxelBox::EMPTY, is_held: false }
+        Self {
+            edits,
+            guard,
+            width,
+            seen,
+            held,
+            found,
+            stack,
+            bounds: VoxelBox::EMPTY,
+            is_held: false,
+        }
     }
 
     pub fn is_held(&self, voxel: IVec3) -> bool {
         self.held.contains(voxel)
+    }
+
+    pub fn is_rock(&self, voxel: IVec3, generated: &mut Generated) -> bool {
+        self.edits.clamp(voxel, generated.at(voxel)) < 0
     }
 
     /// Starts a search, unless the point is air or has been seen.
@@ -79,11 +96,12 @@ impl Flood {
     fn visit(&mut self, voxel: IVec3, generated: &mut Generated) {
         if !self.seen.insert(voxel) {
             self.is_held |= self.held.contains(voxel);
-        } else if self.edits.clamp(voxel, generated.at(voxel)) < 0 {
+        } else if self.is_rock(voxel, generated) {
             self.found.push(voxel);
             self.stack.push(voxel);
             self.bounds = self.bounds.union(VoxelBox::around(voxel, 0));
             self.is_held |= (self.bounds.max - self.bounds.min).max_element() > self.width;
+            self.is_held |= self.guard.is_frozen(voxel);
         }
     }
 }

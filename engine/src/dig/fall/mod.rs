@@ -1,4 +1,4 @@
-//! Falling rock: the pieces that a carve cuts loose.
+//! Falling rock: the pieces that an edit cuts loose.
 //!
 //! Rock is joined along lattice edges, as the mesher joins it. It counts as held if it is wider
 //! than the edit's bound, so a search never goes further than that. A piece falls if it was held
@@ -9,8 +9,8 @@ mod piece;
 
 use glam::IVec3;
 
-use crate::dig::edit::BrickPoints;
-use crate::lattice::grid::NEIGHBORS;
+use crate::dig::edit::{BrickPoints, Guard};
+use crate::lattice::grid::{NEIGHBORS, VoxelBox};
 use crate::world::field::Generated;
 use crate::world::snapshot::Snapshot;
 use flood::{Flood, Found};
@@ -44,10 +44,14 @@ impl Fall {
     /// `width` is in metres.
     pub fn new(before: &Snapshot, after: &Snapshot, rim: Vec<IVec3>, width: f64) -> Self {
         let width = (width / after.scale().voxel_size()) as i32;
+        // A search starts beside the rim, and the one in the old world beside where that ended.
+        let reach =
+            rim.iter().map(|&point| VoxelBox::around(point, 2 * width + 4)).reduce(VoxelBox::union);
+        let guard = Guard::new(after, reach.unwrap_or(VoxelBox::around(IVec3::ZERO, 0)));
         Self {
             rim,
-            before: Flood::new(before.edits.clone(), width),
-            after: Flood::new(after.edits.clone(), width),
+            before: Flood::new(before.edits.clone(), guard.clone(), width),
+            after: Flood::new(after.edits.clone(), guard, width),
             phase: Phase::Seeking(0),
             pieces: Vec::new(),
             gone: BrickPoints::default(),
@@ -93,9 +97,13 @@ impl Fall {
     }
 
     fn recall(&mut self, next: usize, points: Vec<IVec3>, generated: &mut Generated) -> Phase {
-        if self.before.begin(points[0], generated) {
+        // Some of it may be new, since a tool can make rock as well as air.
+        let Some(&old) = points.iter().find(|&&point| self.before.is_rock(point, generated)) else {
+            return Phase::Seeking(next);
+        };
+        if self.before.begin(old, generated) {
             Phase::Recalling(next, points)
-        } else if self.before.is_held(points[0]) {
+        } else if self.before.is_held(old) {
             Phase::Meshing(next, PieceBuilder::new(points).into())
         } else {
             Phase::Seeking(next)

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::IVec3;
 
-use super::{History, Ledger, Spent, UndoStep};
+use super::{History, Ledger, RecordError, Spent, UndoStep};
 use crate::generate::prop::PropId;
 use crate::generate::spec::Spec;
 use crate::lattice::error::InputError;
 use crate::lattice::simd::InstructionSet;
+use crate::world::brush::Brush;
 use crate::world::edits::{BRICK_EDGE, Brick};
 use crate::world::snapshot::Snapshot;
 
@@ -47,6 +48,8 @@ pub struct Archive {
     pub spent: Spent,
     /// In rising order.
     pub harvested: Vec<PropId>,
+    /// The protected zones, by id.
+    pub zones: Vec<(u64, Brush)>,
     /// Every brick that is not untouched.
     pub bricks: Vec<PlacedBrick>,
     /// The latest edit's step first.
@@ -63,14 +66,16 @@ impl Ledger {
             sequence: self.sequence,
             spent: self.spent,
             harvested: self.snapshot.harvested.ids().collect(),
+            zones: self.snapshot.zones.iter().collect(),
             bricks: bricks.map(|(first, brick)| PlacedBrick::new(first, Some(brick))).collect(),
             history: self.history.steps().rev().cloned().collect(),
         }
     }
 
-    /// Refuses a brick that is outside the world, and a sequence number that could overflow.
-    pub fn from_archive(archive: Archive, simd: InstructionSet) -> Result<Self, InputError> {
-        let Archive { spec, origin, sequence, spent, harvested, bricks, history: steps } = archive;
+    /// Refuses a brick that is outside the world, a bad zone, and a sequence number that could overflow.
+    pub fn from_archive(archive: Archive, simd: InstructionSet) -> Result<Self, RecordError> {
+        let Archive { spec, origin, sequence, spent, harvested, zones, bricks, history: steps } =
+            archive;
         InputError::check("the sequence number", sequence as f64, 0.0, (1u64 << 53) as f64)?;
         let all = bricks.iter().chain(steps.iter().flat_map(|step| &step.bricks));
         for index in all.flat_map(|placed| placed.index) {
@@ -82,6 +87,8 @@ impl Ledger {
             .into_iter()
             .for_each(|placed| _ = snapshot.edits.replace(placed.first(), placed.brick));
         steps.into_iter().rev().for_each(|step| history.push(step));
-        Ok(Self { snapshot, origin, sequence, spent, history })
+        let mut ledger = Self { snapshot, origin, sequence, spent, history };
+        zones.into_iter().try_for_each(|(id, brush)| ledger.protect(id, brush))?;
+        Ok(ledger)
     }
 }

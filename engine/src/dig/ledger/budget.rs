@@ -5,8 +5,12 @@ use crate::dig::edit::Edit;
 use crate::schema::suggestion;
 
 impl Ledger {
-    /// What it will have spent after an edit, unless the edit does not fit it.
-    pub(super) fn spent_after(&self, edit: &Edit) -> Result<Spent, RecordError> {
+    /// What it will have spent after some edits, unless one of them does not fit it.
+    pub(super) fn spent_after(&self, edits: &[Edit]) -> Result<Spent, RecordError> {
+        edits.iter().try_fold(self.spent, |spent, edit| self.charge(spent, edit))
+    }
+
+    fn charge(&self, spent: Spent, edit: &Edit) -> Result<Spent, RecordError> {
         let snapshot = &self.snapshot;
         if let Some(name) =
             edit.material.as_deref().filter(|name| snapshot.rock_number(name).is_none())
@@ -16,12 +20,12 @@ impl Ledger {
         }
         let charge = (edit.brush.volume() * 1e6).round() as u64;
         let spent = Spent {
-            count: self.spent.count.saturating_add(1),
-            cubic_centimetres: self.spent.cubic_centimetres.saturating_add(charge),
+            count: spent.count.saturating_add(1),
+            cubic_centimetres: spent.cubic_centimetres.saturating_add(charge),
         };
         let limits = &snapshot.plan.spec().def().edits;
         for (key, limit, needed) in [
-            ("max_radius", limits.max_radius.metres(), edit.brush.radius()),
+            ("max_radius", limits.max_radius.metres(), edit.brush.radius() + edit.bulge()),
             ("max_count", limits.max_count.into(), spent.count as f64),
             ("max_volume", limits.max_volume, spent.cubic_metres()),
         ] {

@@ -1,4 +1,4 @@
-//! An edit in progress: its brush, and then the rock that falls.
+//! A record's edits in progress: for each, the passes of its brush, and then the rock that falls.
 
 use std::sync::Arc;
 use std::vec;
@@ -6,23 +6,30 @@ use std::vec;
 use glam::IVec3;
 
 use super::{Effect, Ledger, PlacedBrick, Touched, UndoStep};
-use crate::dig::edit::{BrickPoints, Change, Edit, FinishedShare, Patch, Progress, Rules, Share};
+use crate::dig::edit::{
+    Action, BrickPoints, Change, Edit, FinishedShare, Patch, Progress, Rules, Share,
+};
 use crate::dig::fall::{Fall, Piece};
 use crate::world::amounts::Amounts;
-use crate::world::edits::{Action, ChunkCoord};
+use crate::world::edits::ChunkCoord;
 use crate::world::field::Generated;
 use crate::world::snapshot::Snapshot;
 
 pub(super) struct Draft {
     before: Ledger,
-    action: Action,
+    edits: Vec<Edit>,
     rules: Rules,
-    /// The widest piece that may fall, in metres.
-    loosen: Option<f64>,
+    /// The edit in progress, its pass, and the world before it.
+    edit: usize,
+    pass: usize,
+    before_edit: Snapshot,
     phase: Phase,
-    /// What the change in progress has gained so far, and what those before it have.
+    /// What the change in progress has gained so far.
     gain: Amounts,
-    total_gain: Amounts,
+    /// The sums for the [`Effect`], over the changes that have ended.
+    volume: Amounts,
+    removed: Amounts,
+    added: Amounts,
     rim: Vec<IVec3>,
     effect: Effect,
     /// The first point of each brick that it has changed.
@@ -40,28 +47,32 @@ enum Phase {
 }
 
 impl Draft {
-    /// The edit must be [rounded](Edit::rounded).
-    pub fn new(before: Ledger, edit: &Edit, rules: Rules) -> Self {
-        let gain = Amounts::none(&before.snapshot.plan);
+    /// There must be an edit, and each must be [rounded](Edit::rounded).
+    pub fn new(before: Ledger, edits: Vec<Edit>, rules: Rules) -> Self {
+        let none = || Amounts::none(&before.snapshot.plan);
+        let first = Change::of_edit(&before.snapshot, &edits[0], 0, rules);
         Self {
-            action: edit.action,
             rules,
-            loosen: edit.loosening_width(),
-            phase: Phase::Brushing(Share::new(
-                Change::of_edit(&before.snapshot, edit, rules),
-                0,
-                1,
-            )),
-            total_gain: gain.clone(),
-            gain,
+            edit: 0,
+            pass: 0,
+            before_edit: before.snapshot.clone(),
+            phase: Phase::Brushing(Share::new(first, 0, 1)),
+            gain: none(),
+            volume: none(),
+            removed: none(),
+            added: none(),
             rim: Vec::new(),
-            effect: Effect::default(),
+            effect: Effect {
+                tags: edits.iter().filter_map(|edit| edit.tag).collect(),
+                ..Effect::default()
+            },
             bricks: Vec::new(),
+            edits,
             before,
         }
     }
 
-    /// In place of brushing.
+    /// In place of the first pass.
     pub fn take_shares<'a>(&mut self, shares: impl Iterator<Item = &'a FinishedShare>) {
         let patches: Vec<_> = shares.flat_map(|share| &share.patches).cloned().collect();
         self.phase = Phase::Merging(patches.into_iter());
@@ -102,17 +113,19 @@ impl Draft {
 
     /// Adds its undo step to the ledger that it has changed.
     pub fn finish(self, ledger: &mut Ledger) -> Effect {
-        let Self { before, total_gain, effect, mut bricks, .. } = self;
+        let Self { before, edits, volume, removed, added, effect, mut bricks, .. } = self;
         bricks.sort_unstable_by_key(|&first| (ChunkCoord::of(first), first.to_array()));
         bricks.dedup();
         let old = |first: IVec3| PlacedBrick::new(first, before.snapshot.edits.brick(first));
         ledger.history.push(Arc::new(UndoStep {
+            count: edits.len() as u64,
             cubic_centimetres: ledger.spent.cubic_centimetres - before.spent.cubic_centimetres,
             bricks: bricks.into_iter().map(old).collect(),
         }));
         let plan = &before.snapshot.plan;
         ledger.history.trim(plan.spec().def().edits.undo_depth as usize);
-        Effect { removed: total_gain.losses(plan), added: total_gain.gains(plan), ..effect }
+        let [volume, removed, added] = [volume, removed, added].map(|sum| sum.gains(plan));
+        Effect { volume, removed, added, ..effect }
     }
 
     fn adopt(&mut self, patch: Patch, snapshot: &mut Snapshot, touched: &mut Touched) -> usize {
@@ -125,23 +138,18 @@ impl Draft {
         patch.moved.into_iter().for_each(|corners| touched.add_moved_ground(corners));
         self.gain.add_all(&patch.gain);
         self.rim.extend(patch.rim);
+        self.effect.clipped |= patch.is_clipped;
         work
     }
 
     fn next_phase(&mut self, snapshot: &Snapshot) -> Phase {
         let plan = &snapshot.plan;
         let gain = std::mem::replace(&mut self.gain, Amounts::none(plan));
-        self.total_gain.add_all(&gain);
+        self.removed.add_losses(&gain);
+        self.added.add_gains(&gain);
         let mut pieces = match std::mem::replace(&mut self.phase, Phase::Done) {
             Phase::Brushing(_) | Phase::Merging(_) | Phase::Done => {
-                let is_carve = self.action == Action::Carve;
-                self.effect.volume = if is_carve { gain.losses(plan) } else { gain.gains(plan) };
-                // So that the pieces do not depend on how the edit was cut into parts.
-                let mut rim = std::mem::take(&mut self.rim);
-                rim.sort_unstable_by_key(IVec3::to_array);
-                let fall =
-                    self.loosen.map(|width| Fall::new(&self.before.snapshot, snapshot, rim, width));
-                return fall.map_or(Phase::Done, |fall| Phase::Falling(fall.into()));
+                return self.end_pass(snapshot, &gain);
             }
             Phase::Falling(fall) => fall.pieces.into_iter(),
             Phase::Removing(_, piece, rest) => {
@@ -149,12 +157,43 @@ impl Draft {
                 rest
             }
         };
-        pieces.next().map_or(Phase::Done, |(piece, points)| {
-            Phase::Removing(
-                Share::new(Change::of_piece(snapshot, points, self.rules), 0, 1),
-                piece,
-                pieces,
-            )
-        })
+        let Some((piece, points)) = pieces.next() else { return self.next_edit(snapshot) };
+        Phase::Removing(
+            Share::new(Change::of_piece(snapshot, points, self.rules), 0, 1),
+            piece,
+            pieces,
+        )
+    }
+
+    fn end_pass(&mut self, snapshot: &Snapshot, gain: &Amounts) -> Phase {
+        let edit = &self.edits[self.edit];
+        match edit.action {
+            Action::Carve => self.volume.add_losses(gain),
+            Action::Fill => self.volume.add_gains(gain),
+            _ => {}
+        }
+        self.pass += 1;
+        if self.pass < Change::passes(edit) {
+            return self.brush(snapshot);
+        }
+        let Some(width) = edit.loosening_width() else { return self.next_edit(snapshot) };
+        // So that the pieces do not depend on how the edit was cut into parts.
+        let mut rim = std::mem::take(&mut self.rim);
+        rim.sort_unstable_by_key(IVec3::to_array);
+        Phase::Falling(Fall::new(&self.before_edit, snapshot, rim, width).into())
+    }
+
+    fn next_edit(&mut self, snapshot: &Snapshot) -> Phase {
+        (self.edit, self.pass) = (self.edit + 1, 0);
+        if self.edit == self.edits.len() {
+            return Phase::Done;
+        }
+        self.before_edit = snapshot.clone();
+        self.brush(snapshot)
+    }
+
+    fn brush(&self, snapshot: &Snapshot) -> Phase {
+        let change = Change::of_edit(snapshot, &self.edits[self.edit], self.pass, self.rules);
+        Phase::Brushing(Share::new(change, 0, 1))
     }
 }

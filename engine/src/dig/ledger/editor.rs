@@ -85,12 +85,15 @@ impl Editor {
     pub fn begin(&mut self, record: &Record) -> Result<(), RecordError> {
         self.work_done += RECORD_COST;
         match record {
-            Record::Edit(edit) => self.begin_edit(edit, Rules::Current)?,
-            Record::FirstEdit(edit) => self.begin_edit(edit, Rules::First)?,
+            Record::Edit(edit) => self.begin_edits(vec![edit.rounded()?], Rules::Current)?,
+            Record::Group(edits) => {
+                self.begin_edits(Edit::rounded_group(edits)?, Rules::Current)?
+            }
+            Record::FirstEdit(edit) => self.begin_edits(vec![edit.rounded()?], Rules::First)?,
             Record::Undo => {
                 let step = self.ledger.history.pop().ok_or(RecordError::NothingToUndo)?;
                 let Spent { count, cubic_centimetres } = &mut self.ledger.spent;
-                *count = count.saturating_sub(1);
+                *count = count.saturating_sub(step.count);
                 *cubic_centimetres = cubic_centimetres.saturating_sub(step.cubic_centimetres);
                 self.work = Work::Undoing(step, 0);
             }
@@ -99,6 +102,11 @@ impl Editor {
                 is_new.then_some(()).ok_or(RecordError::AlreadyHarvested(id))?;
             }
             Record::Reconfigure(spec) => self.reconfigure(spec)?,
+            &Record::Protect(id, brush) => self.ledger.protect(id, brush)?,
+            &Record::Unprotect(id) => {
+                let was_there = self.ledger.snapshot.zones.remove(id);
+                was_there.then_some(()).ok_or(RecordError::NoSuchZone(id))?;
+            }
         }
         Ok(())
     }
@@ -127,10 +135,9 @@ impl Editor {
         None
     }
 
-    fn begin_edit(&mut self, edit: &Edit, rules: Rules) -> Result<(), RecordError> {
-        let edit = edit.rounded()?;
-        let spent = self.ledger.spent_after(&edit)?;
-        self.work = Work::Editing(Draft::new(self.ledger.clone(), &edit, rules).into());
+    fn begin_edits(&mut self, edits: Vec<Edit>, rules: Rules) -> Result<(), RecordError> {
+        let spent = self.ledger.spent_after(&edits)?;
+        self.work = Work::Editing(Draft::new(self.ledger.clone(), edits, rules).into());
         self.ledger.spent = spent;
         Ok(())
     }

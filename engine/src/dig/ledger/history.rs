@@ -9,10 +9,12 @@ use super::PlacedBrick;
 /// Past this many bricks, which is at most some 128 MiB, the oldest steps go. The latest always stays.
 const MAX_BRICKS: usize = 1 << 16;
 
-/// What takes back one edit.
+/// What takes back one edit, or one group.
 #[derive(Clone, Debug, Default)]
 pub struct UndoStep {
-    /// What the edit was charged.
+    /// What it was charged: its edits, and their volume.
+    pub count: u64,
+    /// In cubic centimetres.
     pub cubic_centimetres: u64,
     /// Each brick that it changed, once, as that was before.
     pub bricks: Vec<PlacedBrick>,

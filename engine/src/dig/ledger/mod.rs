@@ -19,7 +19,9 @@ use crate::lattice::dice::Dice;
 use crate::lattice::error::InputError;
 use crate::lattice::simd::InstructionSet;
 use crate::world::amounts::Volumes;
+use crate::world::brush::Brush;
 use crate::world::snapshot::Snapshot;
+use crate::world::zones::MAX_ZONES;
 pub use archive::{Archive, PlacedBrick};
 pub use editor::Editor;
 use history::History;
@@ -60,7 +62,7 @@ impl Spent {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Record {
-    /// Carves or fills.
+    /// Changes the rock.
     Edit(Edit),
     /// Carves or fills as format version 1 did. Only stored records are of this kind.
     #[doc(hidden)]
@@ -71,6 +73,33 @@ pub enum Record {
     Harvest(PropId),
     /// Changes the spec and keeps the edits.
     Reconfigure(Spec),
+    /// Edits that are made together or not at all, and that one undo takes back.
+    Group(Vec<Edit>),
+    /// Keeps later edits out of a brush, under an id of the host's.
+    Protect(u64, Brush),
+    /// Ends that.
+    Unprotect(u64),
+}
+
+impl Record {
+    /// Its edits, if they follow today's rules.
+    pub fn edits(&self) -> &[Edit] {
+        match self {
+            Self::Edit(edit) => std::slice::from_ref(edit),
+            Self::Group(edits) => edits,
+            _ => &[],
+        }
+    }
+
+    /// As it is applied and stored, with its lengths in whole micrometres.
+    pub fn rounded(self) -> Result<Self, InputError> {
+        Ok(match self {
+            Self::Edit(edit) => Self::Edit(edit.rounded()?),
+            Self::Group(edits) => Self::Group(Edit::rounded_group(&edits)?),
+            Self::Protect(id, brush) => Self::Protect(id, brush.rounded_at_any_size()?),
+            other => other,
+        })
+    }
 }
 
 /// What a record did.
@@ -79,7 +108,8 @@ pub enum Record {
 pub struct Effect {
     /// Counts records from 1.
     pub sequence: u64,
-    /// What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`.
+    /// What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`. Other
+    /// tools have none, and a group has the sum.
     pub volume: Volumes,
     /// The rock that an edit took from the world, pieces included. A [survey](Snapshot::survey)
     /// around it falls by just this, and rises by just `added`.
@@ -88,6 +118,10 @@ pub struct Effect {
     pub added: Volumes,
     /// The rock that it cut loose.
     pub pieces: Vec<Arc<Piece>>,
+    /// Whether a protected zone kept it from some of its brush.
+    pub clipped: bool,
+    /// The [tags](Edit::tag) of those of its edits that have one, in order.
+    pub tags: Vec<u64>,
 }
 
 /// Why a record does not fit a world.
@@ -126,6 +160,15 @@ pub enum RecordError {
     /// Edits are stored on the lattice.
     #[error("`voxel_size` cannot change once a world has edits")]
     VoxelSizeChange,
+    /// Each protected zone has an id of its own.
+    #[error("there is a protected zone {0} already; unprotect it first, or take another id")]
+    ZoneExists(u64),
+    /// No protected zone has this id.
+    #[error("there is no protected zone {0}")]
+    NoSuchZone(u64),
+    /// There are [`MAX_ZONES`] already.
+    #[error("a world can have at most {MAX_ZONES} protected zones")]
+    TooManyZones,
 }
 
 impl Ledger {
@@ -174,5 +217,17 @@ impl Ledger {
     pub fn with_instruction_set(mut self, simd: InstructionSet) -> Self {
         self.snapshot.simd = simd;
         self
+    }
+
+    fn protect(&mut self, id: u64, brush: Brush) -> Result<(), RecordError> {
+        let (brush, zones) = (brush.rounded_at_any_size()?, &mut self.snapshot.zones);
+        if zones.contains(id) {
+            return Err(RecordError::ZoneExists(id));
+        }
+        if zones.count() == MAX_ZONES {
+            return Err(RecordError::TooManyZones);
+        }
+        zones.insert(id, brush);
+        Ok(())
     }
 }

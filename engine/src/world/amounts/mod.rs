@@ -39,6 +39,16 @@ impl Amounts {
         self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own += other);
     }
 
+    /// Adds those of another's that are above zero.
+    pub fn add_gains(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, &other)| *own += other.max(0));
+    }
+
+    /// Adds those of another's that are below zero, as positive amounts.
+    pub fn add_losses(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, &other)| *own -= other.min(0));
+    }
+
     /// Those that are above zero.
     pub fn gains(&self, plan: &Plan) -> Volumes {
         volumes(plan, self.0.iter().map(|&amount| amount as f64))

@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::content::{OPEN, OPEN_LIMITS};
 use super::packing::PackedLimits;
-use super::{Action, BrickContent, BrickRocks, Mask};
+use super::{BrickContent, BrickRocks, Mask, Sense};
 use crate::lattice::dice::Dice;
 use crate::lattice::simd::{InstructionSet, kernel};
 
@@ -169,8 +169,8 @@ impl Brick {
         self.forced.map(|forced| forced.unpack(&self.words))
     }
 
-    pub(crate) fn marks(&self, action: Action) -> Mask {
-        self.marks[action as usize].unpack(&self.words)
+    pub(crate) fn marks(&self, sense: Sense) -> Mask {
+        self.marks[sense as usize].unpack(&self.words)
     }
 
     /// `None` if edits left all its rock types as they were generated.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, BRICK_POINTS, Mask};
+use super::{BRICK_POINTS, Mask, Sense};
 
 /// The limits of a point that no edit has reached.
 pub(super) const OPEN: [i16; 2] = [i16::MIN, i16::MAX];
@@ -46,17 +46,28 @@ impl BrickContent {
     };
 
     /// Holds each point at a density or above for a carve, and at it or below for a fill. The densities
-    /// are [mirrored](Action::mirrored). Returns whether any limit has moved.
+    /// are [mirrored](Sense::mirrored). Returns whether any limit has moved.
     #[inline(always)]
-    pub(crate) fn hold(&mut self, action: Action, densities: &[i16; BRICK_POINTS]) -> bool {
+    pub(crate) fn hold(&mut self, sense: Sense, densities: &[i16; BRICK_POINTS]) -> bool {
         let mut differences = 0;
         for limits in &mut self.limits {
             for (limit, &density) in limits.iter_mut().zip(densities) {
-                let held = action.mirrored(action.mirrored(*limit).max(density));
+                let held = sense.mirrored(sense.mirrored(*limit).max(density));
                 differences |= held ^ std::mem::replace(limit, held);
             }
         }
         differences != 0
+    }
+
+    /// Gives some points their generated densities. Returns whether any limit has moved.
+    pub(crate) fn release(&mut self, points: Mask) -> bool {
+        let mut has_moved = false;
+        for (limits, open) in self.limits.iter_mut().zip(OPEN) {
+            for index in points.indices() {
+                has_moved |= std::mem::replace(&mut limits[index], open) != open;
+            }
+        }
+        has_moved
     }
 }
 
@@ -86,6 +97,10 @@ impl BrickRocks {
 
     pub(crate) fn add_to_mixture(&mut self, cell: usize, rock: &Arc<str>, amount: u16) {
         entry(&mut self.mixtures, rock).push((cell as u16, amount));
+    }
+
+    pub(crate) fn forget_borders(&mut self, points: Mask) {
+        self.borders.retain(|&(index, _)| !points.get(index.into()));
     }
 
     /// The points that have a border's density.

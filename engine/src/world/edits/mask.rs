@@ -145,6 +145,21 @@ impl Mask {
         Self::widened([-1, 0, 1].map(along_y), 2)
     }
 
+    /// The same for the points within so many voxels along each axis, up to a brick's edge.
+    pub(crate) fn grown_by(voxels: usize, of: impl Fn(IVec3) -> Self) -> Self {
+        let widen = |row: [Self; 3], axis| {
+            let once = |[previous, own, next]: [Self; 3], _| {
+                let rows =
+                    [[Self::EMPTY, previous, own], [previous, own, next], [own, next, Self::EMPTY]];
+                rows.map(|row| Self::widened(row, axis))
+            };
+            (0..voxels).fold(row, once)[1]
+        };
+        let along_x = |y, z| widen([-1, 0, 1].map(|x| of(IVec3::new(x, y, z))), 0);
+        let along_y = |z| widen([-1, 0, 1].map(|y| along_x(y, z)), 1);
+        widen([-1, 0, 1].map(along_y), 2)
+    }
+
     /// For each corner of a cell, X fastest, the cells at which that corner is set. `masks` are of
     /// the brick and the seven after it, in the same order.
     #[inline]

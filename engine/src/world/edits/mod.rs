@@ -18,17 +18,16 @@ pub(crate) use mask::{RUN, RockMasks};
 pub use store::ChunkCoord;
 pub(crate) use store::Edits;
 
-/// What an edit does inside its brush.
+/// The way in which a change moves densities.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Action {
+pub(crate) enum Sense {
     /// Makes air.
     Carve,
     /// Makes rock.
     Fill,
 }
 
-impl Action {
+impl Sense {
     /// A fill is a carve of the mirrored field, in which it too only raises densities. This turns
     /// either field into the other.
     #[inline(always)]

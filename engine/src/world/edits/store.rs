@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 use rpds::RedBlackTreeMapSync;
 
-use super::{Action, BRICK_EDGE, Brick, Mask};
+use super::{BRICK_EDGE, Brick, Mask, Sense};
 use crate::density::lane_of;
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
 
@@ -119,8 +119,8 @@ impl Edits {
     }
 
     /// Whether an edit that did this has ever taken a lattice point from the props.
-    pub fn has_covered(&self, voxel: IVec3, action: Action) -> bool {
-        self.brick(voxel).is_some_and(|brick| brick.marks(action).get(Brick::index(voxel)))
+    pub fn has_covered(&self, voxel: IVec3, sense: Sense) -> bool {
+        self.brick(voxel).is_some_and(|brick| brick.marks(sense).get(Brick::index(voxel)))
     }
 
     /// The rock type that a fill gave a lattice point.

@@ -26,7 +26,7 @@ pub struct SpeleoPiece {
     pub reserved: [u64; 2],
 }
 
-/// What one record did: an edit, an undo, a harvest or a reconfigure.
+/// What one record did: an edit, a group, an undo, a zone, a harvest or a reconfigure.
 #[repr(C)]
 pub struct SpeleoEffect {
     /// Counts records from 1.
@@ -42,7 +42,19 @@ pub struct SpeleoEffect {
     pub added: *const SpeleoYield,
     pub removed_count: u32,
     pub added_count: u32,
-    pub reserved: [u64; 1],
+    /// Never NULL.
+    pub details: *const SpeleoEffectDetails,
+}
+
+/// The rest of a SpeleoEffect.
+#[repr(C)]
+pub struct SpeleoEffectDetails {
+    /// Of those of its edits that have one, in order.
+    pub tags: *const u64,
+    pub tag_count: usize,
+    /// Whether a protected zone kept it from some of its brush.
+    pub is_clipped: bool,
+    pub reserved: [u64; 5],
 }
 
 /// What became of a command. Views now see its records; their meshes and props follow, all in one
@@ -73,6 +85,7 @@ pub(super) struct OutcomeArrays {
     pieces: Vec<Vec<SpeleoPiece>>,
     yields: Vec<Vec<SpeleoYield>>,
     ways: Vec<Vec<SpeleoWay>>,
+    details: Vec<Vec<SpeleoEffectDetails>>,
     messages: Vec<String>,
 }
 
@@ -114,6 +127,12 @@ impl OutcomeArrays {
 
     fn effect(&mut self, effect: &sim::Effect) -> SpeleoEffect {
         let pieces: Vec<_> = effect.pieces.iter().map(|piece| self.piece(piece)).collect();
+        let details = vec![SpeleoEffectDetails {
+            tags: first(&effect.tags),
+            tag_count: effect.tags.len(),
+            is_clipped: effect.clipped,
+            reserved: [0; 5],
+        }];
         let effect = SpeleoEffect {
             sequence: effect.sequence,
             yields: self.yields(&effect.volume),
@@ -124,8 +143,9 @@ impl OutcomeArrays {
             added: self.yields(&effect.added),
             removed_count: effect.removed.len() as u32,
             added_count: effect.added.len() as u32,
-            reserved: [0],
+            details: first(&details),
         };
+        self.details.push(details);
         self.pieces.push(pieces);
         effect
     }

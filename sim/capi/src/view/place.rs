@@ -5,8 +5,9 @@ use sim::spec::WorldDef;
 
 use super::{SpeleoView, snapshot};
 use crate::boundary::answer;
+use crate::memory::SpeleoMemory;
 use crate::status::{SpeleoError, SpeleoStatus};
-use crate::values::{SpeleoString, SpeleoVec3, color};
+use crate::values::{SpeleoString, SpeleoVec3, color, first};
 
 /// The surroundings of a point: its stratum, biome, water, fog and light.
 #[repr(C)]
@@ -95,5 +96,28 @@ pub extern "C" fn speleo_view_place(
         let snapshot = snapshot(view)?;
         let (place, world) = (snapshot.place(point.into())?, snapshot.plan().spec().def());
         Ok(place.map(|place| SpeleoPlace::new(place, world)).unwrap_or_default())
+    })
+}
+
+/// The ids of some protected zones, in rising order.
+#[repr(C)]
+pub struct SpeleoZoneIds {
+    pub ids: *const u64,
+    pub count: usize,
+    /// Destroy it to free them.
+    pub memory: *mut SpeleoMemory,
+}
+
+/// The protected zones that hold a point. Destroy `out->memory`. Any thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn speleo_view_protected(
+    view: Option<&SpeleoView>,
+    point: SpeleoVec3,
+    out: Option<&mut MaybeUninit<SpeleoZoneIds>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    answer(error, out, || {
+        let ids = snapshot(view)?.protected(point.into())?;
+        Ok(SpeleoZoneIds { ids: first(&ids), count: ids.len(), memory: SpeleoMemory::keeping(ids) })
     })
 }
