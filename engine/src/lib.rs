@@ -60,8 +60,8 @@ pub use dig::edit::{
 };
 pub use dig::fall::Piece;
 pub use dig::ledger::{
-    Archive, Editor, Effect, GENERATOR_VERSION, Ledger, PlacedBrick, Record, RecordError, Spent,
-    Touched, UndoStep,
+    Archive, Editor, Effect, GENERATOR_VERSION, Ledger, MAX_PREDICTIONS, PlacedBrick, Predictions,
+    Predictor, Record, RecordError, Spent, Touched, UndoStep,
 };
 pub use generate::plan::{Passage, Plan, Stratum};
 pub use generate::prop::{Prop, PropId};

@@ -62,14 +62,18 @@ pub enum Applied {
     },
     /// A search has ended, with a path for each of its starts.
     Paths(Arc<[Path]>),
+    /// Queries now see a prediction, and its meshes come as an edit's do.
+    Prediction(Effect),
+    /// Predictions have been taken back.
+    Retired,
 }
 
 impl Applied {
-    /// What its records did.
+    /// What its records or its prediction did.
     pub fn effects(&self) -> &[Effect] {
         match self {
-            Self::Viewers | Self::Paths(_) => &[],
-            Self::Record(effect) => std::slice::from_ref(effect),
+            Self::Viewers | Self::Paths(_) | Self::Retired => &[],
+            Self::Record(effect) | Self::Prediction(effect) => std::slice::from_ref(effect),
             Self::Records { effects, .. } => effects,
         }
     }

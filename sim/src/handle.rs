@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use speleo_engine::spec::Spec;
-use speleo_engine::{Brush, Edit, Editor, Ledger, PathQuery, PropId, Record};
+use speleo_engine::{
+    Brush, Edit, Editor, InputError, Ledger, MAX_PREDICTIONS, PathQuery, Predictor, PropId, Record,
+};
 use speleo_formats::save::{Allowance, Assembler, decode_state};
 
 use crate::command::Command;
@@ -125,6 +127,33 @@ impl Handle {
         self.record(group, None)
     }
 
+    /// Shows an edit in meshes and queries, on top of the records, until it is retired. It is no
+    /// record: saves, peers, budgets and the hash never see it, and no rock falls. Its number is its
+    /// [ticket's](Ticket::number).
+    pub fn predict(&self, edit: Edit) -> Result<Ticket, Refusal> {
+        self.predict_group(vec![edit])
+    }
+
+    /// The same for a [group](Self::group).
+    pub fn predict_group(&self, edits: Vec<Edit>) -> Result<Ticket, Refusal> {
+        let group = Record::Group(edits).rounded()?;
+        let (mut queue, view) = (lock(&self.0.queue), self.view());
+        Edit::check_new_group(group.edits(), view.snapshot().scale())?;
+        if queue.in_flight == 0 {
+            predictor(&view).begin(&view.log.ledger, 0, group.edits())?;
+        }
+        let promised = queue.promised(&view);
+        queue.request(Request::Predict(group), None, promised)
+    }
+
+    /// Takes back predictions by their numbers: all of them, or none if one is not there.
+    pub fn retire(&self, predictions: &[u64]) -> Result<Ticket, Refusal> {
+        let (mut queue, view) = (lock(&self.0.queue), self.view());
+        queue.check_retired(&view, predictions)?;
+        let promised = queue.promised(&view);
+        queue.request(Request::Retire(predictions.to_vec()), None, promised)
+    }
+
     /// Keeps later edits and falling rock out of a brush of any size, under a new id of the host's
     /// choice. An undo still takes back an earlier edit there.
     pub fn protect(&self, id: u64, brush: Brush) -> Result<Ticket, Refusal> {
@@ -163,6 +192,16 @@ impl Handle {
     /// A world with records of its own refuses every call, an empty one too, unless the call shows
     /// that the host has those records. [`start_over`](Self::start_over) drops them.
     pub fn apply(&self, records: &[impl AsRef<[u8]>]) -> Result<Ticket, Refusal> {
+        self.apply_and_retire(records, &[])
+    }
+
+    /// [`apply`](Self::apply) and [`retire`](Self::retire) in one frame or, if either is refused,
+    /// neither. So a hole stays open while its record takes over from its prediction.
+    pub fn apply_and_retire(
+        &self,
+        records: &[impl AsRef<[u8]>],
+        predictions: &[u64],
+    ) -> Result<Ticket, Refusal> {
         let mut committed = lock(&self.0.assembler);
         let mut assembler = committed.clone();
         let new_start = lock(&self.0.queue).new_start.clone();
@@ -181,7 +220,9 @@ impl Handle {
         if is_view_current {
             view.log.admit(&delivery)?;
         }
-        let ticket = queue.request(Request::Peer(delivery), None, promised)?;
+        queue.check_retired(&view, predictions)?;
+        let ticket =
+            queue.request(Request::Peer(delivery, predictions.to_vec()), None, promised)?;
         *committed = assembler;
         Ok(ticket)
     }
@@ -253,7 +294,20 @@ impl Handle {
     }
 }
 
+fn predictor(view: &View) -> Predictor {
+    Predictor::new(&view.log.ledger, &view.log.predictions)
+}
+
 impl Queue {
+    fn check_retired(&self, view: &View, predictions: &[u64]) -> Result<(), Refusal> {
+        let (what, count) = ("the number of predictions to retire", predictions.len());
+        InputError::check(what, count as f64, 0.0, MAX_PREDICTIONS as f64)?;
+        if self.in_flight == 0 && count > 0 {
+            predictor(view).check_ids(predictions)?;
+        }
+        Ok(())
+    }
+
     fn promised(&self, view: &View) -> u64 {
         if self.in_flight == 0 { view.sequence() } else { self.promised }
     }

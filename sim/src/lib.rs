@@ -33,6 +33,10 @@ struct Digging;
 struct Tools;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/prediction.md")]
+struct Prediction;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/paths.md")]
 struct Paths;
 
@@ -73,11 +77,11 @@ pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
     Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Facing, Gait, Grid, Hit, InputError,
     InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS, MAX_PATH_ENDS,
-    MAX_PIECE_WIDTH, MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY, MAX_SURVEY_CELLS, MAX_ZONES,
-    Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan, Plane, Prop, PropId, QueryError,
-    Reach, RecordError, Room, Rooms, Roughness, Route, Sample, Scale, Snapshot, Spent, Spot,
-    SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord, UnavailableInstructions, Verdict,
-    Vertex, Volumes, WaterPlane, spec,
+    MAX_PIECE_WIDTH, MAX_PREDICTIONS, MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY,
+    MAX_SURVEY_CELLS, MAX_ZONES, Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan, Plane,
+    Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Roughness, Route, Sample, Scale,
+    Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord,
+    UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
 pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use speleo_formats::save::{

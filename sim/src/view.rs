@@ -35,9 +35,14 @@ impl View {
         }
     }
 
-    /// The plan and the edited field, for samples and rays.
+    /// The plan and the edited field, for samples and rays. It shows the predictions.
     pub fn snapshot(&self) -> &Snapshot {
-        self.log.ledger.snapshot()
+        self.log.snapshot()
+    }
+
+    /// The numbers of the [predictions](crate::Handle::predict) that it shows, oldest first.
+    pub fn predictions(&self) -> Vec<u64> {
+        self.log.predictions.ids().collect()
     }
 
     /// The number of records so far: edits, groups, undos, zones, harvests and reconfigures.

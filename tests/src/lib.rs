@@ -25,6 +25,7 @@ mod paths;
 mod paths_in_caves;
 mod pinned;
 mod planning;
+mod predictions;
 mod profiling;
 mod props;
 mod props_and_edits;

@@ -91,6 +91,28 @@ fn the_documented_tools_work_and_a_peer_gets_their_tags() {
 }
 
 #[test]
+fn a_prediction_shows_in_queries_until_the_records_take_over() {
+    let (folder, at) = (tempdir().unwrap(), [0, 0, -40]);
+    let dig = json!({"do": "carve", "sphere": {"center": at, "radius": 1}});
+    let [hash, sample] = [json!({"do": "hash"}), json!({"do": "sample", "points": [at]})];
+    let play = |lines: &[&Value]| {
+        run(&folder, "flat_plain", lines.iter().map(|line| format!("{line}\n")).collect::<String>())
+    };
+    let (_, host) = play(&[&hash, &dig, &json!({"do": "records", "since": 0}), &hash]);
+    let mut guess = dig.clone();
+    guess["predict"] = json!(true);
+    let group = json!({"do": "group", "edits": [dig], "predict": true, "wait": false});
+    let retire = json!({"do": "retire", "predictions": [1]});
+    let apply = json!({"do": "apply", "records": host[2]["records"], "retire": [3]});
+    let (status, peer) =
+        play(&[&guess, &sample, &hash, &retire, &sample, &group, &apply, &hash, &retire]);
+    assert_eq!((&peer[0]["prediction"], &peer[0]["removed"]), (&json!(1), &host[1]["removed"]));
+    assert!(peer[1]["density"][0] == 1.0 && peer[4]["density"][0].as_f64() < Some(0.0));
+    assert_eq!((&peer[2], &peer[5]["prediction"], &peer[7]), (&host[0], &json!(3), &host[3]));
+    assert!(status == 2 && peer[8]["error"].as_str().unwrap().contains("no prediction 1"));
+}
+
+#[test]
 fn the_documented_world_files_load() {
     let folder = tempdir().unwrap();
     let pages = [include_str!("../../docs/worlds.md"), include_str!("../../docs/props.md")];

@@ -26,6 +26,8 @@ pub struct Snapshot {
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
     pub(crate) zones: Zones,
+    /// What predictions have done to the hash of `edits`, as an XOR.
+    predicted: u64,
     pub(crate) simd: InstructionSet,
 }
 
@@ -40,7 +42,17 @@ impl Snapshot {
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
         let (generated_bricks, solid_blocks, query_caches, edits, harvested, zones) =
             Default::default();
-        Self { plan, generated_bricks, solid_blocks, query_caches, edits, harvested, zones, simd }
+        Self {
+            plan,
+            generated_bricks,
+            solid_blocks,
+            query_caches,
+            edits,
+            harvested,
+            zones,
+            predicted: 0,
+            simd,
+        }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -58,13 +70,25 @@ impl Snapshot {
     /// The world as it was generated. It shares all that was derived from the spec.
     pub(crate) fn without_edits(&self) -> Self {
         let (edits, harvested, zones) = Default::default();
-        Self { edits, harvested, zones, ..self.clone() }
+        Self { edits, harvested, zones, predicted: 0, ..self.clone() }
     }
 
     /// The same edits, harvests and zones, in the terrain of a spec.
     pub(crate) fn with_spec(&self, spec: Spec) -> Self {
         let (edits, harvested) = (self.edits.clone(), self.harvested.clone());
-        Self { edits, harvested, zones: self.zones.clone(), ..Self::new(spec, self.simd) }
+        Self {
+            edits,
+            harvested,
+            zones: self.zones.clone(),
+            predicted: self.predicted,
+            ..Self::new(spec, self.simd)
+        }
+    }
+
+    /// The same world and hash, with edits that predictions have gone on to make of its own.
+    pub(crate) fn with_predicted(&self, edits: Edits) -> Self {
+        let predicted = self.predicted ^ self.edits.hash() ^ edits.hash();
+        Self { edits, predicted, ..self.clone() }
     }
 
     /// The one cache of a type.
@@ -95,9 +119,10 @@ impl Snapshot {
     }
 
     /// A hash of the spec, the edits, the harvested props and the protected zones. It is the same on
-    /// every platform, and is kept up to date, so it costs nothing.
+    /// every platform, and is kept up to date, so it costs nothing. Predictions do not change it.
     pub fn hash(&self) -> u64 {
-        let parts = [self.plan.spec().hash(), self.edits.hash(), self.harvested.hash()];
+        let parts =
+            [self.plan.spec().hash(), self.edits.hash() ^ self.predicted, self.harvested.hash()];
         let hash = xxh3_64(parts.map(u64::to_le_bytes).as_flattened());
         // With no zones, it is what format version 1 stored.
         hash ^ self.zones.hash()

@@ -1,10 +1,13 @@
-# Two hosts. Each is left out if its libraries are not installed.
+# Example hosts. One is left out if its libraries are not installed.
 cmake_minimum_required(VERSION 3.21)
 project(SpeleoExamples LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 
 add_subdirectory(.. speleo)
+
+add_executable(coop coop/main.cpp)
+target_link_libraries(coop PRIVATE Speleo::speleo)
 
 find_package(Bullet MODULE)
 if(BULLET_FOUND)

@@ -1,7 +1,7 @@
-# Builds a host and starts it: cmake -P run.cmake window|headless [WORLD]
+# Builds a host and starts it: cmake -P run.cmake window|headless|coop [WORLD]
 cmake_minimum_required(VERSION 3.21)
-if(NOT CMAKE_ARGV3 MATCHES "^(window|headless)$")
-  message(FATAL_ERROR "usage: cmake -P ${CMAKE_ARGV2} window|headless [WORLD]")
+if(NOT CMAKE_ARGV3 MATCHES "^(window|headless|coop)$")
+  message(FATAL_ERROR "usage: cmake -P ${CMAKE_ARGV2} window|headless|coop [WORLD]")
 endif()
 
 get_filename_component(target "${CMAKE_CURRENT_LIST_DIR}/../../../target" ABSOLUTE)

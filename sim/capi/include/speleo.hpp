@@ -332,6 +332,17 @@ struct World : Owned<SpeleoWorld> {
     SpeleoTicket apply(Span<SpeleoBytes> records) {
         return ask<SpeleoTicket>(speleo_apply_records, get(), records.data(), records.size());
     }
+    SpeleoTicket predict(const SpeleoEditDef& def) { return predict_group({&def, 1}); }
+    SpeleoTicket predict_group(Span<SpeleoEditDef> defs) {
+        return ask<SpeleoTicket>(speleo_predict, get(), defs.data(), defs.size());
+    }
+    SpeleoTicket retire(Span<SpeleoTicket> predictions) {
+        return ask<SpeleoTicket>(speleo_retire, get(), predictions.data(), predictions.size());
+    }
+    SpeleoTicket apply_and_retire(Span<SpeleoBytes> records, Span<SpeleoTicket> predictions) {
+        return ask<SpeleoTicket>(speleo_apply_and_retire, get(), records.data(), records.size(),
+                                 predictions.data(), predictions.size());
+    }
     SpeleoTicket start_over(Span<uint8_t> state) {
         return ask<SpeleoTicket>(speleo_start_over, get(), SpeleoBytes{state.data(), state.size()});
     }

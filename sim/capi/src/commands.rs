@@ -57,6 +57,18 @@ pub(crate) fn command(
     })
 }
 
+/// # Safety
+/// `records` is null or has `count` records, each with its `size` bytes.
+pub(crate) unsafe fn read_records<'a>(
+    records: *const SpeleoBytes,
+    count: usize,
+) -> Result<Vec<&'a [u8]>, Failure> {
+    // SAFETY: the caller's promise.
+    let records = unsafe { array(records, count, "records") }?.iter();
+    // SAFETY: the same.
+    records.map(|bytes| unsafe { array(bytes.data, bytes.size, "records[].data") }).collect()
+}
+
 /// Fills a def. `size` is its `sizeof`. Any thread.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn speleo_viewer_def_defaults(
@@ -170,11 +182,7 @@ pub unsafe extern "C" fn speleo_apply_records(
 ) -> SpeleoStatus {
     command(world, ticket, error, |handle| {
         // SAFETY: the header asks for `count` records.
-        let records = unsafe { array(records, count, "records") }?.iter();
-        // SAFETY: and for `size` bytes in each.
-        let records =
-            records.map(|bytes| unsafe { array(bytes.data, bytes.size, "records[].data") });
-        Ok(handle.apply(&records.collect::<Result<Vec<_>, _>>()?)?)
+        Ok(handle.apply(&unsafe { read_records(records, count) }?)?)
     })
 }
 

@@ -24,6 +24,7 @@ mod world;
 
 mod commands;
 mod edit;
+mod prediction;
 
 mod frame;
 

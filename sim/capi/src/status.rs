@@ -18,7 +18,7 @@ pub enum SpeleoStatus {
     BadArgument = 1,
     /// The header is newer than the library, or a def's `size` was not set.
     BadVersion = 2,
-    /// No viewer, prop, mesh or protected zone has that id now.
+    /// No viewer, prop, mesh, protected zone or prediction has that id now.
     StaleId = 3,
     /// The world's state or its budgets do not allow it.
     Refused = 4,
@@ -72,7 +72,7 @@ impl From<Refusal> for Failure {
             Refusal::Query(error) => return error.into(),
             Refusal::JobPanicked(_) => SpeleoStatus::Internal,
             Refusal::Input(_) => SpeleoStatus::BadArgument,
-            Refusal::Record(RecordError::NoSuchZone(_))
+            Refusal::Record(RecordError::NoSuchZone(_) | RecordError::NoSuchPrediction(_))
             | Refusal::NoSuchViewer(_)
             | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
             Refusal::Unreadable(_) | Refusal::UnreadableState(_) => SpeleoStatus::BadData,

@@ -55,3 +55,14 @@ TEST(an_array_of_defs_from_an_older_header_has_its_own_stride) {
     outcome_of(world, world.group({reinterpret_cast<const SpeleoEditDef*>(memory.data()), 2}));
     CHECK(world.view().sample({0, 0, -28}).density > 0 && world.view().sample({9, 0, -28}).density > 0);
 }
+
+TEST(a_prediction_shows_until_it_is_retired_and_is_no_record) {
+    World world(hall());
+    const SpeleoVec3 under{1, 2, -24.5};
+    const std::vector<SpeleoTicket> guess{world.predict(sphere_edit(SPELEO_ACTION_CARVE, FLOOR, 1))};
+    CHECK(total(removed(effects(outcome_of(world, guess[0]))[0])) > 2);
+    CHECK(world.view().sample(under).density > 0 && world.view().info().sequence == 0);
+    outcome_of(world, world.retire(guess));
+    CHECK(world.view().sample(under).density < 0);
+    CHECK(fails(SPELEO_STATUS_STALE_ID, "no prediction", [&] { world.apply_and_retire({nullptr, 0}, guess); }));
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Edit, Editor, Effect, Footprint, PropId, Record, TileCoord};
+use speleo_engine::{Edit, Editor, Effect, Footprint, Predictor, PropId, Record, TileCoord};
 use speleo_formats::save::{Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request, ShareWork};
@@ -38,6 +38,10 @@ pub(crate) struct AppliedBatch {
 
 struct BatchProgress {
     editor: Editor,
+    predictor: Predictor,
+    has_changed_predictions: bool,
+    /// Once it takes no more requests, the predictions are laid on what those have left.
+    has_taken_all: bool,
     applied: AppliedBatch,
     /// The bytes of the record in progress.
     record: Option<Arc<[u8]>>,
@@ -67,7 +71,9 @@ impl Work for BatchWork {
     }
 
     fn prepare(&mut self) -> bool {
-        self.progress.as_mut().is_some_and(|progress| progress.editor.prepare())
+        self.progress
+            .as_mut()
+            .is_some_and(|progress| progress.editor.prepare() || progress.predictor.prepare())
     }
 
     fn advance(&mut self, _: &Scratch) -> Slice<AppliedBatch> {
@@ -87,6 +93,9 @@ impl BatchProgress {
         let records = Some(Vec::new());
         Self {
             editor: Editor::new(log.ledger.clone()),
+            predictor: Predictor::new(&log.ledger, &log.predictions),
+            has_changed_predictions: false,
+            has_taken_all: false,
             applied: AppliedBatch {
                 log: log.clone(),
                 outcomes,
@@ -107,8 +116,16 @@ impl BatchProgress {
 
     /// Does a slice. Returns true once the batch has ended.
     fn advance(&mut self, batch: &Batch) -> bool {
+        self.has_taken_all = self.has_taken_all || self.take_requests(batch);
+        self.has_taken_all && self.predictor.advance(&self.applied.log.ledger)
+    }
+
+    /// Does a slice. Returns true once the last request that it will take has ended.
+    fn take_requests(&mut self, batch: &Batch) -> bool {
         let (ticket, request) = &batch.requests[self.applied.outcomes.len()];
-        let Some(result) = self.advance_request(request, batch).transpose() else { return false };
+        let Some(result) = self.advance_request(*ticket, request, batch).transpose() else {
+            return false;
+        };
         if result.is_err() {
             let (log, records) = self.fallback.clone();
             self.start_from(log);
@@ -120,11 +137,16 @@ impl BatchProgress {
         self.begun = 0;
         self.effects.clear();
         self.applied.outcomes.len() == batch.requests.len()
-            || self.editor.work_done() >= batch.quota
+            || self.editor.work_done() + self.predictor.work_done() >= batch.quota
     }
 
-    fn finish(self, batch: &Batch) -> AppliedBatch {
+    fn finish(mut self, batch: &Batch) -> AppliedBatch {
         let (work, touched) = (self.editor.work_done(), self.editor.into_touched());
+        let log = &mut self.applied.log;
+        let (predictions, touched) = self.predictor.finish(&log.ledger, touched);
+        log.predictions = predictions;
+        log.prediction_changes =
+            batch.log.prediction_changes + u64::from(self.has_changed_predictions);
         let by_tile = |&ground: &Footprint| ground.tiles(0).tiles().map(move |tile| (tile, ground));
         let mut moved_ground: Vec<_> = touched.moved_ground().iter().flat_map(by_tile).collect();
         moved_ground.sort_by_key(|&(tile, _)| tile);
@@ -143,6 +165,7 @@ impl BatchProgress {
     /// `None` while there is more to do.
     fn advance_request(
         &mut self,
+        ticket: Ticket,
         request: &Request,
         batch: &Batch,
     ) -> Result<Option<Applied>, Refusal> {
@@ -155,8 +178,11 @@ impl BatchProgress {
                     let previous = log.fingerprint(log.ledger.sequence());
                     self.begin(record, encode_record(&log.ledger, previous, record).into())?;
                 }
-                Request::Peer(delivery) => {
+                Request::Predict(record) => return self.advance_prediction(ticket, record),
+                Request::Retire(ids) => self.predictor.check_ids(ids)?,
+                Request::Peer(delivery, retired) => {
                     if self.begun == 0 {
+                        self.predictor.check_ids(retired)?;
                         self.applied.log.admit(delivery)?;
                     }
                     if let Some(message) = delivery.messages.get(self.begun) {
@@ -186,12 +212,42 @@ impl BatchProgress {
         }
         Ok(match request {
             Request::Own(_) => self.effects.pop().map(Applied::Record),
-            Request::Peer(delivery) if self.begun < delivery.messages.len() => None,
-            Request::Peer(_) | Request::StartOver(_) => Some(Applied::Records {
-                sequence: self.applied.log.ledger.sequence(),
-                effects: std::mem::take(&mut self.effects),
-            }),
+            Request::Peer(delivery, _) if self.begun < delivery.messages.len() => None,
+            Request::Peer(_, retired) => {
+                self.retire(retired);
+                Some(self.applied_records())
+            }
+            Request::StartOver(_) => Some(self.applied_records()),
+            Request::Retire(ids) => {
+                self.retire(ids);
+                Some(Applied::Retired)
+            }
+            Request::Predict(_) => unreachable!("it is no record"),
         })
+    }
+
+    fn applied_records(&mut self) -> Applied {
+        let sequence = self.applied.log.ledger.sequence();
+        Applied::Records { sequence, effects: std::mem::take(&mut self.effects) }
+    }
+
+    fn advance_prediction(
+        &mut self,
+        ticket: Ticket,
+        record: &Record,
+    ) -> Result<Option<Applied>, Refusal> {
+        let ledger = &self.applied.log.ledger;
+        if self.begun == 0 {
+            self.predictor.begin(ledger, ticket.number(), record.edits())?;
+            (self.begun, self.has_changed_predictions) = (1, true);
+        }
+        self.predictor.advance(ledger);
+        Ok(self.predictor.take_effect().map(Applied::Prediction))
+    }
+
+    fn retire(&mut self, ids: &[u64]) {
+        self.predictor.retire(ids);
+        self.has_changed_predictions |= !ids.is_empty();
     }
 
     /// If one has failed, the editor does the work itself.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rpds::RedBlackTreeMapSync;
-use speleo_engine::{InputError, Ledger};
+use speleo_engine::{InputError, Ledger, Predictions, Snapshot};
 use speleo_formats::save::{
     Author, Body, Claim, Delivery, Fingerprint, MAX_FINGERPRINTS, Message, Misfit, Provenance,
     State, catch_up, split,
@@ -18,6 +18,10 @@ const MAX_TAIL_BYTES: usize = 4 << 20;
 #[derive(Clone)]
 pub(crate) struct RecordLog {
     pub ledger: Ledger,
+    /// A batch brings them up to date with the ledger as it ends.
+    pub predictions: Predictions,
+    /// The batches that have added or retired any.
+    pub prediction_changes: u64,
     /// By sequence number, with no gap up to the ledger's.
     tail: RedBlackTreeMapSync<u64, Arc<[u8]>>,
     tail_bytes: usize,
@@ -35,6 +39,8 @@ impl RecordLog {
             opened_at: ledger.sequence(),
             opened_with: provenance.fingerprints.into(),
             ledger,
+            predictions: Predictions::default(),
+            prediction_changes: 0,
             tail: RedBlackTreeMapSync::default(),
             tail_bytes: 0,
             author: provenance.author,
@@ -55,9 +61,19 @@ impl RecordLog {
         Self { restarts: self.restarts.wrapping_add(1), ..self.caught_up(host) }
     }
 
-    /// Differs from that of every earlier log of the same world.
+    /// Differs from that of every earlier log of the same world that had other records.
     pub fn revision(&self) -> (u16, u64) {
         (self.restarts, self.ledger.sequence())
+    }
+
+    /// The world that queries and meshes see.
+    pub fn snapshot(&self) -> &Snapshot {
+        self.predictions.snapshot().unwrap_or(self.ledger.snapshot())
+    }
+
+    /// Rises whenever that may have changed. With no predictions ever, it is the sequence number.
+    pub fn change_count(&self) -> u64 {
+        self.ledger.sequence() + self.prediction_changes
     }
 
     /// What a save holds.

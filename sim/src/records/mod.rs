@@ -26,19 +26,22 @@ const LOCKSTEP_QUOTA: usize = 100_000;
 /// A command that changes the world's state.
 pub(crate) enum Request {
     Own(Record),
-    /// Either all of its records are applied or none is.
-    Peer(Delivery),
+    /// Either all of its records are applied or none is. With them, some predictions are retired.
+    Peer(Delivery, Vec<u64>),
     /// A host's state, in place of all that the world has.
     StartOver(Box<State>),
+    /// Its number is its ticket's. The record is only for its edits.
+    Predict(Record),
+    Retire(Vec<u64>),
 }
 
 impl Request {
     /// The edits of each of its records, if they follow today's rules.
     fn edits(&self) -> impl Iterator<Item = &[Edit]> {
         let (own, messages) = match self {
-            Self::Own(record) => (Some(record), &[][..]),
-            Self::Peer(delivery) => (None, &delivery.messages[..]),
-            Self::StartOver(_) => (None, &[][..]),
+            Self::Own(record) | Self::Predict(record) => (Some(record), &[][..]),
+            Self::Peer(delivery, _) => (None, &delivery.messages[..]),
+            Self::StartOver(_) | Self::Retire(_) => (None, &[][..]),
         };
         let records = messages.iter().map(|message| match &message.body {
             Body::Record(record) => Some(record),
@@ -111,6 +114,8 @@ impl Records {
         let (snapshot, lanes) = (log.ledger.snapshot(), self.lanes);
         let large_edit = |request: &Request| {
             let first = request.edits().next().and_then(<[Edit]>::first);
+            // Shares read the ledger, and a prediction lies on top of others.
+            let first = first.filter(|_| !matches!(request, Request::Predict(_)));
             first.filter(|edit| ShareWork::is_worthwhile(snapshot, edit, lanes)).cloned()
         };
         // A large edit comes first in its batch, so that its shares can read the world as it is now.

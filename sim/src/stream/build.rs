@@ -45,7 +45,7 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
     let (item, seams) = (Item::Tile(tile), stream.seams(tile));
     if !stream.wanted(item).is_seen {
         stream.remove::<Building>(item);
-        stream.insert(item, Built { tile: Content::Withheld, sequence: view.sequence() });
+        stream.insert(item, Built { tile: Content::Withheld, sequence: view.log.change_count() });
         return false;
     }
     let entity = stream.entity(item).expect("it has a change");
@@ -53,7 +53,7 @@ fn start_tile(stream: &mut Stream, view: &View, tile: TileCoord) -> bool {
         return false;
     }
     let (base, sequence, is_edited) =
-        (current_build(entity), view.sequence(), entity.has::<Edited>());
+        (current_build(entity), view.log.change_count(), entity.has::<Edited>());
     if let Some(tile) = base.as_ref().and_then(|base| base.with_seams(seams)).map(Arc::new) {
         stream.remove::<Building>(item);
         stream.insert(item, Built { tile: Content::Built(tile), sequence });

@@ -68,7 +68,7 @@ pub(super) enum Change {
 pub(super) struct Building {
     pub task: Arc<Task<TileWork>>,
     pub seams: Seams,
-    /// The sequence number of the snapshot that they read.
+    /// The change count of the snapshot that they read.
     pub sequence: u64,
 }
 
@@ -108,10 +108,10 @@ impl Content {
 
 /// The edits of a tile that the host's mesh does not show yet.
 pub(super) struct Edited {
-    /// The sequence numbers of the latest, and of the last record that the mesh does show.
+    /// The change counts of the latest, and of the last record that the mesh does show.
     pub sequence: u64,
     pub shown: u64,
-    /// At level 0: where they moved the ground, each box with its sequence number, oldest first.
+    /// At level 0: where they moved the ground, each box with its change count, oldest first.
     pub moved_ground: Vec<(u64, Footprint)>,
 }
 

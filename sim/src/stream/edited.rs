@@ -64,7 +64,7 @@ pub(crate) fn forget_anticipated(stream: &mut Stream) {
     }
 }
 
-/// `before` is the sequence number from which the batch began. `revealed` are the withheld tiles that it
+/// `before` is the change count from which the batch began. `revealed` are the withheld tiles that it
 /// has brought into sight, which must come with its hole.
 pub(crate) fn mark_edited(
     stream: &mut Stream,
@@ -97,7 +97,7 @@ pub(crate) fn mark_edited(
 
 impl Edited {
     fn add(&mut self, tile: TileCoord, batch: &AppliedBatch) {
-        self.sequence = batch.log.ledger.sequence();
+        self.sequence = batch.log.change_count();
         let first = batch.moved_ground.partition_point(|&(other, _)| other < tile);
         let own = batch.moved_ground[first..].iter().take_while(|&&(other, _)| other == tile);
         self.moved_ground.extend(own.map(|&(_, ground)| (self.sequence, ground)));

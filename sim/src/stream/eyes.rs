@@ -24,7 +24,7 @@ pub(super) struct Eyes {
 pub(super) struct Sweep {
     pub tasks: SightTasks,
     pub lookout: Lookout,
-    /// The sequence number of the world that it reads, and the ground that has moved since.
+    /// The change count of the world that it reads, and the ground that has moved since.
     pub sequence: u64,
     pub moved_since: Vec<Footprint>,
 }

@@ -47,12 +47,11 @@ pub(crate) fn start_sweeps(stream: &mut Stream, view: &View, edits: Edits) {
             _ if eyes.need_sweep(&lookout) => (&view.log, &stream.last_dug[..]),
             _ => continue,
         };
-        let (snapshot, before) = (log.ledger.snapshot().clone(), eyes.sight.clone());
+        let (snapshot, before) = (log.snapshot().clone(), eyes.sight.clone());
         let opened = dug.iter().map(|dug| dug.grown(DIG_AHEAD, stream.scale)).collect();
         let tasks =
             SightTasks::new(SightOrder { snapshot, lookout, opened, before, remembers: !forgets });
-        let sweep =
-            Sweep { tasks, lookout, sequence: log.ledger.sequence(), moved_since: Vec::new() };
+        let sweep = Sweep { tasks, lookout, sequence: log.change_count(), moved_since: Vec::new() };
         stream.viewers.seat(seat).eyes.sweep = Some(sweep);
     }
     if matches!(edits, Edits::None) {
@@ -75,7 +74,7 @@ pub(crate) fn may_publish(stream: &Stream, batch: &AppliedBatch) -> bool {
     })
 }
 
-/// Takes in the sweeps that have ended, of worlds up to a sequence number. Returns the withheld tiles that
+/// Takes in the sweeps that have ended, of worlds up to a change count. Returns the withheld tiles that
 /// they have brought into sight, in order.
 pub(crate) fn collect_sweeps(stream: &mut Stream, plan: &Plan, sequence: u64) -> Vec<TileCoord> {
     let mut revealed = Vec::new();
@@ -103,8 +102,7 @@ pub(crate) fn collect_sweeps(stream: &mut Stream, plan: &Plan, sequence: u64) ->
 
 /// Notes a batch that is being published. Returns what [`collect_sweeps`] does for its world.
 pub(crate) fn see_edits(stream: &mut Stream, batch: &AppliedBatch) -> Vec<TileCoord> {
-    let (snapshot, sequence): (&Snapshot, _) =
-        (batch.log.ledger.snapshot(), batch.log.ledger.sequence());
+    let (snapshot, sequence): (&Snapshot, _) = (batch.log.snapshot(), batch.log.change_count());
     for eyes in stream.viewers.seats.iter_mut().flatten().map(|seat| &mut seat.eyes) {
         if let Some(sweep) = eyes.sweep.as_mut().filter(|sweep| sweep.sequence < sequence) {
             sweep.moved_since.extend(batch.moved_ground.iter().map(|&(_, ground)| ground));
@@ -160,7 +158,7 @@ fn is_spoiled_by(eyes: &Eyes, batch: &AppliedBatch) -> bool {
 }
 
 fn is_sweeping_after(eyes: &Eyes, batch: &AppliedBatch) -> bool {
-    eyes.sweep.as_ref().is_some_and(|sweep| sweep.sequence == batch.log.ledger.sequence())
+    eyes.sweep.as_ref().is_some_and(|sweep| sweep.sequence == batch.log.change_count())
 }
 
 fn needs_sweep_after(eyes: &Eyes, batch: &AppliedBatch) -> bool {

@@ -64,7 +64,7 @@ impl FieldSource {
         match self {
             Self::Known(snapshot) => snapshot,
             Self::After { batch, .. } => {
-                batch.output().expect("the graph ran it first").log.ledger.snapshot()
+                batch.output().expect("the graph ran it first").log.snapshot()
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::stream::{
 impl World {
     pub(super) fn close_frame(&mut self) {
         let allowance = self.pace.for_publishing();
-        collect_sweeps(&mut self.stream, self.view.snapshot().plan(), self.view.sequence());
+        collect_sweeps(&mut self.stream, self.view.snapshot().plan(), self.view.log.change_count());
         let is_proved =
             self.records.finished().is_none_or(|batch| may_publish(&self.stream, batch));
         if !(is_proved && self.publish_records()) {
@@ -46,12 +46,13 @@ impl World {
     }
 
     fn adopt(&mut self, batch: &AppliedBatch) {
-        if batch.log.revision() == self.view.log.revision() {
+        let has_records = batch.log.revision() != self.view.log.revision();
+        if !has_records && batch.log.change_count() == self.view.log.change_count() {
             return;
         }
-        let (old_scale, old_sequence) = (self.view.tile_scale(), self.view.sequence());
+        let (old_scale, old_count) = (self.view.tile_scale(), self.view.log.change_count());
         self.view.log = batch.log.clone();
-        if let Some(saver) = &self.saver {
+        if let Some(saver) = self.saver.as_ref().filter(|_| has_records) {
             saver.submit(batch.log.clone(), batch.records.clone(), batch.work);
         }
         if batch.replaces_world {
@@ -61,7 +62,7 @@ impl World {
             self.move_volume(false);
         } else {
             let revealed = see_edits(&mut self.stream, batch);
-            mark_edited(&mut self.stream, batch, old_sequence, &revealed);
+            mark_edited(&mut self.stream, batch, old_count, &revealed);
             self.volume.mark_edited(&batch.footprints);
         }
     }

@@ -139,10 +139,10 @@ impl World {
     }
 
     /// The sequence number up to which the meshes handed out show every record. It is 0 while a
-    /// reconfigure's world is built.
+    /// reconfigure's world is built. Each batch that adds or retires predictions counts as a record.
     #[doc(hidden)]
     pub fn shown_sequence(&self) -> u64 {
-        self.stream.shown_sequence().unwrap_or(self.view.sequence())
+        self.stream.shown_sequence().unwrap_or(self.view.log.change_count())
     }
 
     /// What the last frame changed. It is empty while a frame is running.

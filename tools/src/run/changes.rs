@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD as BASE64;
 use serde_json::{Number, Value, json};
-use speleo::{Action, Applied, PropId, Refusal, Ticket};
+use speleo::{Action, Applied, Edit, PropId, Refusal, Ticket};
 
 use super::stroke::{effect_json, piece_json};
 use super::{Driver, Member, Stroke};
@@ -35,18 +35,26 @@ impl Driver {
     }
 
     pub(super) fn edit(&mut self, action: Action, stroke: &Stroke) -> anyhow::Result<Value> {
-        self.conclude(self.handle.edit(stroke.to_edit(action)?)?, stroke.wait, Self::effect)
+        let edit = stroke.to_edit(action)?;
+        if stroke.predict == Some(true) {
+            return self.predict(vec![edit], stroke.wait);
+        }
+        self.conclude(self.handle.edit(edit)?, stroke.wait, Self::effect)
     }
 
     pub(super) fn group(
         &mut self,
         members: &[Member],
         tag: Option<u64>,
+        predict: Option<bool>,
         wait: Option<bool>,
     ) -> anyhow::Result<Value> {
         let read = |member: &Member| {
             let (action, stroke) = member.parts();
-            ensure!(stroke.wait.is_none(), "`wait` belongs to the group, not to one of its edits");
+            ensure!(
+                stroke.wait.or(stroke.predict).is_none(),
+                "`wait` and `predict` belong to the group, not to one of its edits"
+            );
             let edit = stroke.to_edit(action)?;
             edit.check()?;
             Ok(edit)
@@ -63,7 +71,17 @@ impl Driver {
             );
             first.tag = tag;
         }
+        if predict == Some(true) {
+            return self.predict(edits, wait);
+        }
         self.conclude(self.handle.group(edits)?, wait, Self::effect)
+    }
+
+    fn predict(&mut self, edits: Vec<Edit>, wait: Option<bool>) -> anyhow::Result<Value> {
+        let ticket = self.handle.predict_group(edits)?;
+        let mut reply = self.conclude(ticket, wait, Self::effect)?;
+        reply["prediction"] = ticket.number().into();
+        Ok(reply)
     }
 
     fn effect(&self, applied: &Applied) -> Value {
@@ -124,7 +142,11 @@ impl Driver {
         Ok(json!({"records": records, "sequence": view.sequence()}))
     }
 
-    pub(super) fn apply(&mut self, records: &[impl AsRef<str>]) -> anyhow::Result<Value> {
+    pub(super) fn apply(
+        &mut self,
+        records: &[impl AsRef<str>],
+        retire: &[u64],
+    ) -> anyhow::Result<Value> {
         let decode = |(index, text): (_, &str)| {
             BASE64.decode(text).with_context(|| format!("`records[{index}]` is damaged"))
         };
@@ -134,7 +156,7 @@ impl Driver {
             .enumerate()
             .map(decode)
             .collect::<anyhow::Result<Vec<_>>>()?;
-        self.conclude(self.handle.apply(&records)?, None, |driver, applied| {
+        self.conclude(self.handle.apply_and_retire(&records, retire)?, None, |driver, applied| {
             let pieces = applied.effects().iter().flat_map(|effect| &effect.pieces);
             let tags: Vec<_> = applied.effects().iter().flat_map(|effect| &effect.tags).collect();
             json!({"sequence": driver.handle.view().sequence(), "tags": tags, "pieces": pieces.map(|piece| piece_json(piece)).collect::<Value>()})

@@ -108,7 +108,9 @@ impl Driver {
             Request::Covered { min, max } => json!({"covered": view.covered(min, max)?}),
             Request::Path(ref search) => self.path(search)?,
             Request::Paths(ref search) => self.paths(search)?,
-            Request::Group { ref edits, tag, wait } => self.group(edits, tag, wait)?,
+            Request::Group { ref edits, tag, predict, wait } => {
+                self.group(edits, tag, predict, wait)?
+            }
             Request::Protect(ref stroke) => {
                 let (id, brush) = stroke.to_zone()?;
                 self.conclude(self.handle.protect(id, brush)?, stroke.wait, Self::sequence)?
@@ -119,7 +121,12 @@ impl Driver {
             Request::Undo { wait } => self.conclude(self.handle.undo()?, wait, Self::sequence)?,
             Request::Harvest { ref id, unseen, wait } => self.harvest(id, unseen, wait)?,
             Request::Records { since } => self.records(since)?,
-            Request::Apply { ref records } => self.apply(records)?,
+            Request::Apply { ref records, ref retire } => {
+                self.apply(records, retire.as_deref().unwrap_or(&[]))?
+            }
+            Request::Retire { ref predictions, wait } => {
+                self.conclude(self.handle.retire(predictions)?, wait, Self::sequence)?
+            }
             Request::State { ref to } => self.state(to.as_deref())?,
             Request::StartOver { ref state, ref from } => {
                 self.start_over(state.as_deref(), from.as_deref())?

@@ -110,6 +110,7 @@ pub enum Request {
     Group {
         edits: Vec<Member>,
         tag: Option<u64>,
+        predict: Option<bool>,
         wait: Option<bool>,
     },
     Protect(Stroke),
@@ -130,6 +131,11 @@ pub enum Request {
     },
     Apply {
         records: Vec<Box<str>>,
+        retire: Option<Vec<u64>>,
+    },
+    Retire {
+        predictions: Vec<u64>,
+        wait: Option<bool>,
     },
     State {
         to: Option<PathBuf>,

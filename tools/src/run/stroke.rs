@@ -23,6 +23,7 @@ pub struct Stroke {
     pub roughness: Option<Roughness>,
     pub plane: Option<Plane>,
     pub tag: Option<u64>,
+    pub predict: Option<bool>,
     /// Only a `protect` has one.
     pub id: Option<u64>,
     pub wait: Option<bool>,
@@ -93,7 +94,7 @@ impl Stroke {
     pub fn to_zone(&self) -> anyhow::Result<(u64, Brush)> {
         let Some(id) = self.id else { bail!("missing field `id`") };
         let (brush, bare) = (self.brush()?, Self { id: None, ..self.clone() });
-        let has_more = bare.to_edit(Action::Carve)? != Edit::carve(brush);
+        let has_more = bare.to_edit(Action::Carve)? != Edit::carve(brush) || self.predict.is_some();
         ensure!(
             !has_more,
             "`protect` takes an `id`, a brush and `wait`, and none of an edit's options"

@@ -36,7 +36,7 @@ pub fn dig(snapshot: &Snapshot, eye: DVec3, bits: u64, turn: u64, wait: Option<b
         9 => {
             let stroke = Stroke { wait: None, ..stroke };
             let edits = vec![Member::Carve(stroke.clone()), Member::Smooth(stroke)];
-            return Request::Group { edits, tag: None, wait };
+            return Request::Group { edits, tag: None, predict: None, wait };
         }
         _ if chance(16) => Member::Fill(Stroke { material, ..stroke }),
         _ => Member::Carve(stroke),

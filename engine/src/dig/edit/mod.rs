@@ -34,4 +34,5 @@ pub(crate) use part::Patch;
 pub(crate) use removal::BrickPoints;
 pub use share::{EditShare, FinishedShare};
 pub(crate) use share::{Progress, SLICE, Share};
+pub(crate) use tool::MAX_GROUP_POINTS;
 pub use tool::{Action, Edit, MAX_GROUP_EDITS, MAX_PIECE_WIDTH, Plane, Roughness, STRENGTH_STEPS};

@@ -17,7 +17,7 @@ pub const STRENGTH_STEPS: u32 = 1 << 14;
 /// The most edits in a group.
 pub const MAX_GROUP_EDITS: usize = 1024;
 /// The most lattice points that a new group may touch: those of four of the largest edits.
-const MAX_GROUP_POINTS: f64 = (1 << 27) as f64;
+pub(crate) const MAX_GROUP_POINTS: f64 = (1 << 27) as f64;
 /// The greatest amplitude of a brush's roughness, in metres.
 const MAX_AMPLITUDE: f64 = 16.0;
 

@@ -113,19 +113,26 @@ impl Draft {
 
     /// Adds its undo step to the ledger that it has changed.
     pub fn finish(self, ledger: &mut Ledger) -> Effect {
-        let Self { before, edits, volume, removed, added, effect, mut bricks, .. } = self;
-        bricks.sort_unstable_by_key(|&first| (ChunkCoord::of(first), first.to_array()));
-        bricks.dedup();
+        let (before, count) = (self.before.clone(), self.edits.len() as u64);
+        let (effect, bricks) = self.into_result();
         let old = |first: IVec3| PlacedBrick::new(first, before.snapshot.edits.brick(first));
         ledger.history.push(Arc::new(UndoStep {
-            count: edits.len() as u64,
+            count,
             cubic_centimetres: ledger.spent.cubic_centimetres - before.spent.cubic_centimetres,
             bricks: bricks.into_iter().map(old).collect(),
         }));
-        let plan = &before.snapshot.plan;
-        ledger.history.trim(plan.spec().def().edits.undo_depth as usize);
-        let [volume, removed, added] = [volume, removed, added].map(|sum| sum.gains(plan));
-        Effect { volume, removed, added, ..effect }
+        ledger.history.trim(before.snapshot.plan.spec().def().edits.undo_depth as usize);
+        effect
+    }
+
+    /// Its effect, and the first point of each brick that it has changed, once.
+    pub fn into_result(self) -> (Effect, Vec<IVec3>) {
+        let Self { before, volume, removed, added, effect, mut bricks, .. } = self;
+        bricks.sort_unstable_by_key(|&first| (ChunkCoord::of(first), first.to_array()));
+        bricks.dedup();
+        let [volume, removed, added] =
+            [volume, removed, added].map(|sum| sum.gains(&before.snapshot.plan));
+        (Effect { volume, removed, added, ..effect }, bricks)
     }
 
     fn adopt(&mut self, patch: Patch, snapshot: &mut Snapshot, touched: &mut Touched) -> usize {

@@ -7,6 +7,8 @@ mod budget;
 mod draft;
 mod editor;
 mod history;
+mod predictions;
+mod predictor;
 mod touched;
 
 use std::sync::Arc;
@@ -26,6 +28,8 @@ pub use archive::{Archive, PlacedBrick};
 pub use editor::Editor;
 use history::History;
 pub use history::UndoStep;
+pub use predictions::{MAX_PREDICTIONS, Predictions};
+pub use predictor::Predictor;
 pub use touched::Touched;
 
 /// Rises with any change to the terrain that a spec gives.
@@ -106,7 +110,7 @@ impl Record {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Effect {
-    /// Counts records from 1.
+    /// Counts records from 1. A prediction has the number of the last record under it.
     pub sequence: u64,
     /// What an edit's brush did: a carve's `removed` without its pieces', or a fill's `added`. Other
     /// tools have none, and a group has the sum.
@@ -169,6 +173,12 @@ pub enum RecordError {
     /// There are [`MAX_ZONES`] already.
     #[error("a world can have at most {MAX_ZONES} protected zones")]
     TooManyZones,
+    /// No prediction has this number.
+    #[error("there is no prediction {0}; it was refused, or has been retired")]
+    NoSuchPrediction(u64),
+    /// There are [`MAX_PREDICTIONS`] already.
+    #[error("a world can have at most {MAX_PREDICTIONS} predictions; retire some")]
+    TooManyPredictions,
 }
 
 impl Ledger {

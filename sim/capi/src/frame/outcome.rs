@@ -64,9 +64,10 @@ pub struct SpeleoOutcome {
     pub ticket: SpeleoTicket,
     /// Why it was refused, if it was.
     pub message: SpeleoString,
-    /// The world's sequence number after its records; 0 for a refusal or a command about viewers.
+    /// The world's sequence number after its records; 0 for a refusal, a retirement or a command about
+    /// viewers.
     pub sequence: u64,
-    /// One for each of its records, but for a peer's repeats and whole states.
+    /// One for each of its records, but for a peer's repeats and whole states; or its prediction's.
     pub effects: *const SpeleoEffect,
     pub effect_count: usize,
     /// A refusal changed nothing.
