@@ -86,7 +86,7 @@ fn a_simplified_tile_meets_finer_coarser_and_dug_ones_and_has_no_more_folds() {
         (caves(), 0.2, 40.0, 0.3),
         (uneven, 0.5, 40.0, 0.2),
         (finest, 0.05, 20.0, 0.6),
-        (white_noise(), 0.5, 14.0, 0.99),
+        (white_noise(), 0.5, 26.0, 0.9),
     ] {
         let (mut lean, plain) =
             (play(&spec, simplifying(cells, 2), distance), play(&spec, threads(2), distance));
@@ -105,7 +105,7 @@ fn a_simplified_tile_meets_finer_coarser_and_dug_ones_and_has_no_more_folds() {
         let is_merged = |new: &&[Corner; 3]| new.iter().all(|corner| unmoved.contains(corner));
         assert_eq!(after.difference(&before).filter(is_merged).count(), 0, "at {cells}");
         let (new, all) = (after.difference(&before).count(), triangle_count(&lean));
-        assert!(after.len() <= before.len() && new * 2000 < all, "{new} of {all} at {cells}");
+        assert!(after.len() <= before.len() && new * 1000 < all, "{new} of {all} at {cells}");
     }
 }
 

@@ -226,3 +226,20 @@ impl Mesh {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_indices_end_before_the_one_that_restarts_a_strip() {
+        let short_indices = |count: u32| {
+            let vertices = vec![bytemuck::Zeroable::zeroed(); count as usize];
+            let surface = Surface { vertices: &vertices, indices: &[0, 1, count - 1], sky: 3 };
+            let place = (TileCoord { level: 0, index: [0; 3] }, [0.0; 3]);
+            Mesh::of_parts(place, surface, &[], None).short_indices().map(Vec::from_iter)
+        };
+        assert_eq!(short_indices(65_535), Some(vec![0, 1, 65_534]));
+        assert_eq!(short_indices(65_536), None);
+    }
+}

@@ -25,6 +25,8 @@ pub(super) struct Rules {
     pub tries: usize,
     /// How far a new triangle may be from the one that it replaces, as a share of the vertex's limit.
     pub shift: f32,
+    /// How far each plain vertex may be left from the surface, as a share of its own.
+    pub slack: f32,
     /// Under 1, it lets triangles be thinner and steeper.
     pub strictness: f32,
     /// Whether the merged vertex is measured, now and at each later merge over it.
@@ -128,7 +130,7 @@ impl<'a, S: Simd> Batch<'a, S> {
                 );
             }
             let Surface { cover, points, limits, .. } = surface;
-            fit &= !covered.misfits(simd, (cover, points, limits), &self.planes);
+            fit &= !covered.misfits(simd, (cover, points, limits), &self.planes, rules.slack);
         }
         let mut merged = 0;
         for at in each(fit) {

@@ -14,6 +14,8 @@ use crate::lattice::grid::TILE_CELLS;
 const SIDE: f32 = TILE_CELLS as f32;
 /// The share of the tolerance by which the border may move. The rest is for the triangles beside it.
 const SHARE_OF_TOLERANCE: f32 = 0.9;
+/// Nor by more cells than this, past which those triangles begin to fold.
+const MOST_STRAY: f32 = 0.25;
 /// Under this tolerance the border stays as it is, since a vertex could not be tucked in so little.
 const LEAST_TOLERANCE: f32 = 0.05;
 
@@ -50,7 +52,8 @@ impl Border {
         self.places.resize(input.vertices.len(), NONE);
         for square in 0..self.squares.len() {
             self.load_square(input, square);
-            self.paths.thin(input.tolerance * SHARE_OF_TOLERANCE, &mut self.dropped);
+            self.paths
+                .thin((input.tolerance * SHARE_OF_TOLERANCE).min(MOST_STRAY), &mut self.dropped);
         }
     }
 

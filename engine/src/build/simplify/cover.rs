@@ -72,13 +72,14 @@ impl Covered {
         self.count += count;
     }
 
-    /// The merges that would leave a plain vertex further than its limit.
+    /// The merges that would leave a plain vertex further than `slack` times its limit.
     #[inline(always)]
     pub fn misfits<S: Simd>(
         &mut self,
         simd: S,
         (cover, points, limits): (&Cover, &Table<Point>, &Table<f32>),
         planes: &[Planes<S>; BATCH],
+        slack: f32,
     ) -> Places {
         let (list, mut done, mut count, mut misfits) = (&mut self.list[..], 0, self.count, 0);
         // All the lists are walked side by side, in one loop with no other branch.
@@ -89,7 +90,7 @@ impl Covered {
             (done, count) = (done + 1, count + usize::from(next != NONE));
         }
         for entry in &mut list[..count] {
-            let (merge, limit) = (usize::from(entry.merge) % BATCH, limits[entry.point]);
+            let (merge, limit) = (usize::from(entry.merge) % BATCH, limits[entry.point] * slack);
             let (squared, lane) = planes[merge].nearest(simd, points[entry.point].position());
             misfits |= Places::from(squared > limit * limit) << merge;
             entry.lane = lane as u8;

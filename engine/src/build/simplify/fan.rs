@@ -16,10 +16,10 @@ const MIN_CROSS: f32 = 0.002;
 /// The least height of a triangle, as a share of its longest edge.
 const MIN_HEIGHT: f32 = 0.02;
 /// The least product of a triangle's normal and the mean of its vertices'.
-pub(super) const MIN_FACING: f32 = 0.3;
+pub(super) const MIN_FACING: f32 = 0.2;
 /// The longest new edge between vertices that are painted differently, in cells. It keeps their border
 /// in its place, and sharp. A plain edge is up to 1.73 long.
-const MAX_BLENDED_EDGE: f32 = 2.5;
+const MAX_BLENDED_EDGE: f32 = 3.0;
 /// A triangle that turns until this is the cosine is at a crease, and may move only half as far.
 const GENTLE_TURN: f32 = 0.8;
 

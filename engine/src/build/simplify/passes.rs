@@ -12,8 +12,6 @@ use super::surface::Surface;
 const SLICE: usize = 1024;
 /// A vertex whose merges were all refused waits for a pass that allows this much more.
 const BACK_OFF: f32 = 1.2;
-/// The limit around a vertex in a [`Pass::Forced`], as a share of the usual one.
-const FORCED_LIMIT: f32 = 1.4;
 
 /// One sweep over some of the vertices that are left.
 #[derive(Clone, Copy)]
@@ -41,9 +39,9 @@ const PASSES: [Pass; 16] = [
     Pass::Border,
     Pass::Inner(1.0),
     Pass::Border,
-    Pass::Inner(1.4),
+    Pass::Inner(1.5),
     Pass::Border,
-    Pass::Inner(1.9),
+    Pass::Inner(2.2),
     Pass::Lenient,
     Pass::Clearing,
     Pass::Lenient,
@@ -58,8 +56,9 @@ impl Pass {
         let usual = Rules {
             cost: 1.0,
             cost_per_cell: 0.12,
-            tries: 3,
-            shift: 2.0,
+            tries: 4,
+            shift: 2.15,
+            slack: 1.0,
             strictness: 1.0,
             is_measured: true,
         };
@@ -77,7 +76,7 @@ impl Pass {
             Self::Border => usual,
             Self::Clearing => Rules { cost: 4.0, tries: 5, shift: 1.4, ..lenient },
             Self::Lenient => lenient,
-            Self::Forced => Rules { shift: 1.4, ..lenient },
+            Self::Forced => Rules { slack: 1.4, shift: 2.5, ..lenient },
         }
     }
 
@@ -103,19 +102,11 @@ pub(super) struct Passes {
     /// else a flat floor would be swept into one fan of slivers.
     grown: Vec<u8>,
     covered: Covered,
-    /// That of a vertex which is in no thin wall, in cells.
-    limit: f32,
 }
 
 impl Passes {
     /// Only the vertices that are `is_free` go.
-    pub fn begin(
-        &mut self,
-        faces: &[u8],
-        dropped: &[u32],
-        is_free: impl Fn(u16) -> bool,
-        limit: f32,
-    ) {
+    pub fn begin(&mut self, faces: &[u8], dropped: &[u32], is_free: impl Fn(u16) -> bool) {
         let is_inner = |&vertex: &u16| faces[usize::from(vertex)] == 0 && is_free(vertex);
         self.inner.clear();
         self.inner.extend((0..faces.len() as u16).filter(is_inner));
@@ -127,7 +118,7 @@ impl Passes {
         self.grown.clear();
         self.grown.resize(faces.len(), 0);
         self.covered.reset(faces.len());
-        (self.begun, self.batches, self.done, self.limit) = (0, 0, 0, limit);
+        (self.begun, self.batches, self.done) = (0, 0, 0);
     }
 
     /// Does a slice of the work. Returns true once it is all done.
@@ -145,21 +136,10 @@ impl Passes {
     }
 
     #[inline(always)]
-    fn begin_pass(&mut self, surface: &mut Surface, pass: Pass) {
+    fn begin_pass(&mut self, surface: &Surface, pass: Pass) {
         match pass {
             Pass::Clearing => self.choose_in_the_way(surface),
             _ => self.choose(surface, pass),
-        }
-        if matches!(pass, Pass::Forced) {
-            for &vertex in &self.due {
-                surface.limits[vertex] = self.limit * FORCED_LIMIT;
-                surface
-                    .rings
-                    .ring(vertex)
-                    .neighbors
-                    .iter()
-                    .for_each(|&near| surface.limits[near] = self.limit * FORCED_LIMIT);
-            }
         }
         (self.begun, self.batches, self.done) = (self.begun + 1, self.due.len().div_ceil(BATCH), 0);
     }

@@ -64,7 +64,7 @@ impl Work {
             }
         }
         let is_free = |vertex: u16| self.is_held.get(usize::from(vertex)) != Some(&true);
-        self.passes.begin(&self.border.faces, &self.border.dropped, is_free, input.tolerance);
+        self.passes.begin(&self.border.faces, &self.border.dropped, is_free);
     }
 
     /// Does a slice of the merges. Returns true once they are all done.
