@@ -37,6 +37,10 @@ struct Tools;
 struct Prediction;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/lean-meshes.md")]
+struct LeanMeshes;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/paths.md")]
 struct Paths;
 
