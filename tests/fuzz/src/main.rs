@@ -13,6 +13,7 @@ mod command {
     pub mod outputs;
     pub mod run;
 }
+mod shapes;
 mod stored;
 
 use command::{check, console, difference, flags, interrupt, outputs, run};
@@ -38,6 +39,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         b'l' => legacy(&text(), None),
         b't' => legacy(&text(), Some("UVoxelStrateDefinition")),
         b'm' => drop(speleo::parse_season("season", &text())),
+        b'f' => shapes::formula(&text()),
+        b'g' => shapes::mesh("a.glb", bytes),
+        b'o' => shapes::mesh("a.obj", bytes),
         b'p' => protocol(bytes),
         _ => {}
     }
