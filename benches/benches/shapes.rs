@@ -7,8 +7,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use speleo::spec::{Length, ShapeDef, Spec};
-use speleo::{InstructionSet, Snapshot};
-use speleo_engine::{Seams, TileBuilder};
+use speleo::{Brush, Edit, InstructionSet, Snapshot, Stamp};
+use speleo_engine::{Editor, Ledger, Record, Seams, TileBuilder};
 
 const TRIALS: usize = 9;
 
@@ -90,13 +90,37 @@ fn mesh(world: &Spec) {
             let shape = ShapeDef::from_triangles(&triangles, Length::from_metres(0.25)).unwrap();
             let bytes = shape.samples.as_ref().map_or(0, String::len);
             def.shapes.insert("ring".into(), shape);
-            black_box(Spec::new(def).unwrap());
-            (start.elapsed(), bytes >> 10)
+            let spec = Spec::new(def).unwrap();
+            (start.elapsed(), bytes >> 10, spec)
         };
-        let (time, kib) = (0..TRIALS).map(load).min().unwrap();
+        let (time, kib, spec) = (0..TRIALS).map(load).min_by_key(|trial| trial.0).unwrap();
         println!(
             "100,000 triangles, {:.0} m across: sampled in {time:.0?}, to {kib} KiB of text",
             6.4 * size
         );
+        dig(&spec, size);
     }
+}
+
+/// The ring into the hall's floor, beside the box around it and a box of its own volume.
+fn dig(spec: &Spec, size: f64) {
+    let at = [100.0, 100.0, -30.0];
+    let fastest = |brush: Brush| {
+        let trial = |_| {
+            let mut editor = Editor::new(Ledger::new(spec.clone(), InstructionSet::best()));
+            editor.ledger().snapshot().sample(&[at]).unwrap();
+            let start = Instant::now();
+            black_box(editor.apply(&Record::Edit(Edit::carve(brush))).unwrap());
+            start.elapsed()
+        };
+        (0..TRIALS).map(trial).min().unwrap()
+    };
+    // A box of the large ring's size would pass the limit of one edit.
+    let scale = size.min(3.0) / size;
+    let stamp = fastest(Brush::Stamp(Stamp { scale, ..Stamp::new(spec, "ring", at).unwrap() }));
+    let [around, equal] = [[3.2, 3.2, 2.4], [2.35, 2.35, 1.8]]
+        .map(|half| fastest(Brush::upright_box(at, half.map(|half| half * size * scale))));
+    println!(
+        "  dug in {stamp:.2?}; the box around it in {around:.2?}, and one of its volume in {equal:.2?}"
+    );
 }

@@ -80,4 +80,5 @@ pub use world::amounts::Volumes;
 pub use world::brush::Brush;
 pub use world::edits::{Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask};
 pub use world::snapshot::Snapshot;
+pub use world::stamp::{Stamp, StampError};
 pub use world::zones::MAX_ZONES;

@@ -87,7 +87,7 @@ pub use speleo_engine::{
     Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord,
     UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
-pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH};
+pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH, Stamp, StampError};
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };

@@ -38,6 +38,7 @@ mod seeking;
 mod shape_files;
 mod sight;
 mod simplifying;
+mod stamps;
 mod stand_ins;
 mod streaming;
 mod sweeps;

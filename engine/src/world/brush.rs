@@ -8,6 +8,7 @@ use crate::lattice::error::InputError;
 use crate::lattice::grid::{MAX_COORDINATE, Scale, check_position};
 use crate::schema::Length;
 use crate::world::edits::BRICK_EDGE;
+use crate::world::stamp::Stamp;
 
 /// The largest edit, in cubic metres.
 const MAX_VOLUME: f64 = 50_000.0;
@@ -59,9 +60,17 @@ pub enum Brush {
         /// Its radius.
         radius: f64,
     },
+    /// One of the world's shapes. As a protected zone it is the whole of its box.
+    Stamp(Stamp),
 }
 
 impl Brush {
+    /// The box that a stamp keeps within.
+    pub(crate) fn around(stamp: &Stamp) -> Self {
+        let (center, half_extents) = stamp.outer_box();
+        Self::Box { center, half_extents, rotation: stamp.rotation }
+    }
+
     /// A box that is not turned.
     pub fn upright_box(center: [f64; 3], half_extents: [f64; 3]) -> Self {
         Self::Box { center, half_extents, rotation: [0.0, 0.0, 0.0, 1.0] }
@@ -79,6 +88,7 @@ impl Brush {
             | Self::Capsule { radius, .. }
             | Self::Cylinder { radius, .. } => radius,
             Self::Box { half_extents, .. } => DVec3::from(half_extents).max_element(),
+            Self::Stamp(stamp) => Self::around(&stamp).radius(),
         }
     }
 
@@ -87,6 +97,7 @@ impl Brush {
             |radius: f64, length: f64| PI * radius * radius * (length + radius * 4.0 / 3.0);
         match *self {
             Self::Sphere { radius, .. } => capsule(radius + padding, 0.0),
+            Self::Stamp(stamp) => Self::around(&stamp).padded_volume(padding),
             Self::Box { half_extents, .. } => {
                 8.0 * (DVec3::from(half_extents) + padding).element_product()
             }
@@ -129,6 +140,10 @@ impl Brush {
             InputError::check(what, size, MIN_SIZE, MAX_COORDINATE).map(|()| round(size))
         };
         Ok(match *self {
+            Self::Stamp(stamp) => {
+                let stamp = stamp.rounded()?;
+                Self::around(&stamp).rounded_at_any_size().map(|_| Self::Stamp(stamp))?
+            }
             Self::Sphere { center, radius } => Self::Sphere {
                 center: point("a coordinate of the center", center)?,
                 radius: size("the radius", radius)?,

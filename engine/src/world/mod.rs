@@ -10,4 +10,5 @@ pub(crate) mod open;
 mod rock;
 pub(crate) mod snapshot;
 pub(crate) mod solid_blocks;
+pub(crate) mod stamp;
 pub(crate) mod zones;

@@ -63,6 +63,7 @@ fn hash_of(id: u64, brush: Brush) -> u64 {
             of("box", &[&center, &half_extents, &rotation.map(f64::from)])
         }
         Brush::Capsule { from, to, radius } => of("capsule", &[&from, &to, &[radius]]),
+        Brush::Stamp(stamp) => hash_of(id, Brush::around(&stamp)),
         Brush::Cylinder { from, to, radius } => of("cylinder", &[&from, &to, &[radius]]),
     }
 }

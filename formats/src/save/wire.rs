@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use speleo_engine::spec::Length;
-use speleo_engine::{Action, Brush, Edit, Ledger, Plane, STRENGTH_STEPS};
+use speleo_engine::{Action, Brush, Edit, Ledger, Plane, STRENGTH_STEPS, Stamp};
 
 use super::envelope::{FormatError, decode, seal, unseal};
 use super::{Claim, Fingerprint};
@@ -74,6 +74,8 @@ pub(super) enum Shape {
     Box([i64; 3], [i64; 3], [f32; 4]),
     Capsule([i64; 3], [i64; 3], i64),
     Cylinder([i64; 3], [i64; 3], i64),
+    /// The hash of the shape's name, its origin, its rotation, its scale and the corners of its box.
+    Stamp(u64, [i64; 3], [f32; 4], i64, [[i64; 3]; 2]),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -159,6 +161,13 @@ impl Shape {
             Brush::Cylinder { from, to, radius } => {
                 Self::Cylinder(from.map(round), to.map(round), round(radius))
             }
+            Brush::Stamp(Stamp { shape, at, rotation, scale, corners }) => Self::Stamp(
+                shape,
+                at.map(round),
+                rotation,
+                round(scale),
+                corners.map(|at| at.map(round)),
+            ),
             _ => unreachable!("every brush has a shape"),
         }
     }
@@ -176,6 +185,13 @@ impl Shape {
                 to: to.map(metres),
                 radius: metres(radius),
             },
+            Self::Stamp(shape, at, rotation, scale, corners) => Brush::Stamp(Stamp {
+                shape,
+                at: at.map(metres),
+                rotation,
+                scale: metres(scale),
+                corners: corners.map(|at| at.map(metres)),
+            }),
             Self::Cylinder(from, to, radius) => Brush::Cylinder {
                 from: from.map(metres),
                 to: to.map(metres),

@@ -69,7 +69,7 @@ enum SpeleoStatus
     SPELEO_STATUS_BAD_ARGUMENT = 1,
     // The header is newer than the library, or a def's `size` was not set.
     SPELEO_STATUS_BAD_VERSION = 2,
-    // No viewer, prop or mesh has that id now.
+    // No viewer, prop, mesh, protected zone or prediction has that id now.
     SPELEO_STATUS_STALE_ID = 3,
     // The world's state or its budgets do not allow it.
     SPELEO_STATUS_REFUSED = 4,
@@ -206,6 +206,14 @@ enum SpeleoAction
     SPELEO_ACTION_CARVE = 0,
     // Rock.
     SPELEO_ACTION_FILL = 1,
+    // Its rock gets the type `material`.
+    SPELEO_ACTION_PAINT = 2,
+    // Its surface is evened out.
+    SPELEO_ACTION_SMOOTH = 3,
+    // Air on the side of `plane_normal`, and rock on the other.
+    SPELEO_ACTION_FLATTEN = 4,
+    // What was generated.
+    SPELEO_ACTION_RESTORE = 5,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -229,6 +237,8 @@ enum SpeleoShape
     SPELEO_SHAPE_CAPSULE = 2,
     // It has flat ends, and uses `at`, `to` and `radius`.
     SPELEO_SHAPE_CYLINDER = 3,
+    // One of the world's shapes. It uses `stamp`, `at`, `rotation` and `scale`.
+    SPELEO_SHAPE_STAMP = 4,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -547,18 +557,35 @@ typedef struct SpeleoEditDef {
     double radius;
     // Half a box's size along its own axes, in metres. Default: 1, 1, 1.
     struct SpeleoVec3 half_extents;
-    // A box's turn, as a quaternion of any length. Default: none.
+    // A box's or a stamp's turn, as a quaternion of any length. Default: none.
     float rotation[4];
     // The share of the way to the brush's shape that the field moves, above 0 and up to 1. A held
     // tool sends one weak edit a frame. Default: 1.
     double strength;
-    // A carve leaves rock whose hardness is above this. Default: SPELEO_ANY_HARDNESS.
+    // It leaves rock whose hardness is above this, unless it is a fill or a restore. Default:
+    // SPELEO_ANY_HARDNESS.
     double power;
-    // A carve also removes and reports the pieces that it cuts loose, if they are at most this many
+    // It also removes and reports the pieces that it cuts loose, if they are at most this many
     // metres wide, up to 16. Default: 0, for none.
     double loosen;
-    // The rock type that a fill makes. Default: NULL, for the one native to the place.
+    // The rock type that a paint gives, or that a fill or a flatten makes. Default: NULL, for the one
+    // native to the place; a paint needs a name.
     const char *material;
+    // Noise moves the brush's wall in and out by up to this many metres, at most 16. Default: 0.
+    double roughness_amplitude;
+    // About the metres from one of its lumps to the next. Default: 2.
+    double roughness_wavelength;
+    // A point on a flatten's plane.
+    struct SpeleoVec3 plane_at;
+    // Toward the air, of any length. Default: 0, 0, 1.
+    struct SpeleoVec3 plane_normal;
+    // A number of yours, which travels in the record and comes back in each peer's SpeleoEffect.
+    // Default: 0, for none.
+    uint64_t tag;
+    // The name of a stamp's shape, among those of the last frame's spec. Default: NULL.
+    const char *stamp;
+    // A stamp's scale, from 0.01 to 100. Default: 1.
+    double scale;
 } SpeleoEditDef;
 
 // Names one mesh of one world. It is never 0 and never used again: a rebuilt tile gets a new one.
@@ -675,7 +702,17 @@ typedef struct SpeleoPiece {
     uint64_t reserved[2];
 } SpeleoPiece;
 
-// What one record did: an edit, an undo, a harvest or a reconfigure.
+// The rest of a SpeleoEffect.
+typedef struct SpeleoEffectDetails {
+    // Of those of its edits that have one, in order.
+    const uint64_t *tags;
+    size_t tag_count;
+    // Whether a protected zone kept it from some of its brush.
+    bool is_clipped;
+    uint64_t reserved[5];
+} SpeleoEffectDetails;
+
+// What one record did: an edit, a group, an undo, a zone, a harvest or a reconfigure.
 typedef struct SpeleoEffect {
     // Counts records from 1.
     uint64_t sequence;
@@ -690,7 +727,8 @@ typedef struct SpeleoEffect {
     const struct SpeleoYield *added;
     uint32_t removed_count;
     uint32_t added_count;
-    uint64_t reserved[1];
+    // Never NULL.
+    const struct SpeleoEffectDetails *details;
 } SpeleoEffect;
 
 // What became of a command. Views now see its records; their meshes and props follow, all in one
@@ -699,9 +737,10 @@ typedef struct SpeleoOutcome {
     SpeleoTicket ticket;
     // Why it was refused, if it was.
     struct SpeleoString message;
-    // The world's sequence number after its records; 0 for a refusal or a command about viewers.
+    // The world's sequence number after its records; 0 for a refusal, a retirement or a command about
+    // viewers.
     uint64_t sequence;
-    // One for each of its records, but for a peer's repeats and whole states.
+    // One for each of its records, but for a peer's repeats and whole states; or its prediction's.
     const struct SpeleoEffect *effects;
     size_t effect_count;
     // A refusal changed nothing.
@@ -1043,6 +1082,14 @@ typedef struct SpeleoPlace {
     bool is_fog_volumetric;
     uint32_t reserved[15];
 } SpeleoPlace;
+
+// The ids of some protected zones, in rising order.
+typedef struct SpeleoZoneIds {
+    const uint64_t *ids;
+    size_t count;
+    // Destroy it to free them.
+    struct SpeleoMemory *memory;
+} SpeleoZoneIds;
 
 // A line of points that is the caller's.
 typedef struct SpeleoPath {
@@ -1430,18 +1477,72 @@ SpeleoStatus speleo_edit_def_defaults(struct SpeleoEditDef *def,
                                       size_t size,
                                       struct SpeleoError *error);
 
-// Carves or fills, whether or not the place is loaded. Any thread.
+// Changes the rock, whether or not the place is loaded. Any thread.
 SPELEO_API
 SpeleoStatus speleo_edit(const struct SpeleoWorld *world,
                          const struct SpeleoEditDef *def,
                          SpeleoTicket *ticket,
                          struct SpeleoError *error);
 
-// Takes back the latest edit exactly: its rock, its props and its charge. Any thread.
+// Makes an array of 1 to 1,024 edits in order, as one record that one undo takes back. If any is
+// refused, none is made. Any thread.
+SPELEO_API
+SpeleoStatus speleo_edit_group(const struct SpeleoWorld *world,
+                               const struct SpeleoEditDef *defs,
+                               size_t count,
+                               SpeleoTicket *ticket,
+                               struct SpeleoError *error);
+
+// Keeps later edits and falling rock out of a brush of any size, under a new id of your choice. It
+// reads only the def's shape. A world can have 4,096 such zones. Any thread.
+SPELEO_API
+SpeleoStatus speleo_protect(const struct SpeleoWorld *world,
+                            uint64_t id,
+                            const struct SpeleoEditDef *brush,
+                            SpeleoTicket *ticket,
+                            struct SpeleoError *error);
+
+// Ends a protection. Any thread.
+SPELEO_API
+SpeleoStatus speleo_unprotect(const struct SpeleoWorld *world,
+                              uint64_t id,
+                              SpeleoTicket *ticket,
+                              struct SpeleoError *error);
+
+// Takes back the latest edit or group exactly: its rock, its props and its charge. Any thread.
 SPELEO_API
 SpeleoStatus speleo_undo(const struct SpeleoWorld *world,
                          SpeleoTicket *ticket,
                          struct SpeleoError *error);
+
+// Shows an edit, or a group of `count`, in meshes and queries until it is retired. It is no record:
+// saves, peers, budgets and the hash never see it, and no rock falls. Its ticket names it. A world
+// can have 1,024. Any thread.
+SPELEO_API
+SpeleoStatus speleo_predict(const struct SpeleoWorld *world,
+                            const struct SpeleoEditDef *defs,
+                            size_t count,
+                            SpeleoTicket *ticket,
+                            struct SpeleoError *error);
+
+// Takes back predictions: all of them, or none if one is a STALE_ID. Any thread.
+SPELEO_API
+SpeleoStatus speleo_retire(const struct SpeleoWorld *world,
+                           const SpeleoTicket *predictions,
+                           size_t count,
+                           SpeleoTicket *ticket,
+                           struct SpeleoError *error);
+
+// `speleo_apply_records` and `speleo_retire` in one frame or, if either is refused, neither. So a
+// hole stays open while its record takes over from its prediction. Any thread.
+SPELEO_API
+SpeleoStatus speleo_apply_and_retire(const struct SpeleoWorld *world,
+                                     const struct SpeleoBytes *records,
+                                     size_t record_count,
+                                     const SpeleoTicket *predictions,
+                                     size_t prediction_count,
+                                     SpeleoTicket *ticket,
+                                     struct SpeleoError *error);
 
 // Runs a whole frame: `speleo_begin_frame` and `speleo_end_frame`. Frame thread.
 SPELEO_API
@@ -1675,6 +1776,13 @@ SpeleoStatus speleo_view_place(const struct SpeleoView *view,
                                struct SpeleoVec3 point,
                                struct SpeleoPlace *out,
                                struct SpeleoError *error);
+
+// The protected zones that hold a point. Destroy `out->memory`. Any thread.
+SPELEO_API
+SpeleoStatus speleo_view_protected(const struct SpeleoView *view,
+                                   struct SpeleoVec3 point,
+                                   struct SpeleoZoneIds *out,
+                                   struct SpeleoError *error);
 
 // Where a player's feet start, with the walker's capsule 1 mm clear of the rock. Any thread.
 SPELEO_API

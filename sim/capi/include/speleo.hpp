@@ -177,6 +177,14 @@ inline SpeleoEditDef sphere_edit(SpeleoAction action, SpeleoVec3 at, double radi
     return def;
 }
 
+// The name must live until the edit has been sent.
+inline SpeleoEditDef stamp_edit(SpeleoAction action, const char* shape, SpeleoVec3 at) {
+    SpeleoEditDef def = sphere_edit(action, at, 1);
+    def.shape = SPELEO_SHAPE_STAMP;
+    def.stamp = shape;
+    return def;
+}
+
 // The points must live until it has been asked.
 inline SpeleoPathQuery path_query(Span<SpeleoVec3> from, Span<SpeleoVec3> to, const SpeleoMover& mover,
                                   double within = 256) {

@@ -1,7 +1,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use sim::{Action, Brush, Edit, MAX_GROUP_EDITS, Plane, Roughness};
+use sim::{Action, Brush, Edit, Handle, MAX_GROUP_EDITS, Plane, Roughness, Stamp};
 
 use crate::boundary::{call, choice, given, text};
 use crate::commands::{SpeleoTicket, command};
@@ -43,6 +43,8 @@ pub enum SpeleoShape {
     Capsule = 2,
     /// It has flat ends, and uses `at`, `to` and `radius`.
     Cylinder = 3,
+    /// One of the world's shapes. It uses `stamp`, `at`, `rotation` and `scale`.
+    Stamp = 4,
 }
 
 /// One change to the terrain, of at most 50,000 cubic metres. A wide, thin one is refused too if it
@@ -63,7 +65,7 @@ pub struct SpeleoEditDef {
     pub radius: f64,
     /// Half a box's size along its own axes, in metres. Default: 1, 1, 1.
     pub half_extents: SpeleoVec3,
-    /// A box's turn, as a quaternion of any length. Default: none.
+    /// A box's or a stamp's turn, as a quaternion of any length. Default: none.
     pub rotation: [f32; 4],
     /// The share of the way to the brush's shape that the field moves, above 0 and up to 1. A held
     /// tool sends one weak edit a frame. Default: 1.
@@ -88,9 +90,13 @@ pub struct SpeleoEditDef {
     /// A number of yours, which travels in the record and comes back in each peer's SpeleoEffect.
     /// Default: 0, for none.
     pub tag: u64,
+    /// The name of a stamp's shape, among those of the last frame's spec. Default: NULL.
+    pub stamp: *const c_char,
+    /// A stamp's scale, from 0.01 to 100. Default: 1.
+    pub scale: f64,
 }
 
-// SAFETY: it starts with its size, and has only numbers and a pointer that may be null.
+// SAFETY: it starts with its size, and has only numbers and pointers that may be null.
 unsafe impl Def for SpeleoEditDef {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, roughness_amplitude);
 
@@ -113,15 +119,24 @@ unsafe impl Def for SpeleoEditDef {
             plane_at: SpeleoVec3::default(),
             plane_normal: [0.0, 0.0, 1.0].into(),
             tag: 0,
+            stamp: std::ptr::null(),
+            scale: 1.0,
         }
     }
 }
 
 impl SpeleoEditDef {
-    fn brush(&self) -> Result<Brush, Failure> {
+    /// # Safety
+    /// `stamp` is null, or ends in a zero.
+    unsafe fn brush(&self, handle: &Handle) -> Result<Brush, Failure> {
         let (at, to, radius) = (self.at.into(), self.to.into(), self.radius);
-        let shapes =
-            [SpeleoShape::Sphere, SpeleoShape::Box, SpeleoShape::Capsule, SpeleoShape::Cylinder];
+        let shapes = [
+            SpeleoShape::Sphere,
+            SpeleoShape::Box,
+            SpeleoShape::Capsule,
+            SpeleoShape::Cylinder,
+            SpeleoShape::Stamp,
+        ];
         Ok(match choice(self.shape, &shapes, "shape")? {
             SpeleoShape::Sphere => Brush::Sphere { center: at, radius },
             SpeleoShape::Box => Brush::Box {
@@ -131,16 +146,24 @@ impl SpeleoEditDef {
             },
             SpeleoShape::Capsule => Brush::Capsule { from: at, to, radius },
             SpeleoShape::Cylinder => Brush::Cylinder { from: at, to, radius },
+            SpeleoShape::Stamp => {
+                // SAFETY: the caller's promise.
+                let name = given(unsafe { text(self.stamp, "stamp") }?, "stamp")?;
+                let stamp = Stamp::new(handle.view().snapshot().plan().spec(), name, at)
+                    .map_err(|error| SpeleoStatus::BadArgument.because(error))?;
+                Brush::Stamp(Stamp { rotation: self.rotation, scale: self.scale, ..stamp })
+            }
         })
     }
 }
 
 /// # Safety
 /// `def` is null, or its `size` is true and its text ends in a zero.
-unsafe fn read_edit(def: *const SpeleoEditDef) -> Result<Edit, Failure> {
+unsafe fn read_edit(def: *const SpeleoEditDef, handle: &Handle) -> Result<Edit, Failure> {
     // SAFETY: the caller's promise.
     let def = unsafe { def::read(def) }?;
-    let mut edit = Edit::carve(def.brush()?);
+    // SAFETY: the same.
+    let mut edit = Edit::carve(unsafe { def.brush(handle) }?);
     let actions = [
         SpeleoAction::Carve,
         SpeleoAction::Fill,
@@ -175,6 +198,7 @@ unsafe fn read_edit(def: *const SpeleoEditDef) -> Result<Edit, Failure> {
 pub(crate) unsafe fn read_edits(
     defs: *const SpeleoEditDef,
     count: usize,
+    handle: &Handle,
 ) -> Result<Vec<Edit>, Failure> {
     if !(1..=MAX_GROUP_EDITS).contains(&count) {
         let reason = format!("`count` must be from 1 to {MAX_GROUP_EDITS}, not {count}");
@@ -183,7 +207,7 @@ pub(crate) unsafe fn read_edits(
     // SAFETY: every version of a def starts with its size.
     let size = *given(unsafe { defs.cast::<usize>().as_ref() }, "defs")?;
     // SAFETY: the caller's promise. The first is read first, which checks that size.
-    (0..count).map(|index| unsafe { read_edit(defs.byte_add(index * size)) }).collect()
+    (0..count).map(|index| unsafe { read_edit(defs.byte_add(index * size), handle) }).collect()
 }
 
 /// Fills a def. `size` is its `sizeof`. Any thread.
@@ -206,7 +230,7 @@ pub unsafe extern "C" fn speleo_edit(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     // SAFETY: the header asks for a def whose `size` is true, and for text that ends in a zero.
-    command(world, ticket, error, |handle| Ok(handle.edit(unsafe { read_edit(def) }?)?))
+    command(world, ticket, error, |handle| Ok(handle.edit(unsafe { read_edit(def, handle) }?)?))
 }
 
 /// Makes an array of 1 to 1,024 edits in order, as one record that one undo takes back. If any is
@@ -219,8 +243,10 @@ pub unsafe extern "C" fn speleo_edit_group(
     ticket: Option<&mut MaybeUninit<SpeleoTicket>>,
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
-    // SAFETY: the header asks for `count` defs, each as for `speleo_edit`.
-    command(world, ticket, error, |handle| Ok(handle.group(unsafe { read_edits(defs, count) }?)?))
+    command(world, ticket, error, |handle| {
+        // SAFETY: the header asks for `count` defs, each as for `speleo_edit`.
+        Ok(handle.group(unsafe { read_edits(defs, count, handle) }?)?)
+    })
 }
 
 /// Keeps later edits and falling rock out of a brush of any size, under a new id of your choice. It
@@ -234,8 +260,8 @@ pub unsafe extern "C" fn speleo_protect(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     command(world, ticket, error, |handle| {
-        // SAFETY: the header asks for a def whose `size` is true.
-        Ok(handle.protect(id, unsafe { def::read(brush) }?.brush()?)?)
+        // SAFETY: the header asks for a def whose `size` is true, and for text that ends in a zero.
+        Ok(handle.protect(id, unsafe { def::read(brush)?.brush(handle) }?)?)
     })
 }
 

@@ -22,7 +22,7 @@ pub unsafe extern "C" fn speleo_predict(
 ) -> SpeleoStatus {
     command(world, ticket, error, |handle| {
         // SAFETY: the header asks for `count` defs, each as for `speleo_edit`.
-        Ok(handle.predict_group(unsafe { read_edits(defs, count) }?)?)
+        Ok(handle.predict_group(unsafe { read_edits(defs, count, handle) }?)?)
     })
 }
 

@@ -129,3 +129,16 @@ TEST(a_mesh_outside_the_folder_is_read_only_if_the_host_allows_it) {
     CHECK(fails(SPELEO_STATUS_BAD_DATA, "outside", [&] { Spec::parse("a", file); }));
     CHECK(fails(SPELEO_STATUS_BAD_DATA, "cannot be read", [&] { Spec::parse_trusted("a", file); }));
 }
+
+TEST(a_stamp_digs_one_of_the_world_s_shapes) {
+    World world(Spec::parse("rings", R"toml(
+        shapes.ring.formula = "length(length(x, y) - 2, z) - 0.75"
+        strata = { name = "a", archetype = "formula", params.air = "abs(z - 40) - 4" }
+    )toml"));
+    SpeleoEditDef ring = stamp_edit(SPELEO_ACTION_CARVE, "ring", {20, 0, -50});
+    ring.scale = 2;
+    outcome_of(world, world.edit(ring));
+    CHECK(near(world.view().sample({24, 0, -50}).density, 1.5) && world.view().sample({20, 0, -50}).density < 0);
+    ring.stamp = "rings";
+    CHECK(fails(SPELEO_STATUS_BAD_ARGUMENT, "did you mean `ring`", [&] { world.edit(ring); }));
+}

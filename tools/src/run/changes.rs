@@ -35,7 +35,7 @@ impl Driver {
     }
 
     pub(super) fn edit(&mut self, action: Action, stroke: &Stroke) -> anyhow::Result<Value> {
-        let edit = stroke.to_edit(action)?;
+        let edit = stroke.to_edit(action, &self.spec())?;
         if stroke.predict == Some(true) {
             return self.predict(vec![edit], stroke.wait);
         }
@@ -55,7 +55,7 @@ impl Driver {
                 stroke.wait.or(stroke.predict).is_none(),
                 "`wait` and `predict` belong to the group, not to one of its edits"
             );
-            let edit = stroke.to_edit(action)?;
+            let edit = stroke.to_edit(action, &self.spec())?;
             edit.check()?;
             Ok(edit)
         };
@@ -86,6 +86,11 @@ impl Driver {
 
     fn effect(&self, applied: &Applied) -> Value {
         applied.effects().iter().map(effect_json).next().into()
+    }
+
+    /// The one that stamps take their shapes from.
+    pub(super) fn spec(&self) -> speleo::spec::Spec {
+        self.handle.view().snapshot().plan().spec().clone()
     }
 
     pub(super) fn sequence(&self, _: &Applied) -> Value {
@@ -122,7 +127,7 @@ impl Driver {
                 source.snapshot().plan().spec().clone()
             }
             (None, Some((ticket, spec))) if self.unawaited.contains(ticket) => spec.clone(),
-            (None, _) => self.handle.view().snapshot().plan().spec().clone(),
+            (None, _) => self.spec(),
         };
         if let Some(seed) = seed {
             spec = spec.with_seed(parse_seed(&seed.to_string()).map_err(anyhow::Error::msg)?);

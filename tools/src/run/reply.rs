@@ -112,7 +112,7 @@ impl Driver {
                 self.group(edits, tag, predict, wait)?
             }
             Request::Protect(ref stroke) => {
-                let (id, brush) = stroke.to_zone()?;
+                let (id, brush) = stroke.to_zone(&self.spec())?;
                 self.conclude(self.handle.protect(id, brush)?, stroke.wait, Self::sequence)?
             }
             Request::Unprotect { id, wait } => {

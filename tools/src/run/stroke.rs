@@ -4,6 +4,7 @@ use anyhow::{bail, ensure};
 use glam::{DQuat, EulerRot};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use speleo::spec::Spec;
 use speleo::{Action, Brush, Edit, Effect, Piece, Volumes};
 
 use super::Point;
@@ -16,6 +17,7 @@ pub struct Stroke {
     pub cuboid: Option<Cuboid>,
     pub capsule: Option<Capsule>,
     pub cylinder: Option<Capsule>,
+    pub stamp: Option<Stamp>,
     pub material: Option<String>,
     pub strength: Option<f64>,
     pub power: Option<f64>,
@@ -66,8 +68,26 @@ pub struct Capsule {
     pub radius: f64,
 }
 
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stamp {
+    pub shape: String,
+    pub at: Point,
+    pub rotation: Option<Vec<f64>>,
+    pub scale: Option<f64>,
+}
+
+impl Stamp {
+    fn brush(&self, spec: &Spec) -> anyhow::Result<Brush> {
+        let mut stamp = speleo::Stamp::new(spec, &self.shape, self.at)?;
+        stamp.rotation = quaternion(self.rotation.as_deref().unwrap_or(&[0.0; 3]))?;
+        stamp.scale = self.scale.unwrap_or(1.0);
+        Ok(Brush::Stamp(stamp))
+    }
+}
+
 impl Stroke {
-    fn brush(&self) -> anyhow::Result<Brush> {
+    fn brush(&self, spec: &Spec) -> anyhow::Result<Brush> {
         let brushes = [
             self.sphere
                 .as_ref()
@@ -82,19 +102,23 @@ impl Stroke {
             self.cylinder
                 .as_ref()
                 .map(|&Capsule { from, to, radius }| Ok(Brush::Cylinder { from, to, radius })),
+            self.stamp.as_ref().map(|stamp| stamp.brush(spec)),
         ];
         let mut given = brushes.into_iter().flatten();
         match (given.next(), given.next()) {
             (Some(brush), None) => brush,
-            _ => bail!("an edit needs exactly one of `sphere`, `box`, `capsule` and `cylinder`"),
+            _ => bail!(
+                "an edit needs exactly one of `sphere`, `box`, `capsule`, `cylinder` and `stamp`"
+            ),
         }
     }
 
     /// For a `protect`.
-    pub fn to_zone(&self) -> anyhow::Result<(u64, Brush)> {
+    pub fn to_zone(&self, spec: &Spec) -> anyhow::Result<(u64, Brush)> {
         let Some(id) = self.id else { bail!("missing field `id`") };
-        let (brush, bare) = (self.brush()?, Self { id: None, ..self.clone() });
-        let has_more = bare.to_edit(Action::Carve)? != Edit::carve(brush) || self.predict.is_some();
+        let (brush, bare) = (self.brush(spec)?, Self { id: None, ..self.clone() });
+        let has_more =
+            bare.to_edit(Action::Carve, spec)? != Edit::carve(brush) || self.predict.is_some();
         ensure!(
             !has_more,
             "`protect` takes an `id`, a brush and `wait`, and none of an edit's options"
@@ -102,9 +126,9 @@ impl Stroke {
         Ok((id, brush))
     }
 
-    pub fn to_edit(&self, action: Action) -> anyhow::Result<Edit> {
+    pub fn to_edit(&self, action: Action, spec: &Spec) -> anyhow::Result<Edit> {
         ensure!(self.id.is_none(), "an edit has no `id`; did you mean `tag`?");
-        let mut edit = Edit::carve(self.brush()?);
+        let mut edit = Edit::carve(self.brush(spec)?);
         (edit.action, edit.tag) = (action, self.tag);
         edit.roughness = self
             .roughness

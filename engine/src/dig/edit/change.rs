@@ -59,10 +59,16 @@ impl Change {
     pub fn of_edit(snapshot: &Snapshot, edit: &Edit, pass: usize, rules: Rules) -> Arc<Self> {
         let scale = snapshot.scale();
         let stroke = |sense| {
-            (Kind::Stroke(Stroke::new(snapshot, edit, sense)), Form::new(edit, sense, scale))
+            (
+                Kind::Stroke(Stroke::new(snapshot, edit, sense)),
+                Form::new(edit, sense, snapshot.plan.spec()),
+            )
         };
         let sculpt = |tool| {
-            (Kind::Sculpt(Sculpt::new(snapshot, edit, tool)), Form::new(edit, Sense::Carve, scale))
+            (
+                Kind::Sculpt(Sculpt::new(snapshot, edit, tool)),
+                Form::new(edit, Sense::Carve, snapshot.plan.spec()),
+            )
         };
         let (kind, form) = match edit.action {
             _ if rules == Rules::First => {

@@ -22,6 +22,6 @@ impl Edit {
     /// A box of the lattice points that are within so many voxels of its brush.
     pub(crate) fn points_within(&self, voxels: f64, scale: Scale) -> VoxelBox {
         let widest = if self.action == Action::Fill { Sense::Fill } else { Sense::Carve };
-        Form::new(self, widest, scale).points_within(voxels)
+        Form::outer(self, widest, scale).points_within(voxels)
     }
 }

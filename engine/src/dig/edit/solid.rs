@@ -25,7 +25,7 @@ pub(super) struct Depths<'a> {
     pub lumps: Option<&'a BrickSheets>,
 }
 
-/// A brush, ready to be evaluated.
+/// A brush, ready to be evaluated. A stamp's is its box.
 #[derive(Clone, Copy)]
 pub(super) enum Solid {
     /// A sphere is a capsule of no length.
@@ -57,6 +57,7 @@ impl Solid {
             radius,
         };
         match brush {
+            Brush::Stamp(stamp) => Self::new(Brush::around(&stamp)),
             Brush::Sphere { center, radius } => capsule(center.into(), center.into(), radius),
             Brush::Capsule { from, to, radius } => capsule(from.into(), to.into(), radius),
             Brush::Box { center, half_extents, rotation } => Self::Box {

@@ -3,6 +3,7 @@
 use super::{Ledger, RecordError, Spent};
 use crate::dig::edit::Edit;
 use crate::schema::suggestion;
+use crate::world::brush::Brush;
 
 impl Ledger {
     /// What it will have spent after some edits, unless one of them does not fit it.
@@ -17,6 +18,9 @@ impl Ledger {
         {
             let hint = suggestion(name, snapshot.plan.rocks().iter().map(|name| &**name));
             return Err(RecordError::NoSuchRock { name: name.to_owned(), hint });
+        }
+        if let Brush::Stamp(stamp) = edit.brush {
+            stamp.depth_in(self.snapshot.plan.spec()).ok_or(RecordError::NoSuchShape)?;
         }
         let charge = (edit.brush.volume() * 1e6).round() as u64;
         let spent = Spent {

@@ -144,6 +144,9 @@ pub enum RecordError {
         /// A similar name, worded to end the message.
         hint: String,
     },
+    /// A stamp is of a shape that the spec lacks.
+    #[error("the world has no shape of this stamp's name")]
+    NoSuchShape,
     /// The edit would pass one of the world's budgets.
     #[error("`edits.{key}` is {limit}, and this edit needs {needed}")]
     #[non_exhaustive]
