@@ -20,8 +20,9 @@ fn triangles(snapshot: &Snapshot, at: DVec3, level: u8, cells: f64) -> Vec<Trian
     meshes.flat_map(|mesh| triangles_of(&mesh)).collect()
 }
 
-/// The share of the rays through a wall's face that meet a triangle's front.
-fn cover(triangles: &[Triangle], middle: DVec3, turn: DQuat) -> f64 {
+/// The share of the rays through a wall's face that meet a triangle's front. They keep `rim` metres from
+/// its top and its ends.
+fn cover(triangles: &[Triangle], middle: DVec3, turn: DQuat, rim: f64) -> f64 {
     let near = |triangle: &&Triangle| triangle.overlaps([middle - 8.0, middle + 8.0]);
     let fronts: Vec<_> = triangles
         .iter()
@@ -29,8 +30,8 @@ fn cover(triangles: &[Triangle], middle: DVec3, turn: DQuat) -> f64 {
         .filter(|triangle| triangle.cross().dot(turn * DVec3::X) < 0.0)
         .collect();
     let is_stopped = |&index: &u32| {
-        let [y, z] =
-            [f64::from(index % 16) * 0.4713 - 3.5071, f64::from(index / 16) * 0.4327 - 1.9113];
+        let y = (f64::from(index % 16) / 7.53 - 0.997) * (HALF_WALL[1] - rim);
+        let z = f64::from(index / 16) / 9.07 * (2.0 * HALF_WALL[2] - 0.3 - rim) - 2.1913;
         let ray = [-4.0, 4.0].map(|x| middle + turn * DVec3::new(x, y, z));
         fronts.iter().any(|triangle| triangle.crossing(ray).is_some())
     };
@@ -47,8 +48,13 @@ fn a_thin_wall_stands_at_every_level_at_any_offset_and_angle() {
         digger.apply(Edit::fill(turned_box(middle, HALF_WALL, turn)));
         for (level, cells) in [(1, 0.0), (2, 0.0), (3, 0.0), (2, 0.2), (3, 0.2)] {
             let all = triangles(digger.snapshot(), middle, level, cells);
-            let share = cover(&all, middle, turn);
-            assert!(share >= 0.95, "{share} at level {level}, {x} m and {degrees}°");
+            // Like any coarse mesh, it may fall short of the true rim by a cell.
+            let cell = digger.snapshot().scale().tile_size(level) / 32.0;
+            let [inner, whole] = [cell, 0.0].map(|rim| cover(&all, middle, turn, rim));
+            assert!(
+                inner == 1.0 && whole > 0.6,
+                "{inner}, {whole} at level {level}, {x} m and {degrees}°"
+            );
         }
     }
 }
@@ -77,7 +83,7 @@ fn a_wall_stays_while_its_builder_walks_away_and_goes_when_it_is_undone() {
         let shown = |host: &Host| {
             let all: Vec<_> =
                 host.world.meshes().iter().flat_map(|mesh| triangles_of(mesh)).collect();
-            cover(&all, middle, DQuat::IDENTITY)
+            cover(&all, middle, DQuat::IDENTITY, 0.5)
         };
         host.edit(Edit::fill(Brush::upright_box(middle.into(), HALF_WALL)));
         for x in [30.0, 70.0, 100.0, 150.0] {

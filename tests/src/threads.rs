@@ -154,7 +154,11 @@ fn a_panicking_job_ends_the_frame_with_an_error_and_applies_nothing() {
     let play = |host: &mut Host| {
         host.handle.reconfigure(caves().with_seed(9)).unwrap();
         host.handle.edit(Edit::fill(sphere(IN_CAVES, 2.0))).unwrap();
-        host.look(small(IN_CAVES));
+        let mut camera = small(IN_CAVES);
+        camera.sight = true;
+        host.look(camera);
+        let query = speleo::PathQuery::new(IN_CAVES, IN_CAVES, speleo::Mover::flier(0.3));
+        host.handle.find_paths(query).unwrap();
     };
     let simplifying = |mut config: Config| {
         config.simplify = 0.2;
