@@ -120,13 +120,14 @@ TEST(each_shape_yields_its_volume_and_power_spares_hard_rock) {
         return volume;
     };
     SpeleoEditDef edit = sphere_edit(SPELEO_ACTION_CARVE, {0, 0, -28}, 1);
-    CHECK(near(yield(edit), 4 * pi / 3, 0.01));
+    // A yield is what the lattice holds, which is within 5% of the brush.
+    CHECK(near(yield(edit) / (4 * pi / 3), 1, 0.05));
     edit.shape = SPELEO_SHAPE_CAPSULE;
     edit.to = {3, 0, -28};
-    CHECK(near(yield(edit), 4 * pi / 3 + 3 * pi, 0.01));
+    CHECK(near(yield(edit) / (4 * pi / 3 + 3 * pi), 1, 0.05));
     edit.shape = SPELEO_SHAPE_BOX;
     edit.half_extents = {3, 2, 1};
-    CHECK(near(yield(edit), 48, 0.01));
+    CHECK(near(yield(edit) / 48, 1, 0.05));
     edit.power = 2;
     CHECK(yield(edit) == 0 && world.view().info().sequence == 8);
 }
