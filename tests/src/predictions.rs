@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
-use speleo::{Edit, MAX_PREDICTIONS, RecordError, Source, Spent};
+use speleo::{Budget, Edit, MAX_PREDICTIONS, RecordError, Source, Spent};
 use speleo_engine::{Predictions, Predictor, Record, Touched};
 
 use crate::digger::Digger;
@@ -173,6 +174,40 @@ fn thirty_predictions_in_flight_cost_the_work_of_one_edit_a_frame() {
         predictions = predictor.finish(ledger, Touched::default()).0;
     }
     assert!(work > 0 && work < records_work * 5 / 4, "{work} against {records_work}");
+}
+
+#[test]
+fn predictions_keep_the_surface_sound_for_a_viewer_with_sight_and_no_time() {
+    let mut viewer = small([0.0, 0.0, SLAB.0 + 1.6]);
+    viewer.sight = true;
+    let [mut host, mut peer] = [(); 2].map(|()| Host::new(&slab()));
+    for world in [&mut host, &mut peer] {
+        world.apply(Edit::carve(sphere([0.0, 0.0, SLAB.0 - 22.0], 3.0)));
+        world.look(viewer);
+        world.settle();
+    }
+    peer.strict = true;
+    // A shaft breaks into that hidden cave, while the host's answers lag by three digs.
+    let dig = |step: u32| Edit::carve(sphere([0.0, 0.0, SLAB.0 - 2.0 * f64::from(step)], 2.0));
+    let (mut flying, mut sent) = (VecDeque::new(), 1);
+    for step in 0..14 {
+        flying.extend((step < 11).then(|| peer.handle.predict(dig(step)).unwrap().number()));
+        if step >= 3 {
+            host.apply(dig(step - 3));
+            let records = host.handle.view().records(sent).unwrap();
+            peer.handle.apply_and_retire(&records, &[flying.pop_front().unwrap()]).unwrap();
+            sent += 1;
+        }
+        for _ in 0..20 {
+            let outcomes = peer.step(Budget::Time(Duration::ZERO)).outcomes;
+            assert!(outcomes.iter().all(|outcome| outcome.result.is_ok()));
+        }
+    }
+    peer.drain();
+    peer.audit();
+    host.settle();
+    peer.settle();
+    assert_eq!(peer.hashes(), host.hashes());
 }
 
 #[test]
