@@ -1,4 +1,4 @@
-// A tool that digs for as long as it is held, and what it has mined.
+// Tools that work for as long as they are held, and what they have mined.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +11,28 @@
 
 class Drill {
 public:
+    // In the order of their keys, from 1.
+    enum Tool { DRILL, BORE, FILL, PAINT, SMOOTH, FLATTEN, RESTORE, TOOL_COUNT };
+    Tool tool = DRILL;
+
     // One weak edit, as strong as the frame was long.
     void run(speleo::World& world, const Player& player, double seconds) {
-        const auto hit = player.aim(world.view());
+        const speleo::View view = world.view();
+        const auto hit = player.aim(view);
         if (!hit) return;
-        SpeleoEditDef bite = speleo::sphere_edit(SPELEO_ACTION_CARVE, hit->at, RADIUS);
+        SpeleoEditDef bite = speleo::sphere_edit(ACTIONS[tool], hit->at, RADIUS);
+        const std::string last_rock(speleo::text(view.rock(view.info().rock_count - 1).name));
+        if (tool == BORE) {
+            bite.shape = SPELEO_SHAPE_CYLINDER;
+            bite.at = hit->at + hit->normal * 0.5;
+            bite.to = hit->at - hit->normal * 0.5;
+            bite.roughness_amplitude = 0.3;
+        }
+        if (tool == PAINT) bite.material = last_rock.c_str();
+        if (tool == FLATTEN) bite.plane_at = player.eye - UP * Player::EYE_HEIGHT;
         bite.strength = std::clamp(1 - std::exp(-RATE * seconds), 0.001, 1.0);
-        tickets_.insert(world.edit(bite));
+        const SpeleoTicket ticket = world.edit(bite);
+        if (bite.action == SPELEO_ACTION_CARVE) tickets_.insert(ticket);
     }
 
     void count(const SpeleoEvents& events) {
@@ -37,12 +52,17 @@ public:
             std::snprintf(amount, sizeof amount, "%.1f m3 of ", cubic_metres);
             text += (text.empty() ? "; mined " : ", ") + (amount + rock);
         }
-        return text;
+        return std::string("; ") + NAMES[tool] + text;
     }
 
 private:
     // In metres; and how fast the rock gives way, in shares of the radius a second.
     static constexpr double RADIUS = 1.2, RATE = 2.5;
+    static constexpr const char* NAMES[TOOL_COUNT] = {"drill",  "bore",    "fill",   "paint",
+                                                      "smooth", "flatten", "restore"};
+    static constexpr SpeleoAction ACTIONS[TOOL_COUNT] = {
+        SPELEO_ACTION_CARVE,  SPELEO_ACTION_CARVE,   SPELEO_ACTION_FILL,   SPELEO_ACTION_PAINT,
+        SPELEO_ACTION_SMOOTH, SPELEO_ACTION_FLATTEN, SPELEO_ACTION_RESTORE};
 
     std::set<SpeleoTicket> tickets_;
     std::map<std::string, double> mined_;

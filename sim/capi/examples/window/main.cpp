@@ -9,7 +9,8 @@
 
 constexpr double BUDGET_MS = 4;
 constexpr const char* CONTROLS =
-    "Mouse: look; hold left to drill; right lays a block. W A S D: move. Space: jump or rise.\n"
+    "Mouse: look; hold left to use the tool; right lays a block. W A S D: move. Space: jump or rise.\n"
+    "1 to 7: drill, bore, fill, paint, smooth, flatten, restore. 8: protect a place, or free it.\n"
     "Shift: sink. F: fly or walk. Z: undo. C: let creatures loose.\n"
     "P: save the last frames to speleo-capture.json. Esc: quit.";
 
@@ -79,14 +80,28 @@ private:
     }
 
     void act(int code) {
+        if (code >= GLFW_KEY_1 && code < GLFW_KEY_1 + Drill::TOOL_COUNT)
+            drill_.tool = Drill::Tool(code - GLFW_KEY_1);
         switch (code) {
             case GLFW_MOUSE_BUTTON_RIGHT: lay_block(); break;
+            case GLFW_KEY_8: toggle_zone(); break;
             case GLFW_KEY_C: creatures_.release(world_.view(), player_); break;
             case GLFW_KEY_F: player_.flies = !player_.flies; break;
             case GLFW_KEY_Z: world_.undo(); break;
             case GLFW_KEY_P: world_.capture().save("speleo-capture.json"); break;
             case GLFW_KEY_ESCAPE: glfwSetWindowShouldClose(window_, GLFW_TRUE); break;
         }
+    }
+
+    // Frees the zones that the player looks at. If there are none, it protects a ball there.
+    void toggle_zone() {
+        const speleo::View view = world_.view();
+        const auto hit = player_.aim(view);
+        if (!hit) return;
+        const auto zones = view.protected_at(hit->at);
+        for (const uint64_t id : zones) world_.unprotect(id);
+        if (zones.empty()) world_.protect(++last_zone_, speleo::sphere_edit(SPELEO_ACTION_CARVE, hit->at, 3));
+        std::puts(zones.empty() ? "protected" : "freed");
     }
 
     // On a grid of 1 m, against the rock that the player looks at.
@@ -147,6 +162,7 @@ private:
     Creatures creatures_;
     Scene scene_;
     Graph graph_;
+    uint64_t last_zone_ = 0;
     SpeleoVec3 mouse_{};
     std::deque<int> presses_;
 };
