@@ -29,6 +29,8 @@ fn sources(folder: &Path, module: &[String], found: &mut Vec<(Vec<String>, Strin
 /// The paths from the crate's root that a file's code names, outside its comments and tests.
 fn paths_in(module: &[String], source: &str) -> Vec<Vec<String>> {
     let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    // Visibility imports nothing.
+    let code = code.replace("pub(in crate::", "pub(in ");
     let lines = code.lines().map(|line| line.split("//").next().unwrap());
     let words = lines.flat_map(|line| {
         // Only a macro's inner module has an indented one, and that means the file itself.

@@ -34,7 +34,7 @@ fn run(folder: &Path, flags: &str, script: &[Value]) -> (i32, Vec<Value>, String
 
 /// Large enough that a few dozen bring a compaction.
 fn edit(sequence: u64) -> Value {
-    let sphere = json!({"center": [sequence % 5, sequence % 3, -90], "radius": 3 + sequence % 2});
+    let sphere = json!({"center": [sequence % 5, sequence % 3, -90], "radius": 7 + sequence % 2});
     json!({"do": if sequence.is_multiple_of(3) { "fill" } else { "carve" }, "sphere": sphere})
 }
 

@@ -10,7 +10,6 @@ use crate::lattice::simd::InstructionSet;
 use crate::world::edits::Edits;
 use crate::world::generated_bricks::GeneratedBricks;
 use crate::world::harvested::Harvested;
-use crate::world::solid_blocks::SolidBlocks;
 use crate::world::zones::Zones;
 
 /// A plan and its edits at one moment. It never changes, and is cheap to clone.
@@ -19,10 +18,9 @@ pub struct Snapshot {
     pub(crate) plan: Arc<Plan>,
     /// They go with the plan.
     pub(crate) generated_bricks: Arc<GeneratedBricks>,
-    pub(crate) solid_blocks: Arc<SolidBlocks>,
-    /// What queries keep, of types that only they know. Each key has a hash of the edits that its value
-    /// read, so an edit spoils only what it touches.
-    query_caches: Arc<[OnceLock<Box<dyn Any + Send + Sync>>; 3]>,
+    /// What queries and sight keep, of types that only they know. A key has a hash of any edits that its
+    /// value read, so an edit spoils only what it touches.
+    caches: Arc<[OnceLock<Box<dyn Any + Send + Sync>>; 4]>,
     pub(crate) edits: Edits,
     pub(crate) harvested: Harvested,
     pub(crate) zones: Zones,
@@ -40,19 +38,8 @@ impl Snapshot {
     /// A world with no edits that shares a plan.
     #[doc(hidden)]
     pub fn of_plan(plan: Arc<Plan>, simd: InstructionSet) -> Self {
-        let (generated_bricks, solid_blocks, query_caches, edits, harvested, zones) =
-            Default::default();
-        Self {
-            plan,
-            generated_bricks,
-            solid_blocks,
-            query_caches,
-            edits,
-            harvested,
-            zones,
-            predicted: 0,
-            simd,
-        }
+        let (generated_bricks, caches, edits, harvested, zones) = Default::default();
+        Self { plan, generated_bricks, caches, edits, harvested, zones, predicted: 0, simd }
     }
 
     /// Whether its edits can carry over to a spec: there are none, or the voxel size is the same.
@@ -93,8 +80,7 @@ impl Snapshot {
 
     /// The one cache of a type.
     pub(crate) fn cache<T: Any + Default + Send + Sync>(&self) -> &T {
-        let mut caches =
-            self.query_caches.iter().map(|slot| slot.get_or_init(|| Box::new(T::default())));
+        let mut caches = self.caches.iter().map(|slot| slot.get_or_init(|| Box::new(T::default())));
         caches.find_map(|cache| cache.downcast_ref()).expect("there is a slot for each type")
     }
 

@@ -1,7 +1,5 @@
 //! The parts of a tile that are proved to be rock through and through, and so hide what lies behind.
 
-use std::fmt;
-
 use glam::IVec3;
 
 use crate::density::Region;
@@ -52,23 +50,18 @@ pub(crate) fn block_voxels(level: u8) -> i32 {
 
 /// As generated, in layers along each axis. The snapshots of one plan share it.
 #[derive(Default)]
-pub(crate) struct SolidBlocks(Memo<TileCoord, [BlockLayers; 3], 3>);
-
-impl fmt::Debug for SolidBlocks {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SolidBlocks").finish_non_exhaustive()
-    }
-}
+struct SolidBlocks(Memo<TileCoord, [BlockLayers; 3], 3>);
 
 impl Snapshot {
     /// Whether [`solid_blocks`](Self::solid_blocks) has nothing to prove.
     pub(crate) fn has_solid_blocks(&self, tile: TileCoord) -> bool {
-        self.solid_blocks.0.has(tile)
+        self.cache::<SolidBlocks>().0.has(tile)
     }
 
     /// What was generated as rock, and has not been dug since. Fills do not count.
     pub(crate) fn solid_blocks(&self, tile: TileCoord, axis: usize) -> BlockLayers {
-        let mut solid = self.solid_blocks.0.get(tile, |tile| (self.prove_solid(tile), 0))[axis];
+        let mut solid =
+            self.cache::<SolidBlocks>().0.get(tile, |tile| (self.prove_solid(tile), 0))[axis];
         if solid != BlockLayers::default() {
             let dug = self.edits.dug_bricks(tile.corners());
             dug.for_each(|brick| solid.remove(&BlockLayers::touching(tile, brick, axis)));

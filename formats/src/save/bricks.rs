@@ -225,9 +225,10 @@ mod tests {
         let rows =
             (first..first + PAGE_BRICKS as u32).map(row).map(|(index, mark, is_first_here)| {
                 let limits = [1, -1].map(|step| {
-                    let mut differences = vec![0; POINTS];
-                    differences[0] = step;
-                    if is_first_here { differences } else { Vec::new() }
+                    // Too uneven to pack small.
+                    let differences =
+                        (0..POINTS).map(|at| if at % 7 == 0 { 100 * step } else { 0 });
+                    if is_first_here { differences.collect() } else { Vec::new() }
                 });
                 let marks = [[mark, 0, 0, 0, 0, 0, 0, 0], [0; 8]];
                 (Row { index, limits, marks, materials: Vec::new() }, Layers::default())

@@ -107,7 +107,7 @@ impl Smoothing {
 /// are in voxels from a node.
 fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DVec3>> {
     /// A place stays within this many voxels of its node, and the node is as near to a barred one.
-    const SLACK: f64 = 1.8;
+    const SLACK: f64 = 2.2;
     /// The voxels that it keeps clear beyond its radius, since triangles cut across creases.
     const SPARE: f32 = 0.2;
     let body = map.legs.body.grown(SPARE);
