@@ -67,7 +67,9 @@ fn protocol(script: &[u8]) {
         Driver::new(source, config, &FrameFlags::default(), Default::default(), Budget::Lockstep)
             .unwrap();
     let is_slow = |(action, stroke): (_, &run::Stroke)| {
-        stroke.to_edit(action, stored::fresh().snapshot().plan().spec()).is_ok_and(|edit| stored::is_slow(&edit))
+        stroke
+            .to_edit(action, stored::fresh().snapshot().plan().spec())
+            .is_ok_and(|edit| stored::is_slow(&edit))
     };
     for request in script.split(|&byte| byte == b'\n').take(6).flat_map(Request::parse) {
         let is_left_out = match &request {
