@@ -19,7 +19,7 @@ use crate::worlds::snapshot;
 const DUG: (u64, u64, u32) = (16, 0xa0685e4ae802235f, 0x59eea77b);
 
 /// The sequence number and the hash of the world that the files of format version 2 hold.
-const DUG_IN_2: (u64, u64) = (7, 0x2f3e491e378c3b95);
+const DUG_IN_2: (u64, u64) = (14, 0x83947fc489ec2ffa);
 
 fn pinned(name: &str) -> PathBuf {
     pinned_in("1", name)

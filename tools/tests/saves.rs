@@ -34,7 +34,7 @@ fn run(folder: &Path, flags: &str, script: &[Value]) -> (i32, Vec<Value>, String
 
 /// Large enough that a few dozen bring a compaction.
 fn edit(sequence: u64) -> Value {
-    let sphere = json!({"center": [sequence % 5, sequence % 3, -90], "radius": 7 + sequence % 2});
+    let sphere = json!({"center": [sequence % 5, sequence % 3, -90], "radius": 5 + sequence % 2});
     json!({"do": if sequence.is_multiple_of(3) { "fill" } else { "carve" }, "sphere": sphere})
 }
 
@@ -45,8 +45,11 @@ fn hash() -> Value {
 #[test]
 fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
     let (folder, mut sequence, mut seen) = (tempdir().unwrap(), 0, Vec::new());
+    // A long undo history would make the snapshot so large that no compaction is worth while.
+    let world = "edits.undo_depth = 2\n[[strata]]\nname = 'a'\narchetype = 'maze'";
+    fs::write(folder.path().join("w.toml"), world).unwrap();
     for round in 0..24u64 {
-        let mut child = start(folder.path(), SPELEO, &["run", "maze", "--save", "save"]);
+        let mut child = start(folder.path(), SPELEO, &["run", "w.toml", "--save", "save"]);
         let mut input = child.stdin.take().unwrap();
         for next in sequence + 1..sequence + 60 {
             writeln!(input, "{}", edit(next)).unwrap();
@@ -69,7 +72,7 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
             .max();
 
         if round >= 3 {
-            let (status, replies, errors) = run(folder.path(), "maze --save save", &[hash()]);
+            let (status, replies, errors) = run(folder.path(), "w.toml --save save", &[hash()]);
             assert_eq!(status, 0, "{errors}");
             let reached = replies[0]["sequence"].as_u64().unwrap();
             assert!(reached >= flushed.unwrap_or(0).max(sequence));
@@ -83,7 +86,7 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
     }
     let script: Vec<Value> =
         [hash()].into_iter().chain((1..=sequence).flat_map(|next| [edit(next), hash()])).collect();
-    let (_, unbroken, _) = run(folder.path(), "maze", &script);
+    let (_, unbroken, _) = run(folder.path(), "w.toml", &script);
     assert!(seen.iter().all(|(reached, world)| unbroken[2 * *reached as usize]["world"] == *world));
     let journal = fs::metadata(folder.path().join("save/journal")).unwrap().len();
     assert!(sequence > 100 && journal < 25 * sequence, "no compaction in {sequence} records");

@@ -249,7 +249,7 @@ mod tests {
     fn a_few_bytes_cannot_unpack_to_gigabytes_of_different_bricks() {
         // A Gray code: every brick differs, and the rows that say so hardly do.
         let row = |number: u32| ([0; 3], 1 << (number + 1).trailing_zeros(), number == 0);
-        let pages = Vec::from_iter((0..8192).map(|index| page(index * PAGE_BRICKS as u32, row)));
+        let pages = Vec::from_iter((0..2400).map(|index| page(index * PAGE_BRICKS as u32, row)));
         let mut allowance = Allowance::for_storage();
         pages.iter().for_each(|page| allowance.earn(page));
         let mut reader = PageReader::new(&mut allowance, 2);

@@ -41,7 +41,9 @@ pub(crate) fn stand_ins(
         fills.get(&cell.to_array()).is_some_and(|fill| {
             let share = fill.sum.as_vec3() / (fill.count * tile.step()) as f32 - cell.as_vec3();
             let weight = |side: IVec3| (1.0 - side.as_vec3() - share).abs().element_product();
-            corners().filter(|&side| is_rock(cell + side)).map(weight).sum::<f32>() < SHOWN_WEIGHT
+            let rock = || corners().enumerate().filter(|&(_, side)| is_rock(cell + side));
+            rock().map(|(_, side)| weight(side)).sum::<f32>() < SHOWN_WEIGHT
+                || !are_joined(rock().map(|(corner, _)| 1 << corner).sum())
         })
     };
     // The cells beside a lost one join it to the ground, and to what the samples do show.
@@ -71,6 +73,15 @@ pub(crate) fn stand_ins(
 
 fn corners() -> impl Iterator<Item = IVec3> {
     (0..8).map(|corner| IVec3::new(corner, corner >> 1, corner >> 2) & 1)
+}
+
+/// Whether a cell's edges join the corners whose bits are set. The mesher may leave a hole between others.
+fn are_joined(corners: u8) -> bool {
+    let spread = |reached: u8, (mask, shift): (u8, u8)| {
+        (reached | (reached & mask) << shift | reached >> shift & mask) & corners
+    };
+    let axes = [(0x55, 1), (0x33, 2), (0x0F, 4)].into_iter().cycle();
+    axes.take(12).fold(corners & corners.wrapping_neg(), spread) == corners
 }
 
 /// By cell, for those with a corner in air.

@@ -125,7 +125,8 @@ fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DV
         let &(vertex, nearest) =
             near.iter().min_by_key(|(vertex, _)| vertex.distance_squared(place).to_bits())?;
         let normal = nearest.normal().as_dvec3();
-        place += normal * (f64::from(body.radius) - (place - vertex).dot(normal));
+        let aside = (place - vertex).reject_from(normal).clamp_length_max(1.0);
+        place = vertex + aside + normal * f64::from(body.radius);
         for _ in 0..MAX_PUSHES {
             let overlaps = near
                 .iter()
