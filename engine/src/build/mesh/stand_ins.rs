@@ -2,7 +2,7 @@
 //!
 //! Each is closed, lies inside its tile and shares no vertex with anything else, so seams never meet it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec3, Vec3};
 
@@ -19,8 +19,10 @@ pub(super) const BOX_INDICES: [u32; 36] = [
     7, 4, 7, 6,
 ];
 pub(super) const BOX_CORNERS: usize = 8;
-/// The samples show a cell's fill if its rock corners have this much of the weight at the fill's centre.
-const SHOWN_WEIGHT: f32 = 0.3;
+/// A cell's fill is lost if its rock corners have less of the weight at the fill's centre. Beside a lost
+/// one, it takes more to be sure that the samples show it.
+const LOST_WEIGHT: f32 = 0.3;
+const SURE_WEIGHT: f32 = 0.75;
 
 /// The filled points of one cell, from the tile's first.
 struct Fill {
@@ -37,22 +39,29 @@ pub(crate) fn stand_ins(
     is_rock: impl Fn(IVec3) -> bool,
 ) -> Vec<Vertex> {
     let fills = fills_near_air(snapshot, tile, &is_rock);
-    let is_lost = |cell: IVec3| {
-        fills.get(&cell.to_array()).is_some_and(|fill| {
-            let share = fill.sum.as_vec3() / (fill.count * tile.step()) as f32 - cell.as_vec3();
-            let weight = |side: IVec3| (1.0 - side.as_vec3() - share).abs().element_product();
-            let rock = || corners().enumerate().filter(|&(_, side)| is_rock(cell + side));
-            rock().map(|(_, side)| weight(side)).sum::<f32>() < SHOWN_WEIGHT
-                || !are_joined(rock().map(|(corner, _)| 1 << corner).sum())
-        })
+    let shown_weight = |cell: &[i32; 3]| {
+        let (fill, cell) = (&fills[cell], IVec3::from(*cell));
+        let share = fill.sum.as_vec3() / (fill.count * tile.step()) as f32 - cell.as_vec3();
+        let weight = |side: IVec3| (1.0 - side.as_vec3() - share).abs().element_product();
+        let rock = || corners().enumerate().filter(|&(_, side)| is_rock(cell + side));
+        let is_whole = are_joined(rock().map(|(corner, _)| 1 << corner).sum());
+        if is_whole { rock().map(|(_, side)| weight(side)).sum() } else { 0.0 }
     };
     // The cells beside a lost one join it to the ground, and to what the samples do show.
-    let is_needed = |cell: IVec3| {
-        is_lost(cell)
-            || IVec3::AXES.iter().any(|&axis| is_lost(cell + axis) || is_lost(cell - axis))
-    };
-    let needed = fills.iter().filter(|(cell, _)| is_needed((**cell).into()));
-    let mut boxes: Vec<_> = needed.map(|(_, fill)| (fill.hull, fill.rock)).collect();
+    let mut open: Vec<_> =
+        fills.keys().copied().filter(|cell| shown_weight(cell) < LOST_WEIGHT).collect();
+    let mut needed = BTreeSet::from_iter(open.iter().copied());
+    while let Some(cell) = open.pop() {
+        for next in IVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+            let next = (IVec3::from(cell) + next).to_array();
+            if fills.contains_key(&next) && needed.insert(next) && shown_weight(&next) < SURE_WEIGHT
+            {
+                open.push(next);
+            }
+        }
+    }
+    let mut boxes: Vec<_> =
+        needed.iter().map(|cell| (fills[cell].hull, fills[cell].rock)).collect();
     if boxes.is_empty() {
         return Vec::new();
     }

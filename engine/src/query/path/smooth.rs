@@ -140,7 +140,14 @@ fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DV
         }
         None
     };
-    Ok(guesses.into_iter().find_map(settle))
+    // As far toward the nearest vertex as is surely clear of them all.
+    let approach = || {
+        let toward = near.iter().map(|(vertex, _)| *vertex - guesses[1]);
+        let toward = toward.min_by_key(|toward| toward.length_squared().to_bits())?;
+        let room = toward.length() - f64::from(body.reach);
+        (room > 0.0).then(|| guesses[1] + toward.clamp_length_max(room))
+    };
+    Ok(guesses.into_iter().find_map(settle).or_else(approach))
 }
 
 /// Adds a walker's places after one foothold up to the next, over the stands between them.
