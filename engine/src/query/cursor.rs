@@ -29,7 +29,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 /// By their first points.
-type Cubes = Memo<(IVec3, u64), Cube, 8>;
+type Cubes = Memo<(IVec3, u64), Cube, 4>;
 
 /// What has been worked out so far of 9³ blocks.
 struct Cube {

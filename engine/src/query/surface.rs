@@ -28,7 +28,7 @@ const MAX_PIECES: u32 = 1 << 12;
 const MAX_AT_HAND: usize = 512;
 
 /// By their tiles' indices.
-type SurfaceCache = Memo<(IVec3, u64), Surface, 16>;
+type SurfaceCache = Memo<(IVec3, u64), Surface, 12>;
 
 /// The slice has run out. Asking again goes on from there.
 #[derive(Debug)]

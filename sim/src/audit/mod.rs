@@ -19,7 +19,7 @@ pub use border::{Border, check_closed};
 pub use peer::Peer;
 
 /// A plan serves this many rebuilds, so that what it keeps adds little to the audited process's memory.
-const REBUILDS_PER_PLAN: usize = 16;
+const REBUILDS_PER_PLAN: usize = 8;
 
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -10,7 +10,7 @@ use crate::{Events, View};
 
 /// The two worlds' meshes may together take this many bytes, or as many as the old did if that is more.
 /// The cap on mesh bytes bounds both.
-const SWAP_BYTES: usize = 128 << 20;
+const SWAP_BYTES: usize = 96 << 20;
 
 pub(crate) fn begin_swap(stream: &mut Stream, scale: Scale) {
     for item in [stream.items_with::<Shown>(), stream.items_with::<Props>()].concat() {

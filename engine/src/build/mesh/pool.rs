@@ -13,7 +13,7 @@ const PAGE: usize = 4096;
 /// A smaller mesh would waste much of its last page, and is put on the heap.
 const LEAST_POOLED: usize = 4 * PAGE;
 /// A mesh takes a spare buffer that is larger than it by at most one part in this many.
-const SLACK_PARTS: usize = 8;
+const SLACK_PARTS: usize = 16;
 /// Spare bytes take the pool no further than this past the most that it has lent at once.
 const MOST_OVER_PEAK: usize = 2 << 20;
 /// Past this many spare bytes, the pool grows only by giving up as much.

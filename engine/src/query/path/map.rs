@@ -28,7 +28,7 @@ const HEADINGS: [[i32; 2]; 8] =
     [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
 /// By their tiles' corners.
-type Courses = Memo<(IVec3, Size, u64), Course, 24>;
+type Courses = Memo<(IVec3, Size, u64), Course, 16>;
 
 /// Where one size of mover can be in one tile.
 enum Course {
