@@ -8,7 +8,7 @@
 
 LAST(SpeleoEditDef, material, 136);
 LAST(SpeleoPoolDef, user, 24);
-LAST(SpeleoViewerDef, reserved, 60);
+LAST(SpeleoViewerDef, sight, 60);
 LAST(SpeleoWorldDef, max_props, 112);
 SIZE(SpeleoBiome, 80);
 SIZE(SpeleoBuffer, 24);
