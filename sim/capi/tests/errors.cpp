@@ -41,7 +41,7 @@ TEST(bad_enums_numbers_and_text_are_named) {
         spoil(edit);
         return fails(SPELEO_STATUS_BAD_ARGUMENT, words, [&] { world.edit(edit); });
     };
-    CHECK(refuses("`shape` must be from 0 to 3, not 4", [](auto& edit) { edit.shape = 4; }));
+    CHECK(refuses("`shape` must be from 0 to 4, not 5", [](auto& edit) { edit.shape = 5; }));
     CHECK(refuses("`action`", [](auto& edit) { edit.action = ~0u; }));
     CHECK(refuses("NaN", [](auto& edit) { edit.radius = NAN; }));
     CHECK(refuses("`power`", [](auto& edit) { edit.power = -2; }));
