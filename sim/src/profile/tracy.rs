@@ -16,7 +16,6 @@ pub(super) fn span(stage: Stage, subject: Option<Subject>) -> Span {
         Stage::Sight => span_location!("sight"),
         Stage::Deco => span_location!("deco"),
         Stage::Volume => span_location!("volume"),
-        Stage::Sight => span_location!("sight"),
         Stage::Path => span_location!("path"),
         Stage::Barrier => span_location!("barrier"),
     };
