@@ -172,10 +172,10 @@ mod tests {
             MeshPool::joined(Some(&pool), &[&vec![0; pages * PAGE / 4]]).words().as_ptr()
         };
         let first = address(20);
-        assert!(address(18) == first && address(17) != first && address(21) != first);
-        assert_eq!(pool.spare().bytes, (20 + 17 + 21) * PAGE);
-        pool.trim(2 * 58 * PAGE);
-        assert_eq!(pool.spare().bytes, 58 * PAGE);
+        assert!(address(19) == first && address(18) != first && address(21) != first);
+        assert_eq!(pool.spare().bytes, (20 + 18 + 21) * PAGE);
+        pool.trim(2 * 59 * PAGE);
+        assert_eq!(pool.spare().bytes, 59 * PAGE);
         (0..3).for_each(|_| pool.trim(0));
         assert_eq!(pool.spare().bytes, 0);
     }
