@@ -294,3 +294,9 @@ impl VoxelBox {
         })
     }
 }
+
+/// From a cell's first point to one of its eight corners, X varying fastest.
+#[inline]
+pub(crate) fn cell_corner(index: i32) -> IVec3 {
+    IVec3::new(index, index >> 1, index >> 2) & 1
+}

@@ -9,7 +9,7 @@ use crate::density::memo::Memo;
 use crate::density::{
     GROUP_EDGE, GROUP_LANES, LaneSet, REGION_EDGE, Region, lane_in_group, lane_of,
 };
-use crate::lattice::grid::{NEIGHBORS, STEPS_PER_METRE, VoxelBox};
+use crate::lattice::grid::{NEIGHBORS, STEPS_PER_METRE, VoxelBox, cell_corner};
 use crate::world::field::Field;
 use crate::world::snapshot::Snapshot;
 
@@ -65,7 +65,7 @@ impl<'a> Cursor<'a> {
             return None;
         }
         let cell = place.floor().as_ivec3();
-        let corners = (0..8).map(|index| cell + (IVec3::new(index, index >> 1, index >> 2) & 1));
+        let corners = (0..8).map(|index| cell + cell_corner(index));
         let rock =
             corners.zip(self.corners(cell).0).filter(|&(_, density)| is_rock && density < 0.0);
         let distance = |voxel: &IVec3| voxel.as_dvec3().distance_squared(place).to_bits();

@@ -6,6 +6,7 @@ use ahash::AHashMap;
 use glam::{DVec3, IVec3, Vec3};
 
 use super::cursor::Cursor;
+use crate::build::mesh::{CORNER_MARGIN, EDGE_STEPS};
 use crate::build::samples::{STRIDES, Samples};
 use crate::build::tile::TileBuilder;
 use crate::density::memo::Memo;
@@ -15,9 +16,7 @@ use crate::world::edits::BRICK_EDGE;
 use crate::world::snapshot::Snapshot;
 
 /// The steps in a voxel. Every vertex lies on one.
-pub(super) const STEPS: i32 = 256;
-/// A vertex keeps this many steps from the ends of its edge, as in a mesh.
-const END_MARGIN: i32 = 4;
+pub(super) const STEPS: i32 = EDGE_STEPS;
 /// Bricks along a tile's edge.
 pub(super) const TILE_BRICKS: i32 = TILE_CELLS / BRICK_EDGE;
 /// About the microseconds that a tile takes, with no surface and with one.
@@ -80,7 +79,7 @@ impl Crossing {
         let ends = [start, start + usize::from(STRIDES[axis])];
         let [a, b] = ends.map(|end| f32::from(values[end]));
         let steps =
-            ((a / (a - b) * STEPS as f32 + 0.5) as i32).clamp(END_MARGIN, STEPS - END_MARGIN);
+            ((a / (a - b) * STEPS as f32 + 0.5) as i32).clamp(CORNER_MARGIN, STEPS - CORNER_MARGIN);
         let slope = |stride: u16| {
             let across = |end: usize| {
                 f32::from(values[end + usize::from(stride)])

@@ -36,7 +36,7 @@ pub(crate) use stand_ins::stand_ins;
 use stand_ins::{BOX_CORNERS, BOX_INDICES};
 pub(crate) use table::cell_triangles;
 pub use vertex::Vertex;
-pub(crate) use vertex::crossing_share;
+pub(crate) use vertex::{CORNER_MARGIN, EDGE_STEPS, crossing_share};
 
 /// The most vertices of a mesh that has [16-bit indices](Mesh::short_indices). No index is then 65,535,
 /// which graphics APIs keep for restarting a strip.

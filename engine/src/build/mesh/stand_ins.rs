@@ -9,7 +9,7 @@ use glam::{IVec3, Vec3};
 use super::Vertex;
 use super::paint::paint;
 use super::vertex::EDGE_STEPS;
-use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
+use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox, cell_corner};
 use crate::world::edits::{BRICK_EDGE, Brick, Mask};
 use crate::world::snapshot::Snapshot;
 
@@ -81,7 +81,7 @@ pub(crate) fn stand_ins(
 }
 
 fn corners() -> impl Iterator<Item = IVec3> {
-    (0..8).map(|corner| IVec3::new(corner, corner >> 1, corner >> 2) & 1)
+    (0..8).map(cell_corner)
 }
 
 /// Whether a cell's edges join the corners whose bits are set. The mesher may leave a hole between others.

@@ -6,10 +6,10 @@ use glam::Vec3;
 use crate::lattice::simd::{InstructionSet, ROUNDER, Sheet, clamp, kernel, splat};
 
 /// Vertices lie on multiples of one over this along their edge, so they are exact in any tile.
-pub(super) const EDGE_STEPS: i32 = 256;
+pub(crate) const EDGE_STEPS: i32 = 256;
 /// The steps that keep a vertex from a corner. Physics engines drop the slivers that a closer one
 /// makes.
-const CORNER_MARGIN: i32 = 4;
+pub(crate) const CORNER_MARGIN: i32 = 4;
 
 /// A point of a mesh, in 24 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

@@ -5,7 +5,7 @@ use glam::{DVec3, IVec3, Vec3};
 
 use super::flood::PointSet;
 use crate::build::mesh::{Vertex, cell_triangles, crossing_share};
-use crate::lattice::grid::NEIGHBORS;
+use crate::lattice::grid::{NEIGHBORS, cell_corner};
 use crate::world::amounts::Volumes;
 use crate::world::field::Generated;
 use crate::world::snapshot::Snapshot;
@@ -77,7 +77,7 @@ impl PieceBuilder {
                 open(air);
             }
         }
-        for cell in (0..8).filter(|_| is_on_surface).map(|index| voxel - corner(index)) {
+        for cell in (0..8).filter(|_| is_on_surface).map(|index| voxel - cell_corner(index)) {
             if self.cells.insert(cell) {
                 self.add_cell(cell, snapshot.scale().voxel_size() as f32, &mut density);
             }
@@ -110,7 +110,7 @@ impl PieceBuilder {
 
     fn add_cell(&mut self, cell: IVec3, size: f32, density: &mut impl FnMut(IVec3) -> i16) {
         let pattern = (0..8)
-            .map(|index| usize::from(self.inside.contains(cell + corner(index))) << index)
+            .map(|index| usize::from(self.inside.contains(cell + cell_corner(index))) << index)
             .sum();
         for (from, axis) in cell_triangles(pattern).map(|(from, axis)| (cell + from, axis)) {
             let vertex = *self.edges.entry((from, axis)).or_insert_with(|| {
@@ -131,8 +131,4 @@ impl PieceBuilder {
             self.indices.push(vertex);
         }
     }
-}
-
-fn corner(index: i32) -> IVec3 {
-    IVec3::new(index, index >> 1, index >> 2) & 1
 }
