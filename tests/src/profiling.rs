@@ -84,5 +84,6 @@ fn a_saved_capture_reads_back_as_the_last_frames() {
     }
     let text = std::fs::read_to_string(path).unwrap();
     let count = |part: &str| text.matches(part).count();
-    assert_eq!((count(r#""ph":"i""#), count(r#""ph":"C""#)), (3, 9));
+    assert_eq!((count(r#""ph":"i""#), count(r#""ph":"C""#)), (3, 3));
+    assert_eq!((count(r#""name":"speleo","ph":"C""#), count(r#""backlog":"#)), (3, 3));
 }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use super::{FRAME, TraceFrame, TraceZone};
 
+const PROCESS: &str = "speleo";
+
 /// Streams a capture, one event a line.
 pub struct TraceWriter<W: Write> {
     out: W,
@@ -13,7 +15,7 @@ pub struct TraceWriter<W: Write> {
 impl<W: Write> TraceWriter<W> {
     /// Begins a capture of this many lanes.
     pub fn new(mut out: W, lanes: usize) -> io::Result<Self> {
-        write!(out, "{{\"traceEvents\":[\n{}", label("process_name", 0, "speleo"))?;
+        write!(out, "{{\"traceEvents\":[\n{}", label("process_name", 0, PROCESS))?;
         let mut writer = Self { out };
         for lane in 0..lanes {
             writer.event(&label("thread_name", lane, &TraceZone::lane_name(lane)))?;
@@ -32,7 +34,10 @@ impl<W: Write> TraceWriter<W> {
         }
         self.event(&span(FRAME, 0, frame.start, frame.duration, args))?;
 
-        for (index, zone) in frame.zones.iter().enumerate() {
+        // Where one zone ends just as the next begins, Tracy's importer goes by the file's order.
+        let mut zones: Vec<_> = frame.zones.iter().enumerate().collect();
+        zones.sort_by_key(|(_, zone)| (zone.start, zone.duration));
+        for (index, zone) in zones {
             let mut args = json!({"frame": number, "zone": index});
             if let Some(subject) = &zone.subject {
                 args["subject"] = json!(subject);
@@ -43,12 +48,13 @@ impl<W: Write> TraceWriter<W> {
             self.event(&span(&zone.name, zone.lane, zone.start, zone.duration, args))?;
         }
 
+        // Perfetto names a counter by its event and its key, as in "speleo backlog", and Tracy by
+        // its key alone.
         let end = micros(frame.start + frame.duration);
-        counters.iter().try_for_each(|&(name, value)| {
-            self.event(
-                &json!({"name": name, "ph": "C", "pid": 1, "tid": 0, "ts": end, "args": {name: value}}),
-            )
-        })
+        let values: Value = counters.iter().copied().collect();
+        self.event(
+            &json!({"name": PROCESS, "ph": "C", "pid": 1, "tid": 0, "ts": end, "args": values}),
+        )
     }
 
     /// Ends the capture.
