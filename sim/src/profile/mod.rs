@@ -34,7 +34,7 @@ pub(crate) struct OpenZone {
 /// A frame that ends, for the live sinks, when this is dropped.
 pub(crate) struct OpenFrame {
     #[cfg(feature = "tracy")]
-    _frame: tracy_client::Frame,
+    _frame: tracy::Frame,
 }
 
 impl Live {
@@ -63,7 +63,7 @@ impl OpenFrame {
     pub fn begin() -> Self {
         Self {
             #[cfg(feature = "tracy")]
-            _frame: tracy::frame(),
+            _frame: tracy::Frame::begin(),
         }
     }
 

@@ -1,6 +1,8 @@
 //! Live zones for Tracy. It needs each name at compile time.
 
-use tracy_client::{Client, Frame, Span, frame_name, plot_name, span_location};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use tracy_client::{Client, Span, frame_name, plot_name, span_location};
 
 use crate::{FrameReport, Stage, Subject};
 
@@ -26,9 +28,29 @@ pub(super) fn span(stage: Stage, subject: Option<Subject>) -> Span {
     span
 }
 
-/// A frame set of its own, since the main one is the host's.
-pub(super) fn frame() -> Frame {
-    Client::start().non_continuous_frame(frame_name!("speleo"))
+/// Whether some world's frame is open in Tracy.
+static IS_IN_FRAME: AtomicBool = AtomicBool::new(false);
+
+/// A frame in a set of Speleo's own, since the main set is the host's. It ends when it is dropped.
+pub(super) struct Frame(Option<tracy_client::Frame>);
+
+impl Frame {
+    /// Tracy needs a set's begins and ends to alternate. So a frame goes unmarked if it begins
+    /// before Tracy has connected, or during another world's.
+    pub fn begin() -> Self {
+        let client = Client::start();
+        let is_marked = Client::is_connected() && !IS_IN_FRAME.swap(true, SeqCst);
+        Self(is_marked.then(|| client.non_continuous_frame(frame_name!("speleo"))))
+    }
+}
+
+impl Drop for Frame {
+    fn drop(&mut self) {
+        if let Some(frame) = self.0.take() {
+            drop(frame);
+            IS_IN_FRAME.store(false, SeqCst);
+        }
+    }
 }
 
 pub(super) fn plot(report: &FrameReport) {
