@@ -1,9 +1,11 @@
 //! `speleo profile`, on a capture whose answers were worked by hand.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
+use speleo::Stage;
 use tempfile::{TempDir, tempdir};
 
 const ODD: &str = "cell <b>&\u{1b}";
@@ -73,6 +75,28 @@ fn a_capture_s_text_stays_text_in_the_picture_and_on_the_terminal() {
     assert!(status == 0 && text.contains("blame: deco (cell <b>&\u{FFFD}), 6.00 ms on worker 2"));
     assert!(picture.contains("cell &lt;b&gt;&amp;\u{FFFD}") && !picture.contains("<b>"));
     assert!(picture.contains(">budget<") && !(picture + &text).contains('\u{1b}'));
+}
+
+#[test]
+fn every_stage_is_explained_and_has_a_colour_of_its_own() {
+    let names: Vec<_> = Stage::ALL.iter().map(|stage| stage.name()).chain(["novel"]).collect();
+    let span = |name: &str, from: usize, length: usize, args: Value| json!({"name": name, "ph": "X", "tid": 0, "ts": from, "dur": length, "args": args});
+    let zone = |at: usize| span(names[at], at, 1, json!({"frame": 1, "zone": at}));
+    let frame = span("frame", 0, names.len(), json!({"frame": 1}));
+    let events: Value = (0..names.len()).map(zone).chain([frame]).collect();
+    let folder = tempdir().unwrap();
+    let (_, text) = profile(&folder, &json!({"traceEvents": events}).to_string(), "-o f.svg");
+    let picture = fs::read_to_string(folder.path().join("f.svg")).unwrap();
+
+    let (mut purposes, mut colors) = (BTreeSet::new(), BTreeSet::new());
+    for name in &names {
+        let row = text.lines().find(|line| line.starts_with(&format!("{name} "))).unwrap();
+        let purpose = row.rsplit("  ").next().unwrap();
+        assert!(picture.contains(&format!(">{name} {purpose}<")), "{name}");
+        let bar = picture.lines().find(|line| line.contains(&format!("<title>{name},"))).unwrap();
+        let color = bar.split(' ').find(|part| part.starts_with("fill=")).unwrap();
+        assert!(purposes.insert(purpose) && colors.insert(color), "{name}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `speleo profile`: explains where a capture's frames went.
 
 mod path;
+mod stages;
 mod summary;
 mod timeline;
 

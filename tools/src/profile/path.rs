@@ -7,6 +7,7 @@ use speleo::Stage;
 use speleo_formats::{TraceFrame, TraceZone};
 
 use super::printable;
+use super::stages::WAIT;
 
 /// A shorter gap between two zones is bookkeeping, and is not shown.
 const LEAST_WAIT: Duration = Duration::from_micros(50);
@@ -61,7 +62,7 @@ impl<'a> CriticalPath<'a> {
             let gap = zone.start.saturating_sub(reached);
             if gap >= LEAST_WAIT {
                 let mut wait = TraceZone::default();
-                (wait.name, wait.lane) = ("wait".into(), zone.lane);
+                (wait.name, wait.lane) = (WAIT.into(), zone.lane);
                 (wait.start, wait.duration) = (reached, gap);
                 steps.push(wait);
             }

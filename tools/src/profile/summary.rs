@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use speleo_formats::{Trace, TraceFrame, TraceZone};
 
 use super::path::{CriticalPath, cost, is_job, title};
+use super::stages::purpose;
 use super::{ms, printable};
 
 /// The text lists a step of a path alone if it took at least one part in this many of the frame.
@@ -108,7 +109,7 @@ impl Display for Summary<'_> {
         writeln!(f, "ms           count      total      p50      p90      p99      max")?;
         writeln!(f, "frame     {}", self.costs)?;
         for (name, spread) in &self.stages {
-            writeln!(f, "{:9} {spread}", printable(name))?;
+            writeln!(f, "{:9} {spread}  {}", printable(name), purpose(name))?;
         }
         writeln!(f, "\nbusy, in frames with work")?;
         for (lane, share) in self.busy.iter().enumerate() {
@@ -132,7 +133,8 @@ impl CriticalPath<'_> {
     pub fn verdict(&self) -> String {
         self.blame().map_or(String::new(), |zone| {
             let (took, lane) = (ms(zone.duration), TraceZone::lane_name(zone.lane));
-            format!("blame: {}, {took:.2} ms on {lane}", title(zone))
+            let (name, purpose) = (printable(&zone.name), purpose(&zone.name));
+            format!("blame: {}, {took:.2} ms on {lane}; `{name}` {purpose}", title(zone))
         })
     }
 }

@@ -7,6 +7,7 @@ use speleo_formats::TraceZone;
 
 use super::ms;
 use super::path::{CriticalPath, title};
+use super::stages::{color, purpose};
 
 /// In pixels: the picture's width, the chart's left, width and top, and a row's height.
 const WIDTH: f64 = 1000.0;
@@ -14,6 +15,9 @@ const LEFT: f64 = 90.0;
 const CHART: f64 = 880.0;
 const TOP: f64 = 84.0;
 const ROW: f64 = 38.0;
+/// The legend's columns, and the height of its rows in pixels.
+const KEY_COLUMNS: usize = 3;
+const KEY_ROW: f64 = 20.0;
 const ALARM: &str = "#c62828";
 
 pub struct Timeline<'a> {
@@ -23,7 +27,8 @@ pub struct Timeline<'a> {
 
 impl Display for Timeline<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let height = self.bottom() + 64.0;
+        let key_rows = self.keys().len().div_ceil(KEY_COLUMNS);
+        let height = self.bottom() + 44.0 + KEY_ROW * key_rows as f64;
         writeln!(
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="12">"#
@@ -98,35 +103,22 @@ impl Timeline<'_> {
         Ok(())
     }
 
-    fn legend(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The legend: each entry's words, colour and height.
+    fn keys(&self) -> Vec<(String, &'static str, f64)> {
         let names: BTreeSet<&str> = self.path.frame.zones.iter().map(|zone| &*zone.name).collect();
-        let keys = names.into_iter().map(|name| (name, color(name), 12.0));
-        for (count, (name, fill, height)) in
-            (0..).zip(keys.chain([("critical path", "black", 3.0)]))
-        {
-            let (x, y) = (LEFT + 92.0 * f64::from(count), self.bottom() + 44.0);
+        let key = |name| (format!("{name} {}", purpose(name)), color(name), 12.0);
+        names.into_iter().map(key).chain([("critical path".to_owned(), "black", 3.0)]).collect()
+    }
+
+    fn legend(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (count, (words, fill, height)) in self.keys().into_iter().enumerate() {
+            let x = 12.0 + (WIDTH / KEY_COLUMNS as f64).floor() * (count % KEY_COLUMNS) as f64;
+            let y = self.bottom() + 44.0 + KEY_ROW * (count / KEY_COLUMNS) as f64;
             let top = y - height / 2.0;
             writeln!(f, r#"<rect x="{x}" y="{top}" width="12" height="{height}" fill="{fill}"/>"#)?;
-            text(f, [x + 17.0, y + 4.0], "", name)?;
+            text(f, [x + 17.0, y + 4.0], "", &words)?;
         }
         Ok(())
-    }
-}
-
-fn color(stage: &str) -> &'static str {
-    match stage {
-        "plan" => "#e8a3c4",
-        "edit" => "#f08f84",
-        "classify" => "#f2d16b",
-        "density" => "#7db8e8",
-        "mesh" => "#7fcb9b",
-        "seam" => "#6cc7c4",
-        "sight" => "#b5c95a",
-        "path" => "#9a9ae8",
-        "deco" => "#c5a3e0",
-        "volume" => "#f0ab66",
-        "barrier" => "#8d99a6",
-        _ => "#e4e4e4",
     }
 }
 
