@@ -1,5 +1,5 @@
-//! Ctrl-C and SIGTERM: the command keeps its edits, removes its temporary files, and then dies of
-//! the signal, as a shell expects.
+//! Ctrl-C, SIGTERM and SIGHUP: the command keeps its edits, removes its temporary files, and then
+//! dies of the signal, as a shell expects.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -19,7 +19,7 @@ static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 static LAST_ACT: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
-/// Takes over the two signals.
+/// Takes over the signals.
 pub fn watch() -> io::Result<()> {
     thread::Builder::new().name("speleo-signals".to_owned()).spawn(|| {
         while !has_come() {
@@ -27,10 +27,26 @@ pub fn watch() -> io::Result<()> {
         }
         die();
     })?;
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
         signal_hook::flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize)?;
     }
     Ok(())
+}
+
+/// SIGHUP, unless it is ignored, as under `nohup`: a handler would make it fatal again.
+#[cfg(target_os = "linux")]
+fn hangup() -> Option<i32> {
+    use signal_hook::consts::SIGHUP;
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
+    (ignored & 1 << (SIGHUP - 1) == 0).then_some(SIGHUP)
+}
+
+/// Windows has no SIGHUP, and other systems tell only unsafe code whether it is ignored.
+#[cfg(not(target_os = "linux"))]
+fn hangup() -> Option<i32> {
+    None
 }
 
 pub fn has_come() -> bool {

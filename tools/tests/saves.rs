@@ -181,7 +181,10 @@ fn queued_dig(step: u64) -> Value {
 
 /// A run that has accepted 50 edits and published none.
 fn with_queued_edits(folder: &Path) -> Child {
-    let mut child = start(folder, SPELEO, &["run", "maze", "--save", "save", "--trace", "trace"]);
+    queue_edits(start(folder, SPELEO, &["run", "maze", "--save", "save", "--trace", "trace"]))
+}
+
+fn queue_edits(mut child: Child) -> Child {
     let input = child.stdin.as_mut().unwrap();
     (0..50).for_each(|step| writeln!(input, "{}", queued_dig(step)).unwrap());
     let replies = BufReader::new(child.stdout.as_mut().unwrap()).lines().take(50);
@@ -220,6 +223,24 @@ fn a_signal_keeps_the_queued_edits_of_an_idle_or_a_busy_run() {
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!(saved_sequence(folder.path()), 50);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1, "a temporary file is left");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_hangup_keeps_the_queued_edits_and_ends_the_run_unless_it_is_ignored() {
+    use std::os::unix::process::ExitStatusExt;
+    for (handling, signal) in [("--default-signal=HUP", Some(1)), ("--ignore-signal=HUP", None)] {
+        let folder = tempdir().unwrap();
+        let args = [handling, SPELEO, "run", "maze", "--save", "save", "--trace", "trace"];
+        let mut child = queue_edits(start(folder.path(), "env", &args));
+        let kill = format!("kill -HUP {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        // This closes its input, which ends a run that the signal has spared.
+        assert_eq!(child.wait().unwrap().signal(), signal);
+        assert_eq!(saved_sequence(folder.path()), 50);
+        let mut names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());
+        assert!(names.all(|name| name == "save" || name == "trace"), "a temporary file is left");
     }
 }
 
