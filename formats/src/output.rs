@@ -53,10 +53,12 @@ impl OutputFile {
     /// Puts the file in its place. It is on the disk first, so a crash leaves the old or the new.
     pub fn finish(self) -> io::Result<()> {
         let file = self.writer.into_inner()?;
-        let Some((name, path)) = self.rename else { return Ok(()) };
+        let Some((mut name, path)) = self.rename else { return Ok(()) };
         file.sync_all()?;
         drop(file);
-        name.persist(&path)?;
+        // Unlike `persist`, this can replace a file that a reader has open on Windows.
+        fs::rename(&name, &path)?;
+        name.disable_cleanup(true);
         path.parent().map_or(Ok(()), sync_folder)
     }
 }

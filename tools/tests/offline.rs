@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -232,6 +233,23 @@ fn shards_and_a_resumed_sweep_give_the_lines_of_a_whole_one() {
         let error = folder.run(2, &format!("sweep {flags} --seeds 0..9 --resume lines"));
         assert!(error.contains(expected) && folder.read("lines") == content, "{error}");
     }
+}
+
+#[test]
+fn a_running_sweep_s_file_can_be_read_but_not_taken_by_another() {
+    let folder = Folder::with("small.toml", SMALL);
+    let line = "sweep small.toml --seeds 0..1000 --threads 1 --resume lines";
+    let mut command = Command::new(env!("CARGO_BIN_EXE_speleo"));
+    command.current_dir(&folder.0).args(line.split(' ')).stdout(Stdio::piped());
+    let (mut running, mut first) = (command.spawn().unwrap(), String::new());
+    BufReader::new(running.stdout.as_mut().unwrap()).read_line(&mut first).unwrap();
+    let so_far = folder.read("lines");
+    let refusal = folder.run(2, "sweep small.toml --seeds 0..1 --resume lines");
+    running.kill().unwrap();
+    running.wait().unwrap();
+    assert!(first.starts_with(r#"{"seed":0,"#) && so_far.starts_with(&first), "{so_far}");
+    assert!(refusal.contains("another sweep"), "{refusal}");
+    assert_eq!(folder.run(0, "sweep small.toml --seeds 0..1 --resume lines"), "");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! An earlier output, which a sweep goes on from.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
-use std::io::{BufRead, BufReader, Read, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -38,12 +38,12 @@ impl Journal {
         hash_of: impl Fn(u64) -> String,
     ) -> anyhow::Result<(Self, BTreeMap<i128, bool>)> {
         ensure!(path.is_file() || !path.exists(), "{} is not a plain file", path.display());
-        let file = File::options().read(true).append(true).create(true).open(path);
-        let file = file.with_context(cannot_write(path))?;
-        // Some network file systems have no locks, which is no reason to stop.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("another sweep is writing {}; give each shard a file of its own", path.display());
-        }
+        let Some(file) = open_as_only_writer(path).with_context(cannot_write(path))? else {
+            bail!(
+                "another sweep or program is writing {}; give each shard a file of its own",
+                path.display()
+            );
+        };
         let is_standard_output =
             Handle::stdout().is_ok_and(|out| Handle::from_path(path).is_ok_and(|own| own == out));
         let mut journal = Self { file, path: path.to_owned(), is_standard_output };
@@ -86,13 +86,14 @@ impl Journal {
                         && error.is_eof()
                         && text.iter().zip(OPENING).all(|(a, b)| a == b) =>
                 {
-                    File::options().write(true).open(&self.path)?.set_len(length)?;
+                    self.file.set_len(length)?;
                     break;
                 }
                 Err(_) => bail!("line {number} is not a line of a sweep"),
             }
             (length, is_ended) = (length + bytes.len() as u64, !is_last);
         }
+        self.file.seek(SeekFrom::End(0))?;
         if !is_ended {
             self.file.write_all(b"\n")?;
         }
@@ -106,5 +107,29 @@ impl Journal {
     /// With `>> FILE`, printing a line too would write it twice.
     pub fn is_standard_output(&self) -> bool {
         self.is_standard_output
+    }
+}
+
+/// `None` if another sweep has the file. Anyone may still read it.
+#[cfg(not(windows))]
+fn open_as_only_writer(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().read(true).append(true).create(true).open(path)?;
+    // Some network file systems have no locks, which is no reason to stop.
+    let is_taken = matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
+    Ok((!is_taken).then_some(file))
+}
+
+/// Windows enforces a lock on readers too, so the file is opened with no share for other writers
+/// instead. A file that is open for appending could not be cut short.
+#[cfg(windows)]
+fn open_as_only_writer(path: &Path) -> io::Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_SHARE_READ: u32 = 1;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let mut options = File::options();
+    options.read(true).write(true).create(true).share_mode(FILE_SHARE_READ);
+    match options.open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some),
     }
 }
