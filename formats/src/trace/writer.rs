@@ -32,7 +32,7 @@ impl<W: Write> TraceWriter<W> {
         if let Some(budget) = frame.budget {
             args["budget_us"] = json!(micros(budget));
         }
-        self.event(&span(FRAME, 0, frame.start, frame.duration, args))?;
+        self.event(&span(FRAME, 0, start, micros(frame.duration), args))?;
 
         // Where one zone ends just as the next begins, Tracy's importer goes by the file's order.
         let mut zones: Vec<_> = frame.zones.iter().enumerate().collect();
@@ -45,7 +45,8 @@ impl<W: Write> TraceWriter<W> {
             if let Some(after) = zone.after {
                 args["after"] = json!(after);
             }
-            self.event(&span(&zone.name, zone.lane, zone.start, zone.duration, args))?;
+            let (start, duration) = (micros(zone.start), just_under_micros(zone.duration));
+            self.event(&span(&zone.name, zone.lane, start, duration, args))?;
         }
 
         // Perfetto names a counter by its event and its key, as in "speleo backlog", and Tracy by
@@ -73,13 +74,19 @@ fn label(kind: &str, lane: usize, name: &str) -> Value {
     json!({"name": kind, "ph": "M", "pid": 1, "tid": lane, "args": {"name": name}})
 }
 
-fn span(name: &str, lane: usize, start: Duration, duration: Duration, args: Value) -> Value {
+fn span(name: &str, lane: usize, start: f64, duration: f64, args: Value) -> Value {
     json!({
         "name": name, "ph": "X", "pid": 1, "tid": lane,
-        "ts": micros(start), "dur": micros(duration), "args": args,
+        "ts": start, "dur": duration, "args": args,
     })
 }
 
 fn micros(duration: Duration) -> f64 {
     duration.as_nanos() as f64 / 1e3
+}
+
+/// Short by 0.4 ns, which a reader rounds away. A viewer adds a zone's start and length as floats, and
+/// drops the zone if rounding takes their sum past the end of its frame.
+fn just_under_micros(duration: Duration) -> f64 {
+    (10 * duration.as_nanos()).saturating_sub(4) as f64 / 1e4
 }
