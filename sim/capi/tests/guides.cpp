@@ -71,7 +71,7 @@ TEST(a_job_system_a_profiler_and_the_recorder_see_the_same_frames) {
     const Pool pool = lend_workers(1);
     SpeleoWorldDef def = world_def();
     def.pool = pool.get();
-    def.recorded_frames = 4;
+    remember_frames(def);
     attach(def, profiler);
     World world(hall(), def);
     look(world);
