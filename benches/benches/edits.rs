@@ -5,9 +5,12 @@ use std::f64::consts::FRAC_PI_2;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use speleo::{Brush, Budget, Config, Edit, InstructionSet, MeshEvent, Stage, Viewer, World};
+use speleo::{
+    Applied, Brush, Budget, Config, Edit, Handle, InstructionSet, MeshEvent, Stage, Ticket, Viewer,
+    World,
+};
 use speleo_engine::{Editor, Ledger, Record, Seams, TileBuilder};
-use speleo_formats::save::{Allowance, Fingerprint, decode_state, encode_record, encode_state};
+use speleo_formats::save::encode_state;
 
 const MIB: f64 = (1 << 20) as f64;
 const BUDGET: Budget = Budget::Time(Duration::from_millis(4));
@@ -15,7 +18,7 @@ const BUDGET: Budget = Budget::Time(Duration::from_millis(4));
 fn main() {
     remesh_after_many_edits();
     dig_and_fill_one_place();
-    long_tunnel();
+    late_join();
     edits_in_frames();
     sky_blasts();
     four_drills();
@@ -81,28 +84,49 @@ fn dig_and_fill_one_place() {
     }
 }
 
-/// It winds and dips, so that no two stretches meet the lattice alike.
-fn long_tunnel() {
-    let (mut editor, mut from) = (Editor::new(fresh()), [0.0, 0.0, -700.0]);
-    for stretch in 0..1000 {
-        let (heading, dip) =
-            ((f64::from(stretch) * 0.11).sin(), (f64::from(stretch) * 0.3).sin() / 5.0);
-        let along = [heading.cos() * dip.cos(), heading.sin() * dip.cos(), dip.sin()];
-        let to = [0, 1, 2].map(|axis| from[axis] + 10.0 * along[axis]);
-        apply(&mut editor, Edit::carve(Brush::Capsule { from, to, radius: 2.0 }));
-        from = to;
+/// The host has forgotten its first records, so the peer gets its whole state.
+fn late_join() {
+    let new = || World::new(speleo::load_world("default").unwrap(), Config::default()).unwrap();
+    let (mut host, mut peer) = (new(), new());
+    let spawn = host.handle().view().snapshot().spawn();
+    for index in 0..4400 {
+        let brush = Brush::Sphere { center: scattered(spawn, 12.0, index), radius: 1.2 };
+        host.handle().edit(Edit::carve(brush)).unwrap();
     }
-    let (saved, start) = (encode_state(&editor.ledger().clone().into()), Instant::now());
-    decode_state(&saved, &mut Allowance::for_storage()).unwrap();
-    let [memory, size] = [editor.ledger().bytes(), saved.len()].map(|bytes| bytes as f64 / MIB);
-    println!(
-        "a 10 km tunnel: {memory:.0} MiB, {size:.0} MiB saved, read in {:.1?}",
-        start.elapsed()
-    );
-    let dig = Record::Edit(Edit::carve(Brush::Sphere { center: from, radius: 2.0 }));
-    let previous = Fingerprint::of(&encode_record(editor.ledger(), None, &dig));
-    let record = encode_record(editor.ledger(), Some(previous), &dig);
-    println!("a sphere's record at its end: {} bytes", record.len());
+    while !host.is_idle() {
+        host.step(Budget::Lockstep).unwrap();
+    }
+    let Applied::CatchUp { records, .. } =
+        in_frames("the host's", &mut host, |handle| handle.request_records(0).unwrap())
+    else {
+        unreachable!("it is the answer to that request");
+    };
+    in_frames("the peer's", &mut peer, |handle| handle.apply(&records).unwrap());
+    let [host, peer] = [host, peer].map(|world| world.handle().view());
+    assert_eq!(host.snapshot().hash(), peer.snapshot().hash());
+    let last = host.records(host.sequence() - 1).unwrap()[0].len();
+    let state = records.iter().map(|record| record.len()).sum::<usize>() as f64 / MIB;
+    println!("the state is {state:.1} MiB, and a sphere's record {last} bytes");
+}
+
+/// Runs a frame every 4 ms until a command ends.
+fn in_frames(whose: &str, world: &mut World, command: impl FnOnce(Handle) -> Ticket) -> Applied {
+    let start = Instant::now();
+    command(world.handle());
+    let (call, mut longest) = (start.elapsed(), Duration::ZERO);
+    loop {
+        let outcome = world.step(BUDGET).unwrap().outcomes.first().cloned();
+        longest = longest.max(world.report().duration);
+        if let Some(outcome) = outcome {
+            println!(
+                "a late join after 4,400 edits: {whose} call takes {call:.1?}, its longest frame \
+                 {longest:.1?}, and all of it {:.0?}",
+                start.elapsed()
+            );
+            return outcome.result.unwrap();
+        }
+        std::thread::sleep(Duration::from_millis(4));
+    }
 }
 
 fn edits_in_frames() {

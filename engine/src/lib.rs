@@ -61,11 +61,11 @@ pub use dig::edit::{
 pub use dig::fall::Piece;
 pub use dig::ledger::{
     Archive, Editor, Effect, GENERATOR_VERSION, Ledger, MAX_PREDICTIONS, PlacedBrick, Predictions,
-    Predictor, Record, RecordError, Spent, Touched, UndoStep,
+    Predictor, Record, RecordError, Spent, StoredEdits, Touched, UndoStep,
 };
 pub use generate::plan::{Passage, Plan, Stratum};
 pub use generate::prop::{Prop, PropId};
-pub use lattice::error::InputError;
+pub use lattice::error::{Damage, InputError};
 pub use lattice::grid::{
     MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position,
 };
@@ -78,7 +78,10 @@ pub use query::{
 pub use query::{Feature, Lake, MAX_LAKE_SEARCH};
 pub use world::amounts::Volumes;
 pub use world::brush::Brush;
-pub use world::edits::{Brick, BrickContent, BrickRocks, ChunkCoord, Footprint, Footprints, Mask};
+pub use world::edits::{
+    Brick, BrickContent, BrickRocks, ChunkBricks, ChunkCoord, ChunkSummary, DEFAULT_EDIT_BYTES,
+    Footprint, Footprints, INDEX_BYTES_PER_CHUNK, Mask, Page, StoredChunk,
+};
 pub use world::snapshot::Snapshot;
 pub use world::stamp::{Stamp, StampError};
 pub use world::zones::MAX_ZONES;

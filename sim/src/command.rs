@@ -12,6 +12,9 @@ pub const MAX_QUEUED_RECORDS: usize = 1 << 16;
 /// The most searches for paths that can wait for their answers.
 pub const MAX_QUEUED_SEARCHES: usize = 1024;
 
+/// The most calls of [`request_records`](crate::Handle::request_records) that can wait for their answers.
+pub const MAX_QUEUED_CATCH_UPS: usize = 64;
+
 /// Names a queued command. Its [`Outcome`] comes with a later frame's events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticket(pub(crate) u64);
@@ -29,6 +32,8 @@ pub(crate) enum Command {
     DropHysteresis,
     VolumeViewer(Option<u64>),
     Search(PathQuery),
+    /// For a peer at this sequence number.
+    CatchUp(u64),
     /// It takes effect after those before it. With an id, only if the host holds that prop.
     Request(Request, Option<PropId>),
 }
@@ -66,13 +71,21 @@ pub enum Applied {
     Prediction(Effect),
     /// Predictions have been taken back.
     Retired,
+    /// The answer to [`request_records`](crate::Handle::request_records).
+    #[non_exhaustive]
+    CatchUp {
+        /// The sequence number that the peer will reach.
+        sequence: u64,
+        /// What it must apply, in order.
+        records: Arc<[Arc<[u8]>]>,
+    },
 }
 
 impl Applied {
     /// What its records or its prediction did.
     pub fn effects(&self) -> &[Effect] {
         match self {
-            Self::Viewers | Self::Paths(_) | Self::Retired => &[],
+            Self::Viewers | Self::Paths(_) | Self::Retired | Self::CatchUp { .. } => &[],
             Self::Record(effect) | Self::Prediction(effect) => std::slice::from_ref(effect),
             Self::Records { effects, .. } => effects,
         }
@@ -129,6 +142,11 @@ pub enum Refusal {
     /// [`MAX_QUEUED_SEARCHES`] are waiting already.
     #[error("{MAX_QUEUED_SEARCHES} searches are waiting already; ask for a swarm's paths in one")]
     TooManySearches,
+    /// [`MAX_QUEUED_CATCH_UPS`] are waiting already.
+    #[error(
+        "{MAX_QUEUED_CATCH_UPS} requests for records are waiting already; one answer can serve many peers"
+    )]
+    TooManyCatchUps,
     /// Its job panicked each time that it was tried.
     #[error("its job panicked: {0}")]
     JobPanicked(String),

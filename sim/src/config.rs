@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
-use speleo_engine::InstructionSet;
+use speleo_engine::{DEFAULT_EDIT_BYTES, InstructionSet};
 use speleo_jobs::Pool;
 
 use crate::{Profiler, Stage};
@@ -19,7 +19,7 @@ pub type JobHook = Arc<dyn Fn(Stage) + Send + Sync>;
 #[non_exhaustive]
 pub struct Config {
     /// The threads that run jobs, the caller's included; 0 for one on each core. With 1 it starts
-    /// none.
+    /// none for jobs.
     pub threads: usize,
     /// Workers in place of `threads`: shared with other worlds, or the host's own.
     pub pool: Option<Pool>,
@@ -39,6 +39,9 @@ pub struct Config {
     /// The most bytes of vertices and indices in a frame's new meshes. One group of tiles that must
     /// change together can exceed it, and then comes alone.
     pub max_upload_bytes: Option<usize>,
+    /// The most bytes of stored edits that stay loaded, from 1 MiB. Those read longest ago give way, and
+    /// load again when they are needed. The undo history and the latest edits are extra.
+    pub max_edit_bytes: usize,
     /// For tests that hold up or break jobs.
     #[doc(hidden)]
     pub job_hook: Option<JobHook>,
@@ -60,6 +63,7 @@ impl Default for Config {
             max_mesh_bytes: 1 << 30,
             max_props: 1_000_000,
             max_upload_bytes: None,
+            max_edit_bytes: DEFAULT_EDIT_BYTES,
             job_hook: None,
             profiler: None,
             recorded_frames: 0,

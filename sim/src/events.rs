@@ -20,7 +20,7 @@ pub struct Events {
     /// The parts of the [density volume](crate::World::density_volume) to upload again.
     pub volume_boxes: Vec<DirtyBox>,
     /// The save has begun to fail. The world goes on in memory, and writing is tried again every
-    /// second.
+    /// second. Or else a [damaged place](crate::SaveProblem::Place) has been found; each is reported once.
     pub save_error: Option<SaveError>,
 }
 

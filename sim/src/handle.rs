@@ -12,7 +12,10 @@ use speleo_formats::save::{Allowance, Assembler, decode_state};
 use crate::command::Command;
 use crate::records::Request;
 use crate::saver::SaveQueue;
-use crate::{MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, MAX_VIEWERS, Refusal, Ticket, View, Viewer};
+use crate::{
+    MAX_QUEUED_CATCH_UPS, MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, MAX_VIEWERS, Refusal, Ticket,
+    View, Viewer,
+};
 
 /// Commands and queries for one world, from any thread, during a frame too. Cheap to clone.
 ///
@@ -41,8 +44,9 @@ struct Queue {
     promised: u64,
     /// The latest state that those requests start over from. Later records follow it.
     new_start: Option<Ledger>,
-    /// The searches that have no outcome yet.
+    /// The searches, and the requests for records, that have no outcome yet.
     searches: usize,
+    catch_ups: usize,
     is_closed: bool,
 }
 
@@ -110,6 +114,17 @@ impl Handle {
             return Err(Refusal::TooManySearches);
         }
         queue.push(Command::Search(query)).inspect(|_| queue.searches += 1)
+    }
+
+    /// [`View::records`] for a peer that may be far behind, encoded on another thread. It answers with
+    /// [`Applied::CatchUp`](crate::Applied::CatchUp), for the world as the next frame finds it.
+    pub fn request_records(&self, since: u64) -> Result<Ticket, Refusal> {
+        self.view().log.check_since(since)?;
+        let mut queue = lock(&self.0.queue);
+        if queue.catch_ups == MAX_QUEUED_CATCH_UPS {
+            return Err(Refusal::TooManyCatchUps);
+        }
+        queue.push(Command::CatchUp(since)).inspect(|_| queue.catch_ups += 1)
     }
 
     /// Changes the rock, whether or not the place is loaded.
@@ -186,8 +201,7 @@ impl Handle {
     }
 
     /// Applies the next of a host's [records](View::records), in order: all of them or none.
-    /// Repeats are ignored. It decodes them on the calling thread, which takes a while for a large
-    /// world's whole state.
+    /// Repeats are ignored. A whole state among them is unpacked on another thread.
     ///
     /// A world with records of its own refuses every call, an empty one too, unless the call shows
     /// that the host has those records. [`start_over`](Self::start_over) drops them.
@@ -286,6 +300,12 @@ impl Handle {
     pub(crate) fn end_searches(&self, count: usize) {
         if count > 0 {
             lock(&self.0.queue).searches -= count;
+        }
+    }
+
+    pub(crate) fn end_catch_ups(&self, count: usize) {
+        if count > 0 {
+            lock(&self.0.queue).catch_ups -= count;
         }
     }
 

@@ -50,10 +50,13 @@ struct ProfilingGuide;
 
 #[doc(hidden)]
 pub mod audit;
+mod catch_ups;
 mod command;
 mod config;
+mod errands;
 mod events;
 mod handle;
+mod pager;
 mod profile;
 mod records;
 mod report;
@@ -68,7 +71,10 @@ mod volume;
 mod work;
 mod world;
 
-pub use command::{Applied, MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, Outcome, Refusal, Ticket};
+pub use command::{
+    Applied, MAX_QUEUED_CATCH_UPS, MAX_QUEUED_RECORDS, MAX_QUEUED_SEARCHES, Outcome, Refusal,
+    Ticket,
+};
 #[doc(hidden)]
 pub use config::JobHook;
 pub use config::{Budget, Config, MAX_THREADS};
@@ -79,13 +85,13 @@ pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
 pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
-    Action, Biome, Brush, CellBox, CellCoord, Edit, Effect, Facing, Gait, Grid, Hit, InputError,
-    InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS, MAX_PATH_ENDS,
-    MAX_PIECE_WIDTH, MAX_PREDICTIONS, MAX_RAY_LENGTH, MAX_SHORT_VERTICES, MAX_SIMPLIFY,
-    MAX_SURVEY_CELLS, MAX_ZONES, Mesh, Mover, Passage, Path, PathQuery, Piece, Place, Plan, Plane,
-    Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Roughness, Route, Sample, Scale,
-    Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox, TileCoord,
-    UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
+    Action, Biome, Brush, CellBox, CellCoord, Damage, Edit, Effect, Facing, Gait, Grid, Hit,
+    InputError, InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS,
+    MAX_PATH_ENDS, MAX_PIECE_WIDTH, MAX_PREDICTIONS, MAX_RAY_LENGTH, MAX_SHORT_VERTICES,
+    MAX_SIMPLIFY, MAX_SURVEY_CELLS, MAX_ZONES, Mesh, Mover, Passage, Path, PathQuery, Piece, Place,
+    Plan, Plane, Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Roughness, Route,
+    Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox,
+    TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
 };
 pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH, Stamp, StampError};
 pub use speleo_formats::save::{

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use speleo_engine::{Path, PathQuery, PathSearch, QueryError, Snapshot};
+use speleo_engine::{Footprint, Path, PathQuery, PathSearch, QueryError, Snapshot};
 
 use crate::work::{GraphBuilder, Scratch, Slice, Task, Work};
 use crate::{Applied, Outcome, Refusal, Stage, Ticket};
@@ -13,7 +13,8 @@ const MAX_RUNNING: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Searches {
-    running: Vec<(Ticket, Arc<Task<SearchWork>>)>,
+    /// Each with a box around the edits that it may read.
+    running: Vec<(Ticket, Arc<Task<SearchWork>>, Option<Footprint>)>,
     waiting: VecDeque<(Ticket, PathQuery)>,
 }
 
@@ -40,19 +41,24 @@ impl Searches {
         }
         let count = self.waiting.len().min(MAX_RUNNING - self.running.len());
         for (ticket, query) in self.waiting.drain(..count) {
+            let reads = query.reads(snapshot);
             let work = SearchWork { snapshot: snapshot.clone(), query, search: None };
-            self.running.push((ticket, Task::new(None, work)));
+            self.running.push((ticket, Task::new(None, work), reads));
         }
     }
 
     pub fn schedule(&self, graph: &mut GraphBuilder) {
-        self.running.iter().for_each(|(_, task)| _ = graph.add(task, &[]));
+        for (_, task, reads) in &self.running {
+            if graph.has_loaded_box(task, |_| *reads) {
+                graph.add(task, &[]);
+            }
+        }
     }
 
     /// Gives those that have ended their outcomes, and counts them.
     pub fn collect(&mut self, outcomes: &mut Vec<Outcome>) -> usize {
         let first = outcomes.len();
-        self.running.retain(|(ticket, task)| {
+        self.running.retain(|(ticket, task, _)| {
             let result = match task.result() {
                 None => return true,
                 Some(Ok(answer)) => answer.clone().map(Applied::Paths).map_err(Refusal::Query),

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use speleo_engine::spec::Spec;
 use speleo_engine::{InstructionSet, Ledger, Snapshot};
@@ -27,6 +27,8 @@ pub struct Source {
     state: State,
     notice: Option<String>,
     save: Save,
+    /// The folder that it was read from or is saved to.
+    folder: Option<PathBuf>,
 }
 
 enum Save {
@@ -50,19 +52,25 @@ impl Source {
     /// The state in a save folder. The world will not write to it.
     pub fn read(folder: impl AsRef<Path>) -> Result<Self, SaveError> {
         let Opened { state, notice, .. } = SaveFolder::read(folder.as_ref())?;
-        Ok(Self::unsaved(state, notice))
+        Ok(Self { folder: Some(folder.as_ref().into()), ..Self::unsaved(state, notice) })
     }
 
     /// Locks a save folder, for the world to go on in. Nothing is written until the world is made.
     pub fn open(folder: impl AsRef<Path>, recovery: Recovery) -> Result<Self, SaveError> {
         let save = LockedSave::open(folder.as_ref(), recovery)?;
         let Opened { state, notice, .. } = save.opened();
-        Ok(Self { state, notice, save: Save::Old(save.into()) })
+        Ok(Self {
+            state,
+            notice,
+            save: Save::Old(save.into()),
+            folder: Some(folder.as_ref().into()),
+        })
     }
 
     /// Makes a save of it in a folder that is absent or empty, for the world to go on in.
     pub fn saved_to(self, folder: impl AsRef<Path>) -> Result<Self, SaveError> {
-        Ok(Self { save: Save::New(SaveFolder::create(folder.as_ref(), &self.state)?), ..self })
+        let save = Save::New(SaveFolder::create(folder.as_ref(), &self.state)?);
+        Ok(Self { save, folder: Some(folder.as_ref().into()), ..self })
     }
 
     /// Opens a save folder, or makes one from `spec` if the folder is absent or empty.
@@ -79,7 +87,7 @@ impl Source {
         self.state.ledger.snapshot()
     }
 
-    /// A message for the user, if the end of a save's journal was dropped.
+    /// A message for the user, if the end of a save's journal or a damaged place was dropped.
     pub fn notice(&self) -> Option<&str> {
         self.notice.as_deref()
     }
@@ -89,7 +97,11 @@ impl Source {
         if state.provenance.author == Author::ThisWorld {
             state.provenance.author = Author::Unknown;
         }
-        Self { state, notice, save: Save::None }
+        Self { state, notice, save: Save::None, folder: None }
+    }
+
+    pub(crate) fn name(&self) -> &Path {
+        self.folder.as_deref().unwrap_or("the world's state".as_ref())
     }
 
     pub(crate) fn into_parts(self) -> Result<(State, Option<SaveFolder>), SaveError> {

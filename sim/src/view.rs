@@ -63,7 +63,8 @@ impl View {
     /// What a peer at sequence number `since` must [apply](crate::Handle::apply) to equal this.
     ///
     /// For one more than 4,096 records or 4 MiB behind, or behind the start of this run, it is the
-    /// whole state. That is compressed on the calling thread.
+    /// whole state. That is compressed on the calling thread, so a frame thread should use
+    /// [`Handle::request_records`](crate::Handle::request_records).
     pub fn records(&self, since: u64) -> Result<Vec<Arc<[u8]>>, InputError> {
         self.log.since(since)
     }

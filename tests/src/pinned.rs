@@ -19,7 +19,7 @@ use crate::worlds::snapshot;
 const DUG: (u64, u64, u32) = (16, 0xa0685e4ae802235f, 0x59eea77b);
 
 /// The sequence number and the hash of the world that the files of format version 2 hold.
-const DUG_IN_2: (u64, u64) = (14, 0x83947fc489ec2ffa);
+const DUG_IN_2: (u64, u64) = (15, 0xc731ac5db1221e0b);
 
 fn pinned(name: &str) -> PathBuf {
     pinned_in("1", name)
@@ -31,8 +31,8 @@ fn pinned_in(version: &str, name: &str) -> PathBuf {
 
 fn copy_of_save(version: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["snapshot", "journal"] {
-        fs::copy(pinned_in(version, "save").join(name), folder.path().join(name)).unwrap();
+    for (name, bytes) in crate::saves::files(&pinned_in(version, "save")) {
+        fs::write(folder.path().join(name), bytes).unwrap();
     }
     folder
 }
@@ -182,6 +182,7 @@ fn the_save_the_records_and_the_state_of_version_2_give_their_world() {
     let folder = copy_of_save("2");
     let saved = Host::open(Source::open(&folder, Recovery::Strict).unwrap(), threads(1));
     assert_eq!(reached(&saved), DUG_IN_2);
+    assert_eq!(Source::open(&copy_of_save("2"), Recovery::Salvage).unwrap().notice(), None);
     assert_eq!(
         saved.handle.apply(&records_in("2", "records")[..1]),
         Err(Misfit::OwnRecords.into())

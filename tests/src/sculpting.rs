@@ -315,7 +315,7 @@ fn sculpting_gives_the_same_bits_however_it_is_shared_out() {
             editor.begin(&Record::Edit(edit.clone())).unwrap();
             editor.take_shares(&shares.iter().collect::<Vec<_>>());
             let effect = std::iter::repeat_with(|| editor.advance()).flatten().next().unwrap();
-            assert_eq!(&(effect, editor.ledger().snapshot().hash()), expected);
+            assert_eq!(&(effect.unwrap(), editor.ledger().snapshot().hash()), expected);
         }
     }
 }

@@ -113,8 +113,8 @@ fn shares_of_an_edit_on_any_instructions_give_what_one_editor_does() {
             editor.begin(&Record::Edit(edit.clone())).unwrap();
             editor.take_shares(&shares.iter().collect::<Vec<_>>());
             assert_eq!(
-                std::iter::repeat_with(|| editor.advance()).flatten().next().as_ref(),
-                Some(effect)
+                std::iter::repeat_with(|| editor.advance()).flatten().next(),
+                Some(Ok(effect.clone()))
             );
         }
         assert_eq!(editor.ledger().snapshot().hash(), alone.snapshot().hash());

@@ -49,7 +49,11 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
     let world = "edits.undo_depth = 2\n[[strata]]\nname = 'a'\narchetype = 'maze'";
     fs::write(folder.path().join("w.toml"), world).unwrap();
     for round in 0..24u64 {
-        let mut child = start(folder.path(), SPELEO, &["run", "w.toml", "--save", "save"]);
+        let mut child = start(
+            folder.path(),
+            SPELEO,
+            &["run", "w.toml", "--save", "save", "--max-edit-mib", "1"],
+        );
         let mut input = child.stdin.take().unwrap();
         for next in sequence + 1..sequence + 60 {
             writeln!(input, "{}", edit(next)).unwrap();
@@ -72,8 +76,9 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
             .max();
 
         if round >= 3 {
-            let (status, replies, errors) = run(folder.path(), "w.toml --save save", &[hash()]);
-            assert_eq!(status, 0, "{errors}");
+            // A salvage reads every page.
+            let (status, replies, errors) = run(folder.path(), "--save save --salvage", &[hash()]);
+            assert!(status == 0 && !errors.contains("damaged"), "{errors}");
             let reached = replies[0]["sequence"].as_u64().unwrap();
             assert!(reached >= flushed.unwrap_or(0).max(sequence));
             seen.push((reached, replies[0]["world"].clone()));
@@ -90,6 +95,46 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
     assert!(seen.iter().all(|(reached, world)| unbroken[2 * *reached as usize]["world"] == *world));
     let journal = fs::metadata(folder.path().join("save/journal")).unwrap().len();
     assert!(sequence > 100 && journal < 25 * sequence, "no compaction in {sequence} records");
+}
+
+#[test]
+fn a_process_killed_while_it_upgrades_a_save_loses_nothing() {
+    let old = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/pinned/1/save");
+    let (mut hashes, mut interrupted) = (Vec::new(), 0);
+    for round in 0..12 {
+        let folder = tempdir().unwrap();
+        let save = folder.path().join("save");
+        fs::create_dir(&save).unwrap();
+        for name in ["snapshot", "journal"] {
+            fs::copy(old.join(name), save.join(name)).unwrap();
+        }
+        if round > 0 {
+            let mut child = start(folder.path(), SPELEO, &["run", "--save", "save"]);
+            while !save.join("pages-1").exists() {
+                assert!(child.try_wait().unwrap().is_none());
+            }
+            std::thread::sleep(std::time::Duration::from_micros(40 * round * round * round));
+            child.kill().unwrap();
+            child.wait().unwrap();
+            let is_old =
+                |name| fs::read(old.join(name)).unwrap() == fs::read(save.join(name)).unwrap();
+            interrupted += usize::from(is_old("journal"));
+        }
+        let (status, replies, errors) = run(folder.path(), "--save save --salvage", &[hash()]);
+        assert!(status == 0 && errors.is_empty(), "{errors}");
+        hashes.push(replies[0].clone());
+    }
+    assert!(interrupted > 0 && hashes.iter().all(|hash| *hash == hashes[0]), "{interrupted}");
+}
+
+#[test]
+fn records_that_are_not_waited_for_come_with_a_later_reply() {
+    let records = |wait: bool| json!({"do": "records", "since": 0, "wait": wait});
+    let script = [edit(1), records(true), records(false), json!({"do": "settle"})];
+    let (_, replies, _) = run(tempdir().unwrap().path(), "maze", &script);
+    let expected =
+        json!({"records": replies[1]["records"], "sequence": 1, "ticket": replies[2]["ticket"]});
+    assert_eq!(replies[3]["catch_ups"], json!([expected]));
 }
 
 #[test]

@@ -37,23 +37,26 @@ impl Snapshot {
                 }
             }
         }
-        Ok(nearest.filter(|&(voxels, ..)| voxels * size <= within).map(|(voxels, point, face)| {
-            // Within a voxel, the field and the triangles may disagree on the side.
-            let is_inside = if voxels < 0.5 {
-                (place - point).dot(face) < 0.0
-            } else {
-                cursor.density(at) < 0.0
-            };
-            let side = if is_inside { -1.0 } else { 1.0 };
-            let normal = if voxels > 1e-6 { (place - point) * (side / voxels) } else { face };
-            let at = (origin.as_dvec3() + point) * size;
-            Hit {
-                at: at.into(),
-                normal: normal.into(),
-                distance: side * voxels * size,
-                material: cursor.material(at, true),
-            }
-        }))
+        let hit =
+            nearest.filter(|&(voxels, ..)| voxels * size <= within).map(|(voxels, point, face)| {
+                // Within a voxel, the field and the triangles may disagree on the side.
+                let is_inside = if voxels < 0.5 {
+                    (place - point).dot(face) < 0.0
+                } else {
+                    cursor.density(at) < 0.0
+                };
+                let side = if is_inside { -1.0 } else { 1.0 };
+                let normal = if voxels > 1e-6 { (place - point) * (side / voxels) } else { face };
+                let at = (origin.as_dvec3() + point) * size;
+                Hit {
+                    at: at.into(),
+                    normal: normal.into(),
+                    distance: side * voxels * size,
+                    material: cursor.material(at, true),
+                }
+            });
+        self.check_around([at; 2], hit.as_ref().map_or(within, |hit| hit.distance.abs()))?;
+        Ok(hit)
     }
 }
 

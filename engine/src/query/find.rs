@@ -30,6 +30,7 @@ impl Snapshot {
         })?;
         let mut cursor = Cursor::new(self);
         if cursor.density(at) < 0.0 && *cursor.material(at, true) == *material {
+            self.check_around([at; 2], 0.0)?;
             return Ok(Some(at.into()));
         }
         let (size, origin) = (self.scale().voxel_size(), self.scale().voxel_below(at));
@@ -56,6 +57,7 @@ impl Snapshot {
                 }
             }
         }
+        self.check_around([at; 2], limit * size)?;
         Ok(nearest.map(|point: IVec3| self.scale().metres(point).into()))
     }
 }

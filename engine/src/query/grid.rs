@@ -66,7 +66,7 @@ impl Snapshot {
                 grid.interpolate(&mut cursor, part, min, spacing);
             }
         }
-        Ok(grid)
+        self.check_around([min.into(), max], 0.0).map(|()| grid)
     }
 
     /// `first` is the lattice point of the grid's first.

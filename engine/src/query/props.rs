@@ -33,6 +33,7 @@ impl Snapshot {
                 MAX_PROPS,
             )?;
         }
+        self.check_around([min, max], 0.0)?;
         props.sort_by_key(|prop| prop.id);
         Ok(props)
     }

@@ -51,6 +51,7 @@ impl Snapshot {
             }
         };
         let nearest = start.map(|start| capsule.slide(start, at)).transpose()?;
+        self.check_around([at; 2], range + height)?;
         Ok(nearest.filter(|nearest| nearest.distance(at) <= within).map(Into::into))
     }
 }

@@ -35,7 +35,9 @@ impl Snapshot {
         let from = check_position("a coordinate of `from`", from)?;
         let to = check_position("a coordinate of `to`", to)?;
         InputError::check("a ray's length", from.distance(to), 0.0, MAX_RAY_LENGTH)?;
-        Ok(Cursor::new(self).cast(from, to))
+        let hit = Cursor::new(self).cast(from, to);
+        self.check_around([from, hit.as_ref().map_or(to, |hit| hit.at.into())], 0.0)?;
+        Ok(hit)
     }
 }
 

@@ -24,7 +24,8 @@ impl Snapshot {
         let sample = |&point: &[f64; 3]| {
             let point = check_position("a coordinate of a point", point)?;
             let density = cursor.density(point);
-            Ok(Sample { density, material: cursor.material(point, density < 0.0) })
+            let material = cursor.material(point, density < 0.0);
+            self.check_around([point; 2], 0.0).map(|()| Sample { density, material })
         };
         points.iter().map(sample).collect()
     }

@@ -89,7 +89,7 @@ impl Snapshot {
         InputError::check("the number of tiles that the box touches", count, 0.0, MAX_TILES)?;
         let mut map = Map::new(self, query.mover.size(self)?);
         let walks = query.mover.gait == Gait::Walk && query.facing == Facing::Floor;
-        let ball = Body::new(map.size.radius(), 0.0, self.scale());
+        let (ball, extent) = (Body::new(map.size.radius(), 0.0, self.scale()), map.size.extent());
 
         let mut fitting =
             self.draw(&mut map, query, tiles, walks).into_iter().filter_map(|candidate| {
@@ -121,7 +121,7 @@ impl Snapshot {
             spots.push(choices.swap_remove(best));
             passed_over.append(&mut choices);
         }
-        Ok(spots)
+        self.check_around(query.bounds, extent).map(|()| spots)
     }
 
     /// Vertices of the right facing in the box, in a random order.

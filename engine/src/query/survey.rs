@@ -66,6 +66,7 @@ impl Snapshot {
             slab.share * (cells * i64::from(FULL_CELL) - rock) as f64 / f64::from(FULL_CELL)
         });
         let air = air.fold(0.0, |sum, cells| sum + cells) * size * size * size;
+        self.check_around([min, max], 0.0)?;
         Ok(Survey { volume: volumes(&self.plan, amounts), air })
     }
 

@@ -11,4 +11,5 @@ mod rock;
 pub(crate) mod snapshot;
 pub(crate) mod solid_blocks;
 pub(crate) mod stamp;
+mod stored;
 pub(crate) mod zones;

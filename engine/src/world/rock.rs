@@ -12,7 +12,7 @@ const MAX_SPREAD: i32 = 128;
 impl Snapshot {
     /// The number of the rock type that a fill gave a lattice point, if the spec still has that.
     pub(crate) fn filled_rock(&self, voxel: IVec3) -> Option<u8> {
-        self.rock_number(self.edits.material(voxel)?)
+        self.edits.material(voxel, |name| self.rock_number(name))
     }
 
     pub(crate) fn rock_number(&self, name: &str) -> Option<u8> {

@@ -1,7 +1,7 @@
 //! What all stored bytes share: a version first, a checksum last, and postcard between.
 
 use miniz_oxide::{deflate, inflate};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use speleo_engine::spec::{MAX_VALUES, MAX_WRITTEN_BYTES, Spec};
 
 use super::Allowance;
@@ -57,6 +57,11 @@ pub(super) fn check_version(what: &'static str, found: u16, known: u16) -> Resul
 
 pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("every type here has a postcard form")
+}
+
+/// The same bytes as a plain slice gives, in one copy.
+pub(super) fn as_bytes<S: Serializer>(bytes: &&[u8], out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bytes(bytes)
 }
 
 pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, FormatError> {

@@ -1,18 +1,25 @@
-//! A save folder: a snapshot, a journal and a lock.
+//! A save folder that is being written: a snapshot, its pages, a journal and a lock.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::journal::{Ending, Header, Journal, Replay, replay};
+use speleo_engine::StoredChunk;
+
+use super::error::failure;
+use super::index::encode_index;
+use super::journal::{Ending, Header, Journal, Replay};
 use super::lock::Lock;
-use super::{Allowance, FormatError, State, decode_state, encode_state};
+use super::pack::{Extent, Pack};
+use super::page::{StoredPage, verify_page};
+use super::reading::{Contents, JOURNAL, SNAPSHOT, require_snapshot};
+use super::state::{Home, encode_with_index};
+use super::{Opened, Recovery, SaveError, SaveProblem, State};
 use crate::output::{create_folders, sync_folder};
 
-const SNAPSHOT: &str = "snapshot";
-const JOURNAL: &str = "journal";
 const LOCK: &str = "lock";
-/// Where each of the first two is written before it takes its place.
+/// Where the snapshot and the journal are written before they take their places.
 const NEW_SNAPSHOT: &str = "snapshot.new";
 const NEW_JOURNAL: &str = "journal.new";
 
@@ -20,64 +27,13 @@ const NEW_JOURNAL: &str = "journal.new";
 /// microseconds, and about as long as reading the snapshot, at this many bytes of memory each.
 const COMPACTION: (usize, usize) = (250_000, 32);
 
-/// Why a save cannot be read or written.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} {problem}", .path.display())]
-#[non_exhaustive]
-pub struct SaveError {
-    /// The folder, or the file in it.
-    pub path: PathBuf,
-    /// What is wrong with that.
-    pub problem: SaveProblem,
-}
-
-/// What is wrong with a save.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SaveProblem {
-    /// A file is damaged or too new.
-    #[error(transparent)]
-    Format(#[from] FormatError),
-    /// Another world has it open, in this process or another.
-    #[error("is in use by another process or world")]
-    Locked,
-    /// It has no snapshot.
-    #[error("is not a save folder: it has no `snapshot`")]
-    NotASave,
-    /// A new save needs a folder that is absent or empty.
-    #[error("is not empty, so no new save is made there")]
-    NotEmpty,
-    /// The system refused, as it does when the disk is full.
-    #[error("cannot be used: {1}")]
-    Io(ErrorKind, String),
-}
-
-/// What to do about a journal that has lost flushed records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Recovery {
-    /// Refuses to open it, and leaves the files alone.
-    #[default]
-    Strict,
-    /// Opens what is sound, with a notice, and keeps a copy of the damaged journal.
-    Salvage,
-}
-
-/// What a save held.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Opened {
-    /// The world.
-    pub state: State,
-    /// For the user, if anything was dropped.
-    pub notice: Option<String>,
-}
-
 /// A save that is locked for writing. Its methods block.
 pub struct SaveFolder {
     path: PathBuf,
     /// `None` if the files cannot be added to: the next write then replaces both.
     journal: Option<Journal>,
+    /// The file that has the snapshot's pages, once there is one.
+    pack: Option<Arc<Pack>>,
     /// The work that replaying the journal would take.
     work: usize,
     _lock: Lock,
@@ -86,32 +42,34 @@ pub struct SaveFolder {
 /// A save that is locked and read, and not yet changed.
 pub struct LockedSave {
     folder: SaveFolder,
-    replay: Replay,
+    contents: Contents,
 }
 
 impl LockedSave {
     /// Locks and reads a save.
     pub fn open(path: &Path, recovery: Recovery) -> Result<Self, SaveError> {
         require_snapshot(path)?;
-        Ok(Self { folder: SaveFolder::lock(path)?, replay: load(path, recovery)? })
+        Ok(Self { folder: SaveFolder::lock(path)?, contents: Contents::read(path, recovery)? })
     }
 
     /// What it holds.
     pub fn opened(&self) -> Opened {
-        opened(&self.folder.path, &self.replay)
+        self.contents.opened(&self.folder.path)
     }
 
     /// Drops what was not sound, so that more can be written.
     pub fn resume(self) -> Result<SaveFolder, SaveError> {
-        let Self { mut folder, replay: Replay { state, work, end, ending } } = self;
-        let journal = folder.path.join(JOURNAL);
+        let Self { mut folder, contents: Contents { replay, pack, lost } } = self;
+        let (Replay { state, work, end, ending }, journal) = (replay, folder.path.join(JOURNAL));
         if matches!(ending, Ending::Broken(_)) && journal.exists() {
-            let mut names = (1..).map(|number| format!("{JOURNAL}.damaged-{number}"));
-            let copy = names.find(|name| !folder.path.join(name).exists());
-            let copy = copy.expect("the numbers never end");
-            folder.write_file(&copy, &fs::read(&journal).map_err(failure(&journal))?)?;
-            folder.sync()?;
+            folder.keep_damaged(&journal)?;
         }
+        pack.iter()
+            .filter(|_| !lost.is_empty())
+            .try_for_each(|pack| folder.keep_damaged(&pack.path))?;
+        // With no journal to go on in, the flush writes the snapshot anew.
+        let end = end.filter(|_| lost.is_empty() && pack.is_some());
+        folder.pack = pack;
         let resume = |end| Journal::resume(OpenOptions::new().write(true).open(&journal)?, end);
         (folder.journal, folder.work) =
             (end.map(resume).transpose().map_err(failure(&journal))?, work);
@@ -128,7 +86,8 @@ impl SaveFolder {
         let is_nothing = |name: &str| {
             name.starts_with('.')
                 || name == LOCK
-                || is_unborn && [NEW_SNAPSHOT, JOURNAL].contains(&name)
+                || is_unborn
+                    && ([NEW_SNAPSHOT, JOURNAL].contains(&name) || Pack::number_of(name).is_some())
         };
         match fs::read_dir(path) {
             Ok(mut entries) => entries
@@ -146,18 +105,19 @@ impl SaveFolder {
     /// Makes a save in a [vacant](Self::is_vacant) place.
     pub fn create(path: &Path, state: &State) -> Result<Self, SaveError> {
         let check = || {
-            Self::is_vacant(path).then_some(()).ok_or_else(|| error(path, SaveProblem::NotEmpty))
+            Self::is_vacant(path)
+                .then_some(())
+                .ok_or_else(|| SaveError::new(path, SaveProblem::NotEmpty))
         };
         check()?;
         create_folders(path).map_err(failure(path))?;
         let mut folder = Self::lock(path)?;
         check()?;
-        folder.write_file(NEW_SNAPSHOT, &encode_state(state))?;
+        folder.write_file(NEW_SNAPSHOT, &[])?;
         folder.sync()?;
         let header = Header::after(state);
         let file = folder.write_file(JOURNAL, &header.to_bytes())?;
-        folder.sync()?;
-        folder.rename(NEW_SNAPSHOT, SNAPSHOT)?;
+        folder.replace_snapshot(state)?;
         folder.journal = Some(Journal::begin(file, header));
         Ok(folder)
     }
@@ -167,9 +127,9 @@ impl SaveFolder {
         // A save that cannot be locked at all, as on a read-only disk, can still be read.
         let lock = Lock::shared(&path.join(LOCK));
         if lock.as_ref().is_err_and(|cause| cause.kind() == ErrorKind::WouldBlock) {
-            return Err(error(path, SaveProblem::Locked));
+            return Err(SaveError::new(path, SaveProblem::Locked));
         }
-        Ok(opened(path, &load(path, Recovery::Strict)?))
+        Ok(Contents::read(path, Recovery::Strict)?.opened(path))
     }
 
     /// Adds the records that led to `state`, whose work was `work`, and compacts if that is due.
@@ -185,7 +145,7 @@ impl SaveFolder {
             .append(records, state.provenance.author)
             .map_err(failure(&self.path.join(JOURNAL)))?;
         self.journal = Some(journal);
-        if self.work > COMPACTION.0.max(state.ledger.bytes() / COMPACTION.1) {
+        if self.work > COMPACTION.0.max(state.ledger.resident_bytes() / COMPACTION.1) {
             self.compact(state)?;
         }
         Ok(())
@@ -204,8 +164,7 @@ impl SaveFolder {
     /// repeats, or is from before the world started over, so the save is whole at every moment.
     pub fn compact(&mut self, state: &State) -> Result<(), SaveError> {
         self.journal = None;
-        self.write_file(NEW_SNAPSHOT, &encode_state(state))?;
-        self.rename(NEW_SNAPSHOT, SNAPSHOT)?;
+        self.replace_snapshot(state)?;
         let header = Header::after(state);
         let file = self.write_file(NEW_JOURNAL, &header.to_bytes())?;
         self.rename(NEW_JOURNAL, JOURNAL)?;
@@ -213,16 +172,58 @@ impl SaveFolder {
         Ok(())
     }
 
+    /// The pages are on the disk before the snapshot that needs them, and the old ones go after it.
+    fn replace_snapshot(&mut self, state: &State) -> Result<(), SaveError> {
+        let chunks = Vec::from_iter(state.ledger.snapshot().stored_chunks());
+        let kept = self.pack.clone().filter(|pack| pack.is_worth_keeping(&chunks));
+        let create = || Pack::create(&self.path, self.pack.as_deref()).map_err(failure(&self.path));
+        let (is_new, pack) = (kept.is_none(), kept.map_or_else(create, Ok)?);
+        let written = self.write_new_snapshot(state, &pack, &chunks);
+        let extents = written.inspect_err(|_| _ = is_new.then(|| fs::remove_file(&pack.path)))?;
+        self.rename(NEW_SNAPSHOT, SNAPSHOT)?;
+        pack.adopt(&chunks, &extents);
+        self.pack.insert(pack).remove_others(&self.path);
+        Ok(())
+    }
+
+    fn write_new_snapshot(
+        &self,
+        state: &State,
+        pack: &Arc<Pack>,
+        chunks: &[StoredChunk],
+    ) -> Result<Vec<Extent>, SaveError> {
+        let extents = pack.add(chunks).map_err(failure(&pack.path))?;
+        // An upgrade replaces the only other copy.
+        if self.pack.is_none() {
+            verify_new_pages(pack, chunks, &extents).map_err(failure(&pack.path))?;
+        }
+        let index = encode_index(chunks, &extents);
+        self.write_file(NEW_SNAPSHOT, &encode_with_index(state, &index, Home::Pack(pack.number)))?;
+        self.sync().map(|()| extents)
+    }
+
+    /// Copies a file to a name that nothing else has.
+    fn keep_damaged(&self, file: &Path) -> Result<(), SaveError> {
+        let mut names = (1..).map(|number| file.with_extension(format!("damaged-{number}")));
+        let copy = names.find(|name| !name.exists()).expect("the numbers never end");
+        let copied = File::create(&copy).and_then(|mut copy| {
+            io::copy(&mut File::open(file)?, &mut copy).and_then(|_| copy.sync_all())
+        });
+        copied.inspect_err(|_| _ = fs::remove_file(&copy)).map_err(failure(&copy))?;
+        self.sync()
+    }
+
     fn lock(path: &Path) -> Result<Self, SaveError> {
         let name = path.join(LOCK);
         let lock = Lock::exclusive(&name).map_err(|cause| match cause.kind() {
-            ErrorKind::WouldBlock => error(path, SaveProblem::Locked),
+            ErrorKind::WouldBlock => SaveError::new(path, SaveProblem::Locked),
             _ => failure(&name)(cause),
         })?;
         // The process may change its working folder later.
         Ok(Self {
             path: std::path::absolute(path).map_err(failure(path))?,
             journal: None,
+            pack: None,
             work: 0,
             _lock: lock,
         })
@@ -248,52 +249,12 @@ impl SaveFolder {
     }
 }
 
-fn load(path: &Path, recovery: Recovery) -> Result<Replay, SaveError> {
-    require_snapshot(path)?;
-    let (snapshot, journal) = (path.join(SNAPSHOT), path.join(JOURNAL));
-    let bytes = fs::read(&snapshot).map_err(failure(&snapshot))?;
-    let state = decode_state(&bytes, &mut Allowance::for_storage())
-        .map_err(|problem| error(&snapshot, problem.into()))?;
-    let records = match fs::read(&journal) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound && recovery == Recovery::Salvage => {
-            Vec::new()
-        }
-        records => records.map_err(failure(&journal))?,
-    };
-    match replay(&records, state) {
-        Replay { ending: Ending::Broken(problem), .. }
-            if recovery == Recovery::Strict || !matches!(problem, FormatError::Damaged(_)) =>
-        {
-            Err(error(&journal, problem.into()))
-        }
-        replay => Ok(replay),
-    }
-}
-
-fn require_snapshot(path: &Path) -> Result<(), SaveError> {
-    fs::read_dir(path).map_err(failure(path))?;
-    path.join(SNAPSHOT).exists().then_some(()).ok_or_else(|| error(path, SaveProblem::NotASave))
-}
-
-fn opened(path: &Path, Replay { state, ending, .. }: &Replay) -> Opened {
-    let problem = match ending {
-        Ending::Clean => None,
-        Ending::Torn(bytes) => {
-            Some(format!("has a torn tail of {bytes} bytes that were never flushed"))
-        }
-        Ending::Broken(problem) => Some(problem.to_string()),
-    };
-    let (journal, last) = (path.join(JOURNAL), state.ledger.sequence());
-    let notice = problem.map(|problem| {
-        format!("{} {problem}; all after record {last} is dropped", journal.display())
-    });
-    Opened { state: state.clone(), notice }
-}
-
-fn error(path: &Path, problem: SaveProblem) -> SaveError {
-    SaveError { path: path.to_owned(), problem }
-}
-
-fn failure(path: &Path) -> impl FnOnce(io::Error) -> SaveError {
-    move |cause| error(path, SaveProblem::Io(cause.kind(), cause.to_string()))
+/// Reads back the pages of the chunks that have had none.
+fn verify_new_pages(pack: &Pack, chunks: &[StoredChunk], extents: &[Extent]) -> io::Result<()> {
+    let mut new = chunks.iter().zip(extents).filter(|(chunk, _)| StoredPage::of(chunk).is_none());
+    new.try_for_each(|(chunk, &extent)| {
+        let mismatch =
+            |cause| io::Error::other(format!("edits do not read back as written: {cause}"));
+        verify_page(chunk, &pack.read(extent)?).map_err(mismatch)
+    })
 }

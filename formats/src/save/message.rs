@@ -5,8 +5,9 @@ use std::sync::Arc;
 use speleo_engine::{Edit, Ledger, PropId, Record};
 
 use super::envelope::{FormatError, compress_spec, damaged, decompress_spec};
+use super::state::Outline;
 use super::wire::{Anchor, Payload, Shape, Stroke, Tool, Wire, low_half};
-use super::{Allowance, Claim, Fingerprint, State, decode_state};
+use super::{Allowance, Claim, Fingerprint, PackedState};
 
 /// A whole record from a peer or a journal.
 #[derive(Clone, Debug)]
@@ -25,11 +26,12 @@ pub struct Message {
 
 /// What a message says.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly all messages are records")]
 pub enum Body {
     /// One change.
     Record(Record),
     /// The whole world, for a peer that is too far behind.
-    State(State),
+    State(Arc<PackedState>),
 }
 
 /// Why a sound record does not fit a world.
@@ -113,10 +115,10 @@ impl Message {
                 Record::Reconfigure(decompress_spec(spec, allowance)?)
             }
             Payload::State(state) => {
-                let state = decode_state(state, allowance)?;
-                let (origin, sequence) = (low_half(state.ledger.origin()), state.ledger.sequence());
-                let hash = low_half(state.ledger.snapshot().hash());
-                let body = Body::State(state);
+                let outline = Outline::read(state)?;
+                let [origin, sequence, hash] = outline.identity();
+                let [origin, hash] = [origin, hash].map(low_half);
+                let body = Body::State(PackedState::new(&bytes, state, &outline).into());
                 return Ok(Self { origin, hash, sequence, body, anchor, bytes });
             }
             Payload::Part { .. } => {
@@ -130,7 +132,7 @@ impl Message {
     pub fn claim(&self) -> Option<Claim> {
         let fingerprint = match &self.body {
             Body::Record(_) => Fingerprint::of(&self.bytes),
-            Body::State(state) => *state.provenance.fingerprints.first()?,
+            Body::State(state) => state.fingerprint?,
         };
         Some(Claim { sequence: self.sequence, fingerprint })
     }

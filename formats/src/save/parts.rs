@@ -5,7 +5,9 @@ use std::sync::Arc;
 use speleo_engine::Ledger;
 
 use super::wire::{Anchor, Payload, Wire, low_half};
-use super::{Allowance, Claim, FormatError, Message, Misfit, State, encode_state};
+use super::{
+    Allowance, Body, Claim, FormatError, Message, Misfit, PackedState, State, encode_state,
+};
 
 /// No record that is handed out is longer. In Base64 it is still under 1 MiB.
 pub const MAX_RECORD_BYTES: usize = 750_000;
@@ -43,6 +45,22 @@ pub struct Delivery {
     pub messages: Vec<Message>,
     /// For each part that completed no record: its sequence number, and its anchor.
     pub parts: Vec<(u64, Option<Claim>)>,
+}
+
+impl Delivery {
+    /// The whole states in it.
+    pub fn states(&self) -> impl Iterator<Item = &PackedState> {
+        self.messages.iter().filter_map(|message| match &message.body {
+            Body::State(state) => Some(&**state),
+            Body::Record(_) => None,
+        })
+    }
+
+    /// Unpacks them all, within one delivery's allowance.
+    pub fn unpack(&self) -> Result<(), FormatError> {
+        let mut allowance = Allowance::for_delivery();
+        self.states().try_for_each(|state| state.unpack(&mut allowance).map(drop))
+    }
 }
 
 /// Joins parts. It is cheap to clone, so that a refusal can leave it as it was.

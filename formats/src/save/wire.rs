@@ -38,12 +38,13 @@ pub(super) enum Payload<'a> {
     Undo,
     Harvest([u8; 8]),
     Reconfigure(&'a [u8]),
-    State(&'a [u8]),
+    State(#[serde(serialize_with = "super::envelope::as_bytes")] &'a [u8]),
     /// A slice of a record that is too long, and the whole one's checksum.
     Part {
         whole: [u8; 4],
         index: u32,
         count: u32,
+        #[serde(serialize_with = "super::envelope::as_bytes")]
         bytes: &'a [u8],
     },
     /// An edit that is no carve or fill.

@@ -520,6 +520,9 @@ typedef struct SpeleoWorldDef {
     // level: from 0 to 0.5. 99% of the surface stays within it, and all within three times that.
     // Default: 0, which is off.
     double simplify;
+    // The most bytes of stored edits that stay loaded, from 1 MiB. Those read longest ago give way, and
+    // load again when they are needed. Default: 64 MiB.
+    size_t max_edit_bytes;
 } SpeleoWorldDef;
 
 // A place around which meshes and props are kept. Distances are half-sizes of boxes, in metres.
@@ -748,7 +751,9 @@ typedef struct SpeleoOutcome {
     // A search's answer: one for each of its starts.
     uint32_t way_count;
     const struct SpeleoWay *ways;
-    uint32_t reserved[4];
+    // The answer to `speleo_request_records`, which brings a peer to `sequence`.
+    const struct SpeleoBytes *records;
+    size_t record_count;
 } SpeleoOutcome;
 
 // Bytes of a SpeleoDensityCube that changed. It does not wrap around.
@@ -782,7 +787,7 @@ typedef struct SpeleoEvents {
     const struct SpeleoDirtyBox *volume_boxes;
     size_t volume_box_count;
     // Not empty if the save has begun to fail. The world goes on in memory, and writing is tried
-    // again every second.
+    // again every second. Or else it names a place whose stored edits have been found damaged.
     struct SpeleoString save_error;
     uint64_t reserved[16];
 } SpeleoEvents;
@@ -1447,6 +1452,14 @@ SpeleoStatus speleo_apply_records(const struct SpeleoWorld *world,
                                   size_t count,
                                   SpeleoTicket *ticket,
                                   struct SpeleoError *error);
+
+// `speleo_view_records` for a peer that may be far behind, encoded on another thread. The answer is in
+// its SpeleoOutcome, for the world as the next frame finds it. Up to 64 can wait. Any thread.
+SPELEO_API
+SpeleoStatus speleo_request_records(const struct SpeleoWorld *world,
+                                    uint64_t since,
+                                    SpeleoTicket *ticket,
+                                    struct SpeleoError *error);
 
 // Replaces the world, and its save, with a host's `speleo_view_state`. The world's own records are
 // dropped for good, and it can then apply the host's. The state is decoded on the calling thread.

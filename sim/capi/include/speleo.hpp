@@ -157,6 +157,7 @@ inline Span<SpeleoYield> removed(const SpeleoPiece& of) { return {of.removed, of
 inline Span<SpeleoPiece> pieces(const SpeleoEffect& of) { return {of.pieces, of.piece_count}; }
 inline Span<uint64_t> tags(const SpeleoEffect& of) { return {of.details->tags, of.details->tag_count}; }
 inline Span<SpeleoWay> ways(const SpeleoOutcome& of) { return {of.ways, of.way_count}; }
+inline Span<SpeleoBytes> records(const SpeleoOutcome& of) { return {of.records, of.record_count}; }
 inline Span<SpeleoVec3> points(const SpeleoWay& of) { return {of.points, of.point_count}; }
 inline Span<SpeleoZone> zones(const SpeleoStats& of) { return {of.zones, of.zone_count}; }
 
@@ -340,6 +341,7 @@ struct World : Owned<SpeleoWorld> {
     SpeleoTicket apply(Span<SpeleoBytes> records) {
         return ask<SpeleoTicket>(speleo_apply_records, get(), records.data(), records.size());
     }
+    SpeleoTicket request_records(uint64_t since) { return ask<SpeleoTicket>(speleo_request_records, get(), since); }
     SpeleoTicket predict(const SpeleoEditDef& def) { return predict_group({&def, 1}); }
     SpeleoTicket predict_group(Span<SpeleoEditDef> defs) {
         return ask<SpeleoTicket>(speleo_predict, get(), defs.data(), defs.size());

@@ -186,6 +186,18 @@ pub unsafe extern "C" fn speleo_apply_records(
     })
 }
 
+/// `speleo_view_records` for a peer that may be far behind, encoded on another thread. The answer is in
+/// its SpeleoOutcome, for the world as the next frame finds it. Up to 64 can wait. Any thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn speleo_request_records(
+    world: Option<&SpeleoWorld>,
+    since: u64,
+    ticket: Option<&mut MaybeUninit<SpeleoTicket>>,
+    error: Option<&mut MaybeUninit<SpeleoError>>,
+) -> SpeleoStatus {
+    command(world, ticket, error, |handle| Ok(handle.request_records(since)?))
+}
+
 /// Replaces the world, and its save, with a host's `speleo_view_state`. The world's own records are
 /// dropped for good, and it can then apply the host's. The state is decoded on the calling thread.
 /// Any thread.

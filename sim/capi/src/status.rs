@@ -71,7 +71,10 @@ impl From<Refusal> for Failure {
             Refusal::Save(error) => return error.into(),
             Refusal::Query(error) => return error.into(),
             Refusal::JobPanicked(_) => SpeleoStatus::Internal,
-            Refusal::Input(_) => SpeleoStatus::BadArgument,
+            Refusal::Input(error) => return error.into(),
+            Refusal::Record(RecordError::Input(ref error)) if error.damage().is_some() => {
+                SpeleoStatus::BadData
+            }
             Refusal::Record(RecordError::NoSuchZone(_) | RecordError::NoSuchPrediction(_))
             | Refusal::NoSuchViewer(_)
             | Refusal::NoSuchProp(_) => SpeleoStatus::StaleId,
@@ -85,6 +88,7 @@ impl From<Refusal> for Failure {
 impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         match error {
+            QueryError::Input(error) => error.into(),
             QueryError::NoPlace { .. } => SpeleoStatus::Refused.because(error),
             _ => SpeleoStatus::BadArgument.because(error),
         }
@@ -123,7 +127,10 @@ impl From<io::Error> for Failure {
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
-        SpeleoStatus::BadArgument.because(error)
+        match error.damage() {
+            Some(_) => SpeleoStatus::BadData.because(error),
+            None => SpeleoStatus::BadArgument.because(error),
+        }
     }
 }
 

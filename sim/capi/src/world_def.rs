@@ -81,6 +81,9 @@ pub struct SpeleoWorldDef {
     /// level: from 0 to 0.5. 99% of the surface stays within it, and all within three times that.
     /// Default: 0, which is off.
     pub simplify: f64,
+    /// The most bytes of stored edits that stay loaded, from 1 MiB. Those read longest ago give way, and
+    /// load again when they are needed. Default: 64 MiB.
+    pub max_edit_bytes: usize,
 }
 
 // SAFETY: it starts with its size, and has only numbers and pointers that may be null.
@@ -88,8 +91,14 @@ unsafe impl Def for SpeleoWorldDef {
     const FIRST_SIZE: usize = std::mem::offset_of!(Self, max_props);
 
     fn defaults() -> Self {
-        let Config { max_mesh_changes, max_mesh_bytes, max_props, recorded_frames, .. } =
-            Config::default();
+        let Config {
+            max_mesh_changes,
+            max_mesh_bytes,
+            max_props,
+            max_edit_bytes,
+            recorded_frames,
+            ..
+        } = Config::default();
         Self {
             size: size_of::<Self>(),
             spec: null(),
@@ -103,6 +112,7 @@ unsafe impl Def for SpeleoWorldDef {
             max_props,
             max_upload_bytes: 0,
             simplify: 0.0,
+            max_edit_bytes,
             recorded_frames,
             on_log: None,
             on_zone_begin: None,
@@ -144,6 +154,7 @@ impl SpeleoWorldDef {
         config.max_props = self.max_props;
         config.max_upload_bytes = Some(self.max_upload_bytes).filter(|&bytes| bytes > 0);
         config.simplify = self.simplify;
+        config.max_edit_bytes = self.max_edit_bytes;
         config.recorded_frames = self.recorded_frames;
         let (begin, end, user) = (self.on_zone_begin, self.on_zone_end, User(self.user));
         if begin.is_some() || end.is_some() {

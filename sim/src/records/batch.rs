@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Edit, Editor, Effect, Footprint, Predictor, PropId, Record, TileCoord};
-use speleo_formats::save::{Author, Body, Message, encode_record};
+use speleo_engine::{Edit, Editor, Effect, Footprint, Predictor, PropId, Record, RecordError, TileCoord};
+use speleo_formats::save::{Allowance, Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request, ShareWork};
 use crate::work::{Scratch, Slice, Task, Work};
@@ -129,6 +129,7 @@ impl BatchProgress {
         if result.is_err() {
             let (log, records) = self.fallback.clone();
             self.start_from(log);
+            self.record = None;
             let kept = records.zip(self.applied.records.take());
             self.applied.records = kept.map(|(count, records)| records[..count].to_vec());
         }
@@ -184,6 +185,7 @@ impl BatchProgress {
                     if self.begun == 0 {
                         self.predictor.check_ids(retired)?;
                         self.applied.log.admit(delivery)?;
+                        request.unpack()?;
                     }
                     if let Some(message) = delivery.messages.get(self.begun) {
                         self.begin_message(message)?;
@@ -202,7 +204,7 @@ impl BatchProgress {
             }
         }
         if let Some(record) = &self.record {
-            let Some(effect) = self.editor.advance() else { return Ok(None) };
+            let Some(effect) = self.editor.advance().transpose()? else { return Ok(None) };
             let is_own = matches!(request, Request::Own(_));
             let author = if is_own { Author::ThisWorld } else { Author::Host };
             self.applied.log.push(self.editor.ledger().clone(), Arc::clone(record), author);
@@ -242,7 +244,10 @@ impl BatchProgress {
             (self.begun, self.has_changed_predictions) = (1, true);
         }
         self.predictor.advance(ledger);
-        Ok(self.predictor.take_effect().map(Applied::Prediction))
+        let Some(effect) = self.predictor.take_effect() else { return Ok(None) };
+        let checked = ledger.check_read(record).map_err(RecordError::from);
+        checked.inspect_err(|_| self.predictor.retire(&[ticket.number()]))?;
+        Ok(Some(Applied::Prediction(effect)))
     }
 
     fn retire(&mut self, ids: &[u64]) {
@@ -269,7 +274,10 @@ impl BatchProgress {
         match (&message.body, self.applied.log.is_next(message)?) {
             (_, false) => {}
             (Body::Record(record), true) => self.begin(record, Arc::clone(&message.bytes))?,
-            (Body::State(state), true) => self.replace_with(self.applied.log.caught_up(state)),
+            (Body::State(state), true) => {
+                let state = state.unpack(&mut Allowance::for_delivery())?;
+                self.replace_with(self.applied.log.caught_up(state));
+            }
         }
         Ok(())
     }

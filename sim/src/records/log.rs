@@ -52,6 +52,7 @@ impl RecordLog {
     pub fn caught_up(&self, host: &State) -> Self {
         let ledger =
             host.ledger.clone().with_instruction_set(self.ledger.snapshot().instruction_set());
+        ledger.snapshot().set_edit_limit(self.ledger.snapshot().edit_limit());
         let log = Self::new(State { ledger, provenance: host.provenance.clone() });
         Self { author: Author::Host, restarts: self.restarts, ..log }
     }
@@ -97,9 +98,13 @@ impl RecordLog {
         }
     }
 
+    pub fn check_since(&self, sequence: u64) -> Result<(), InputError> {
+        InputError::check("`since`", sequence as f64, 0.0, self.ledger.sequence() as f64)
+    }
+
     pub fn since(&self, sequence: u64) -> Result<Vec<Arc<[u8]>>, InputError> {
         let latest = self.ledger.sequence();
-        InputError::check("`since`", sequence as f64, 0.0, latest as f64)?;
+        self.check_since(sequence)?;
         if latest - sequence > self.tail.size() as u64 {
             let claim =
                 |sequence| Some(Claim { sequence, fingerprint: self.fingerprint(sequence)? });

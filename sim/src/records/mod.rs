@@ -1,5 +1,6 @@
 //! Records on their way to a barrier, which publishes them whole and in order.
 
+mod arrival;
 mod batch;
 mod log;
 mod shares;
@@ -8,11 +9,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use speleo_engine::{Edit, Record};
-use speleo_formats::save::{Body, Delivery, State};
+use speleo_formats::save::{Body, Delivery, FormatError, State};
 use speleo_jobs::JobId;
 
+use crate::pager::Pager;
 use crate::work::{GraphBuilder, Task};
 use crate::{Budget, Outcome, Refusal, Ticket};
+use arrival::Arrival;
 use batch::Batch;
 pub(crate) use batch::{AppliedBatch, BatchWork};
 pub(crate) use log::RecordLog;
@@ -36,8 +39,8 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    /// The edits of each of its records, if they follow today's rules.
-    fn edits(&self) -> impl Iterator<Item = &[Edit]> {
+    /// Each of its records; `None` for a whole state.
+    fn records(&self) -> impl Iterator<Item = Option<&Record>> {
         let (own, messages) = match self {
             Self::Own(record) | Self::Predict(record) => (Some(record), &[][..]),
             Self::Peer(delivery, _) => (None, &delivery.messages[..]),
@@ -47,8 +50,17 @@ impl Request {
             Body::Record(record) => Some(record),
             Body::State(_) => None,
         });
-        let records = records.chain(own.map(Some));
-        records.map(|record| record.map_or(&[][..], Record::edits))
+        records.chain(own.map(Some))
+    }
+
+    /// The edits of each, if they follow today's rules.
+    fn edits(&self) -> impl Iterator<Item = &[Edit]> {
+        self.records().map(|record| record.map_or(&[][..], Record::edits))
+    }
+
+    /// Unpacks a host's whole states, unless that has been done.
+    fn unpack(&self) -> Result<(), FormatError> {
+        if let Self::Peer(delivery, _) = self { delivery.unpack() } else { Ok(()) }
     }
 }
 
@@ -56,6 +68,7 @@ impl Request {
 pub(crate) struct Records {
     /// Those of the batch in progress come first.
     waiting: VecDeque<(Ticket, Arc<Request>)>,
+    arrival: Arrival,
     task: Option<Arc<Task<BatchWork>>>,
     shares: Vec<Arc<Task<ShareWork>>>,
     /// How many of the next requests get a batch each, to find the one whose job panics.
@@ -101,11 +114,15 @@ impl Records {
         graph.add(self.task.as_ref()?, &shares)
     }
 
-    /// Begins the next batch, unless one is in progress. Returns whether it did.
-    pub fn start_batch(&mut self, log: &RecordLog, budget: Budget) -> bool {
+    /// Begins the next batch, unless one is in progress or its first request is not ready. Returns whether it did.
+    pub fn start_batch(&mut self, log: &RecordLog, budget: Budget, pager: &mut Pager) -> bool {
         if self.task.is_some() || self.waiting.is_empty() {
             return false;
         }
+        let next = self.waiting.iter().take(MAX_BATCH).map(|(_, request)| request);
+        let Some(others) = self.arrival.count_ready(next, &log.ledger, pager).checked_sub(1) else {
+            return false;
+        };
         // Half of the frame, so that the first of many edits is not held up by the others.
         let quota = match budget {
             Budget::Time(time) => usize::try_from(time.as_micros() / 2).unwrap_or(usize::MAX),
@@ -119,8 +136,7 @@ impl Records {
             first.filter(|edit| ShareWork::is_worthwhile(snapshot, edit, lanes)).cloned()
         };
         // A large edit comes first in its batch, so that its shares can read the world as it is now.
-        let later =
-            self.waiting.iter().skip(1).take(if self.suspects > 0 { 0 } else { MAX_BATCH - 1 });
+        let later = self.waiting.iter().skip(1).take(if self.suspects > 0 { 0 } else { others });
         let later = later.take_while(|(_, request)| large_edit(request).is_none());
         let requests = self.waiting.front().into_iter().chain(later).cloned().collect();
         let large = large_edit(&self.waiting[0].1);
@@ -143,6 +159,7 @@ impl Records {
             }),
         }
         self.waiting.drain(..outcomes.len() - first);
+        self.arrival.remove(outcomes.len() - first);
         self.suspects = self.suspects.saturating_sub(outcomes.len() - first);
         Some(task)
     }

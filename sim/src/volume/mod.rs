@@ -131,6 +131,12 @@ impl Volume {
         }
     }
 
+    /// Whether it can be [scheduled](Self::schedule): no part waits for stored edits.
+    pub fn has_loaded(&self, graph: &mut GraphBuilder) -> bool {
+        let parts = self.levels.iter().flat_map(|level| &level.refill).flat_map(|own| &own.parts);
+        parts.fold(true, |all, (_, task)| graph.has_loaded(task) && all)
+    }
+
     pub fn publish(&mut self, dirty: &mut Vec<DirtyBox>) {
         for level in &mut self.levels {
             let Some(refill) = level.refill.take_if(|refill| refill.has_ended()) else { continue };

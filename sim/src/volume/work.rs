@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{CellBox, Snapshot, VolumeFiller};
+use speleo_engine::{CellBox, Damage, Snapshot, VolumeFiller};
 
 use super::DensityCube;
 use crate::work::{Scratch, Slice, Task, Work};
@@ -54,6 +54,10 @@ impl Work for FillWork {
 
     fn prepare(&mut self) -> bool {
         self.filler.is_none() && VolumeFiller::prepare(&self.snapshot, self.cells)
+    }
+
+    fn check_read(&self) -> Result<(), Damage> {
+        Subject::Volume(self.cells).check_read(&self.snapshot)
     }
 
     fn advance(&mut self, _: &Scratch) -> Slice<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ahash::AHashMap;
-use speleo_engine::{Plan, TileCoord};
+use speleo_engine::{Footprint, Plan, Snapshot, TileCoord};
 use speleo_jobs::{Graph, JobId, Progress, Span};
 
 use super::{AnyTask, Scheduler, Scratch, Slice, Task, Work};
@@ -15,6 +15,8 @@ use crate::{JobHook, Stage, Subject, Zone};
 /// Takes tasks, most urgent first.
 pub(crate) struct GraphBuilder<'a> {
     scheduler: &'a mut Scheduler,
+    /// The world as the frame begins.
+    snapshot: &'a Snapshot,
     graph: Graph,
     jobs: Vec<Job>,
     prerequisites: Vec<JobId>,
@@ -57,9 +59,9 @@ impl Work for LayoutWork {
 
 impl<'a> GraphBuilder<'a> {
     /// It allocates nothing until it has a task.
-    pub(super) fn new(scheduler: &'a mut Scheduler) -> Self {
+    pub(super) fn new(scheduler: &'a mut Scheduler, snapshot: &'a Snapshot) -> Self {
         let (graph, jobs, prerequisites, tiles, layouts) = Default::default();
-        Self { scheduler, graph, jobs, prerequisites, tiles, layouts }
+        Self { scheduler, snapshot, graph, jobs, prerequisites, tiles, layouts }
     }
 
     /// Adds the jobs that a task still needs, and returns the last. The first waits for `after`, and
@@ -76,7 +78,7 @@ impl<'a> GraphBuilder<'a> {
         mut finer: impl Iterator<Item = TileCoord>,
     ) -> Option<JobId> {
         let (stages, subject) = (task.stages(), task.subject());
-        if stages.is_empty() {
+        if stages.is_empty() || !self.has_loaded(task) {
             return None;
         }
         let layouts = subject.map_or(Vec::new(), |subject| self.layouts_for(subject));
@@ -94,6 +96,24 @@ impl<'a> GraphBuilder<'a> {
             self.tiles.extend(last.map(|last| (tile, last)));
         }
         last
+    }
+
+    /// Whether the stored edits that a task's subject reads are loaded. If not, they are sent for, and the
+    /// task cannot be added in this frame. Once true, it stays so.
+    pub fn has_loaded<W: Work>(&mut self, task: &Task<W>) -> bool {
+        self.has_loaded_box(task, |snapshot| Some(task.subject()?.reads(snapshot)))
+    }
+
+    /// The same for a task that has no subject.
+    pub fn has_loaded_box<W: Work>(
+        &mut self,
+        task: &Task<W>,
+        reads: impl FnOnce(&Snapshot) -> Option<Footprint>,
+    ) -> bool {
+        let (pager, snapshot) = (&mut self.scheduler.pager, self.snapshot);
+        let load = || pager.serves(snapshot).then(|| pager.load(snapshot, reads(snapshot)))?;
+        let is_waiting = task.loading.get_or_init(load).as_ref().is_some_and(|e| !e.has_ended());
+        !(is_waiting && self.scheduler.pager.is_on)
     }
 
     /// Hands the jobs to the workers, and returns when that began, which ends the barrier.
@@ -129,7 +149,7 @@ impl<'a> GraphBuilder<'a> {
     /// The jobs that lay out the slots which a subject reads, added if they are new.
     fn layouts_for(&mut self, subject: Subject) -> Vec<JobId> {
         let plan = &self.scheduler.plan;
-        let [low, high] = subject.heights(plan);
+        let [[.., low], [.., high]] = subject.bounds(plan);
         let slots: Vec<_> = plan.slots_to_lay_out(low, high).collect();
         slots.into_iter().filter_map(|slot| self.layout(slot)).collect()
     }
@@ -143,21 +163,6 @@ impl<'a> GraphBuilder<'a> {
             self.layouts.insert(slot, job);
         }
         self.layouts.get(&slot).copied()
-    }
-}
-
-impl Subject {
-    /// Its lowest and highest Z in metres.
-    fn heights(self, plan: &Plan) -> [f64; 2] {
-        let scale = plan.spec().scale();
-        match self {
-            Self::Tile(tile) => {
-                [0, 1].map(|side| f64::from(tile.index[2] + side) * scale.tile_size(tile.level))
-            }
-            Self::Cell(cell) => cell.bounds(plan).map(|corner| corner[2]),
-            Self::Volume(cells) => [cells.min[2], cells.max[2]]
-                .map(|z| f64::from(z << cells.level) * scale.voxel_size()),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod cell;
 mod graph;
 mod scratch;
 mod sight;
+mod subject;
 mod task;
 mod tile;
 
@@ -11,9 +12,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ahash::AHashMap;
-use speleo_engine::Plan;
+use speleo_engine::{Plan, Snapshot};
 use speleo_jobs::{Pool, Run};
 
+use crate::pager::Pager;
 use crate::profile::Live;
 use crate::{FrameError, FrameReport, JobHook, Stage, Subject, Zone};
 pub(crate) use cell::CellWork;
@@ -32,6 +34,7 @@ pub(crate) struct Scheduler {
     hook: Option<JobHook>,
     pub live: Live,
     pub scratch: Arc<Scratch>,
+    pub pager: Pager,
     /// How long a slice is likely to take, by stage and level.
     estimates: [[Duration; LEVELS]; Stage::ALL.len()],
     /// The world's plan, and the tasks that lay out its slots.
@@ -46,7 +49,18 @@ impl Scheduler {
     pub fn new(pool: Pool, plan: Arc<Plan>, hook: Option<JobHook>, live: Live) -> Self {
         let estimates = [[Duration::from_micros(150); LEVELS]; Stage::ALL.len()];
         let (scratch, layouts, last_jobs, running) = Default::default();
-        Self { pool, hook, live, scratch, estimates, plan, layouts, last_jobs, running }
+        Self {
+            pool,
+            hook,
+            live,
+            scratch,
+            pager: Pager::new(),
+            estimates,
+            plan,
+            layouts,
+            last_jobs,
+            running,
+        }
     }
 
     pub fn lanes(&self) -> usize {
@@ -54,11 +68,12 @@ impl Scheduler {
     }
 
     /// Begins a frame's graph.
-    pub fn graph(&mut self, plan: Arc<Plan>) -> GraphBuilder<'_> {
+    pub fn graph<'a>(&'a mut self, snapshot: &'a Snapshot) -> GraphBuilder<'a> {
+        let plan = snapshot.shared_plan();
         if !Arc::ptr_eq(&plan, &self.plan) {
             (self.plan, self.layouts) = (plan, AHashMap::new());
         }
-        GraphBuilder::new(self)
+        GraphBuilder::new(self, snapshot)
     }
 
     /// Works until the jobs or the time run out, and returns the first panic. Zones are timed from

@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use speleo_engine::Damage;
 use speleo_jobs::Progress;
 
 use super::Scratch;
+use crate::errands::Errand;
 use crate::handle::lock;
 use crate::{Stage, Subject};
 
@@ -26,6 +28,11 @@ pub(crate) trait Work: Send + 'static {
         false
     }
 
+    /// Fails if it has read damaged edits, so that its output must be dropped.
+    fn check_read(&self) -> Result<(), Damage> {
+        Ok(())
+    }
+
     /// Does a slice of its next job. If that panics, it must be fit to be called again.
     fn advance(&mut self, scratch: &Scratch) -> Slice<Self::Output>;
 }
@@ -42,7 +49,9 @@ pub(crate) struct Task<W: Work> {
     /// Never contended: the graph orders a task's jobs, and barriers run between jobs. It is emptied
     /// at the end, which frees what the work read.
     running: Mutex<Option<Running<W>>>,
-    /// The output, or the text of the panic that it was given up for.
+    /// Set once the pager has been asked for the edits that it reads; `None` if they were loaded.
+    pub(super) loading: OnceLock<Option<Errand>>,
+    /// The output, or the text of the panic or the damage that it was given up for.
     result: OnceLock<Result<W::Output, String>>,
 }
 
@@ -55,7 +64,7 @@ struct Running<W> {
 impl<W: Work> Task<W> {
     pub fn new(subject: Option<Subject>, work: W) -> Arc<Self> {
         let running = Mutex::new(Some(Running { work, planning_slices: 0, panics: 0 }));
-        Arc::new(Self { subject, running, result: OnceLock::new() })
+        Arc::new(Self { subject, running, loading: OnceLock::new(), result: OnceLock::new() })
     }
 
     /// `None` until it has ended.
@@ -96,7 +105,10 @@ impl<W: Work> AnyTask for Task<W> {
         match running.work.advance(scratch) {
             Slice::More => return Progress::More,
             Slice::StageDone => {}
-            Slice::Finished(output) => (*slot, _) = (None, self.result.set(Ok(output))),
+            Slice::Finished(output) => {
+                let checked = running.work.check_read().map_err(|damage| damage.to_string());
+                (*slot, _) = (None, self.result.set(checked.map(|()| output)));
+            }
         }
         Progress::Done
     }

@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use speleo_engine::{
-    BuiltTile, KeptSamples, OpenTile, Seams, Simplifier, Snapshot, TileBuilder, TileCoord,
+    BuiltTile, Damage, KeptSamples, OpenTile, Seams, Simplifier, Snapshot, TileBuilder, TileCoord,
     Tolerance,
 };
 
 use super::{Scratch, Slice, Task, Work};
-use crate::Stage;
 use crate::handle::lock;
 use crate::records::BatchWork;
+use crate::{Stage, Subject};
 
 pub(crate) struct TileWork {
     pub tile: TileCoord,
@@ -102,6 +102,10 @@ impl Work for TileWork {
     fn prepare(&mut self) -> bool {
         let is_new = matches!(self.phase, Phase::New) && self.base.is_none();
         is_new && TileBuilder::prepare(self.field.snapshot(), self.tile)
+    }
+
+    fn check_read(&self) -> Result<(), Damage> {
+        Subject::Tile(self.tile).check_read(self.field.snapshot())
     }
 
     fn advance(&mut self, scratch: &Scratch) -> TileSlice {

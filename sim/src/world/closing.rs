@@ -8,6 +8,7 @@ use crate::stream::{
     forget_anticipated, group_edited, keep_within_caps, make_room_for_swap, mark_edited,
     may_publish, moved_ground, publish_finished, see_edits, start_builds,
 };
+use crate::{SaveError, SaveProblem};
 
 impl World {
     pub(super) fn close_frame(&mut self) {
@@ -29,6 +30,7 @@ impl World {
         end_swap(stream);
         make_room_for_swap(stream, &mut self.view, &mut self.events);
         self.handle.end_searches(self.searches.collect(&mut self.outcomes));
+        self.handle.end_catch_ups(self.catch_ups.collect(&mut self.outcomes));
         self.volume.publish(&mut self.events.volume_boxes);
 
         self.pace.learn(finished, builds(stream, Purpose::Viewers).next().is_some());
@@ -76,7 +78,10 @@ impl World {
             self.view.are_proofs_current = self.stream.are_proofs_current();
         }
         self.events.outcomes.append(&mut self.outcomes);
-        self.events.save_error = self.saver.as_ref().and_then(Saver::take_news);
+        self.events.save_error = self.saver.as_ref().and_then(Saver::take_news).or_else(|| {
+            let damage = self.view.snapshot().take_damage()?;
+            Some(SaveError::new(&self.stored_at, SaveProblem::Place(damage)))
+        });
         self.handle.publish(&self.view, std::mem::take(&mut self.ended));
     }
 }

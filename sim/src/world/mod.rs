@@ -8,11 +8,13 @@ mod pace;
 mod shutdown;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use speleo_engine::{Mesh, Prop, Tolerance};
+use speleo_engine::{InputError, Mesh, Prop, Tolerance};
 
+use crate::catch_ups::CatchUps;
 use crate::command::Command;
 use crate::events::mix;
 use crate::profile::{Live, OpenFrame, Recorder};
@@ -27,6 +29,9 @@ use crate::{
 };
 pub use error::{FrameError, WorldError};
 use pace::Pace;
+
+/// With less, one job could load the same chunks over and over.
+const MIN_EDIT_BYTES: f64 = (1 << 20) as f64;
 
 /// A cave world that streams around its viewers.
 ///
@@ -51,8 +56,11 @@ pub struct World {
     pub(crate) stream: Stream,
     records: Records,
     searches: Searches,
+    catch_ups: CatchUps,
     pub(crate) volume: Volume,
     saver: Option<Saver>,
+    /// What an error calls the place where its edits are stored.
+    stored_at: PathBuf,
     /// Kept between frames for its buffer.
     commands: Vec<(Ticket, Command)>,
     /// The outcomes that no frame has delivered yet.
@@ -76,7 +84,11 @@ impl World {
     pub fn new(source: impl Into<Source>, config: Config) -> Result<Self, WorldError> {
         let tolerance = Tolerance::new(config.simplify)?;
         let workers = config.workers()?;
-        let (mut state, folder) = source.into().into_parts()?;
+        let limit = config.max_edit_bytes as f64;
+        InputError::check("`max_edit_bytes`", limit, MIN_EDIT_BYTES, usize::MAX as f64)?;
+        let source = source.into();
+        source.snapshot().set_edit_limit(config.max_edit_bytes);
+        let (stored_at, (mut state, folder)) = (source.name().to_owned(), source.into_parts()?);
         let saver = folder.map(|folder| Saver::start(folder, state.clone())).transpose()?;
         state.ledger = state.ledger.with_instruction_set(config.simd);
         let view = View::new(state);
@@ -99,6 +111,8 @@ impl World {
             searches: Searches::default(),
             volume: Volume::default(),
             saver,
+            stored_at,
+            catch_ups: CatchUps::new(),
             ended: 0,
             commands: Vec::new(),
             outcomes: Vec::new(),
@@ -129,7 +143,7 @@ impl World {
     fn is_at_rest(&self) -> bool {
         self.stream.is_idle()
             && self.records.is_empty()
-            && self.searches.len() == 0
+            && self.searches.len() + self.catch_ups.len() == 0
             && self.volume.is_idle()
     }
 
@@ -188,7 +202,7 @@ impl World {
         self.stream.outbox.sent_mesh_bytes
     }
 
-    /// The memory that the edits and their undo history take.
+    /// The memory that the edits and their undo history take now. Stored edits count while they are loaded.
     pub fn edit_bytes(&self) -> usize {
         self.view.log.ledger.bytes()
     }

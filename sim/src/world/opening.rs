@@ -17,8 +17,10 @@ const EDIT_FRAMES: u64 = 4;
 impl World {
     /// Returns when the jobs were handed over.
     pub(super) fn open_frame(&mut self, budget: Budget, start: Instant) -> Instant {
-        self.take_commands();
-        let is_new_batch = self.records.start_batch(&self.view.log, budget);
+        self.take_commands(budget);
+        self.scheduler.pager.is_on = budget != Budget::Lockstep;
+        let is_new_batch =
+            self.records.start_batch(&self.view.log, budget, &mut self.scheduler.pager);
         let (stream, plan) = (&mut self.stream, self.view.snapshot().plan());
         let pace = self.pace.open(budget, start);
         forget_anticipated(stream);
@@ -42,7 +44,7 @@ impl World {
         self.schedule()
     }
 
-    pub(super) fn take_commands(&mut self) {
+    pub(super) fn take_commands(&mut self, budget: Budget) {
         let (mut commands, mut has_moved) = (std::mem::take(&mut self.commands), false);
         self.handle.take_commands(&mut commands);
         for (ticket, command) in commands.drain(..) {
@@ -59,6 +61,10 @@ impl World {
                 }
                 Command::Search(query) => {
                     self.searches.push(ticket, query);
+                    continue;
+                }
+                Command::CatchUp(since) => {
+                    self.catch_ups.push(ticket, &self.view.log, since, budget);
                     continue;
                 }
                 Command::VolumeViewer(id) => self.volume.viewer = id,
@@ -87,7 +93,7 @@ impl World {
     /// Puts the tasks in the graph, most urgent first.
     fn schedule(&mut self) -> Instant {
         let Self { stream, searches, volume, pace, .. } = self;
-        let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
+        let mut graph = self.scheduler.graph(self.view.snapshot());
         let (nearest, volume_share) = (pace.tasks() / 4, pace.tasks() / 16 + 1);
         let yields = pace.edits_overran && self.report.number.is_multiple_of(EDIT_FRAMES);
         let ahead = if yields { nearest } else { 0 };
@@ -116,14 +122,14 @@ impl World {
             schedule_sweeps(stream, &mut graph);
         }
         // The volume gets a small share after the nearest tiles, so that neither starves the other.
-        let mut parts = Vec::new();
-        volume.schedule(&mut graph, 0..volume_share, &mut parts);
+        let (mut parts, volume) = (Vec::new(), Some(&*volume).filter(|v| v.has_loaded(&mut graph)));
+        volume.inspect(|volume| volume.schedule(&mut graph, 0..volume_share, &mut parts));
         schedule_builds(
             stream,
             &mut graph,
             builds(stream, Purpose::Viewers).take(pace.most_scheduled()).skip(nearest),
         );
-        volume.schedule(&mut graph, volume_share..pace.tasks(), &mut parts);
+        volume.inspect(|own| own.schedule(&mut graph, volume_share..pace.tasks(), &mut parts));
         if !are_sweeps_urgent {
             schedule_sweeps(stream, &mut graph);
         }

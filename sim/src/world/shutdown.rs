@@ -43,11 +43,12 @@ impl World {
 
     /// It goes on past a record whose job keeps panicking, and then fails for the first such.
     fn apply_queued_records(&mut self) -> Result<(), FrameError> {
-        self.take_commands();
+        self.take_commands(Budget::Lockstep);
+        self.scheduler.pager.is_on = false;
         let first = self.outcomes.len();
         while !self.records.is_empty() {
-            self.records.start_batch(&self.view.log, Budget::Lockstep);
-            let mut graph = self.scheduler.graph(self.view.snapshot().shared_plan());
+            self.records.start_batch(&self.view.log, Budget::Lockstep, &mut self.scheduler.pager);
+            let mut graph = self.scheduler.graph(self.view.snapshot());
             self.records.schedule(&mut graph);
             graph.start(None);
             self.scheduler.finish(&mut self.report, self.epoch);

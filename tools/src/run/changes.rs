@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use base64::Engine;
@@ -140,11 +141,14 @@ impl Driver {
         })
     }
 
-    pub(super) fn records(&self, since: u64) -> anyhow::Result<Value> {
+    pub(super) fn records(&mut self, since: u64, wait: Option<bool>) -> anyhow::Result<Value> {
+        if wait == Some(false) {
+            let ticket = self.handle.request_records(since)?;
+            self.unawaited.insert(ticket);
+            return Ok(json!({"ticket": ticket.number()}));
+        }
         let view = self.handle.view();
-        let records: Value =
-            view.records(since)?.iter().map(|record| BASE64.encode(record)).collect();
-        Ok(json!({"records": records, "sequence": view.sequence()}))
+        Ok(records_json(&view.records(since)?, view.sequence()))
     }
 
     pub(super) fn apply(
@@ -207,6 +211,11 @@ impl Driver {
         }
         Ok(json!({"sequence": self.handle.flush()?}))
     }
+}
+
+pub(super) fn records_json(records: &[Arc<[u8]>], sequence: u64) -> Value {
+    let records: Value = records.iter().map(|record| BASE64.encode(record)).collect();
+    json!({"records": records, "sequence": sequence})
 }
 
 fn read_state(path: &Path) -> anyhow::Result<Vec<u8>> {

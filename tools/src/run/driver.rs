@@ -10,6 +10,7 @@ use speleo::spec::Spec;
 use speleo::{Applied, Budget, CaptureWriter, Config, Events, Handle, Source, Ticket, World};
 use speleo_formats::OutputFile;
 
+use super::changes::records_json;
 use super::paths::paths_json;
 use crate::console::hex;
 use crate::flags::SimplifyFlag;
@@ -30,6 +31,9 @@ pub struct FrameFlags {
     /// The most mebibytes of resident meshes [default: 1024].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     max_mesh_mib: Option<u32>,
+    /// The most mebibytes of stored edits that stay loaded [default: 64].
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_edit_mib: Option<u32>,
     /// The most resident props [default: 1000000].
     #[arg(long, value_name = "N")]
     max_props: Option<u32>,
@@ -44,6 +48,7 @@ impl FrameFlags {
         let caps = [
             ("max-mesh-changes", self.max_mesh_changes),
             ("max-mesh-mib", self.max_mesh_mib),
+            ("max-edit-mib", self.max_edit_mib),
             ("max-props", self.max_props),
             ("max-upload-kib", self.max_upload_kib),
         ];
@@ -79,8 +84,9 @@ struct Tally {
     hash: u64,
     /// Why commands that were only queued were refused.
     refused: Vec<String>,
-    /// The answers to searches that were only queued.
+    /// The answers to searches, and to requests for records, that were only queued.
     searches: Vec<Value>,
+    catch_ups: Vec<Value>,
 }
 
 impl Driver {
@@ -93,9 +99,9 @@ impl Driver {
     ) -> anyhow::Result<Self> {
         config.max_mesh_changes =
             flags.max_mesh_changes.map_or(config.max_mesh_changes, |count| count as usize);
-        config.max_mesh_bytes = flags
-            .max_mesh_mib
-            .map_or(config.max_mesh_bytes, |mib| (mib as usize).saturating_mul(1 << 20));
+        let bytes = |mib: u32| (mib as usize).saturating_mul(1 << 20);
+        config.max_mesh_bytes = flags.max_mesh_mib.map_or(config.max_mesh_bytes, bytes);
+        config.max_edit_bytes = flags.max_edit_mib.map_or(config.max_edit_bytes, bytes);
         config.simplify = flags.simplify.cells;
         config.max_props = flags.max_props.map_or(config.max_props, |count| count as usize);
         config.max_upload_bytes =
@@ -189,11 +195,12 @@ impl Driver {
             hash,
             refused,
             searches,
+            catch_ups,
         } = std::mem::take(&mut self.tally);
         json!({
             "tiles_added": tiles_added, "tiles_removed": tiles_removed,
             "props_added": props_added, "props_removed": props_removed, "events": hex(hash),
-            "refused": refused, "searches": searches,
+            "refused": refused, "searches": searches, "catch_ups": catch_ups,
         })
     }
 }
@@ -209,10 +216,17 @@ impl Tally {
         self.props_added += events.props_added.len();
         self.props_removed += events.props_removed.len();
         for outcome in &events.outcomes {
-            if let Ok(Applied::Paths(paths)) = &outcome.result {
-                self.searches
-                    .push(json!({"ticket": outcome.ticket.number(), "paths": paths_json(paths)}));
-            }
+            let (list, mut answer) = match &outcome.result {
+                Ok(Applied::Paths(paths)) => {
+                    (&mut self.searches, json!({"paths": paths_json(paths)}))
+                }
+                Ok(Applied::CatchUp { sequence, records, .. }) => {
+                    (&mut self.catch_ups, records_json(records, *sequence))
+                }
+                _ => continue,
+            };
+            answer["ticket"] = outcome.ticket.number().into();
+            list.push(answer);
         }
         self.hash = events.hash_into(self.hash);
     }

@@ -38,7 +38,7 @@ pub struct Args {
     /// Keep the world in this folder: a new save from WORLD, or one to go on with.
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Open what is sound of a save whose journal has lost flushed records.
+    /// Open what is sound of a save that has lost flushed records, or has damaged places.
     #[arg(long, requires = "save")]
     salvage: bool,
     /// Mirror the world in a peer, and compare the two after every frame.

@@ -120,7 +120,7 @@ impl Driver {
             }
             Request::Undo { wait } => self.conclude(self.handle.undo()?, wait, Self::sequence)?,
             Request::Harvest { ref id, unseen, wait } => self.harvest(id, unseen, wait)?,
-            Request::Records { since } => self.records(since)?,
+            Request::Records { since, wait } => self.records(since, wait)?,
             Request::Apply { ref records, ref retire } => {
                 self.apply(records, retire.as_deref().unwrap_or(&[]))?
             }

@@ -128,6 +128,7 @@ pub enum Request {
     },
     Records {
         since: u64,
+        wait: Option<bool>,
     },
     Apply {
         records: Vec<Box<str>>,

@@ -192,7 +192,7 @@ impl Part {
             self.patch.rim.extend(rim.indices().map(|index| Brick::voxel(first, index)));
         }
 
-        let mut content = BrickContent::of(snapshot.edits.brick(first).map(Arc::as_ref));
+        let mut content = BrickContent::of(snapshot.edits.brick(first).as_deref());
         let old_marks = content.marks;
         let has_moved = match (&change.kind, change.kind.sense()) {
             (Kind::Sculpt(sculpt), _) => sculpt.store(snapshot, &self.work, first, &mut content),

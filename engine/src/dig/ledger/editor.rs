@@ -35,6 +35,8 @@ pub struct Editor {
     ledger: Ledger,
     generated: Generated,
     work: Work,
+    /// The record in progress and the ledger before it, in case it meets damaged edits.
+    begun: Option<(Record, Ledger)>,
     work_done: usize,
     touched: Touched,
 }
@@ -50,7 +52,7 @@ impl Editor {
     /// Starts from a ledger.
     pub fn new(ledger: Ledger) -> Self {
         let (generated, touched) = (Generated::new(&ledger.snapshot), Touched::default());
-        Self { ledger, generated, work: Work::None, work_done: 0, touched }
+        Self { ledger, generated, work: Work::None, begun: None, work_done: 0, touched }
     }
 
     /// The state after the last record that ended.
@@ -78,12 +80,14 @@ impl Editor {
     /// Applies a whole record.
     pub fn apply(&mut self, record: &Record) -> Result<Effect, RecordError> {
         self.begin(record)?;
-        Ok(std::iter::repeat_with(|| self.advance()).flatten().next().expect("it never ends"))
+        std::iter::repeat_with(|| self.advance()).flatten().next().expect("it never ends")
     }
 
     /// Starts a record, after the last one has ended. A refusal changes nothing.
     pub fn begin(&mut self, record: &Record) -> Result<(), RecordError> {
         self.work_done += RECORD_COST;
+        self.ledger.check_read(record)?;
+        self.begun = Some((record.clone(), self.ledger.clone()));
         match record {
             Record::Edit(edit) => self.begin_edits(vec![edit.rounded()?], Rules::Current)?,
             Record::Group(edits) => {
@@ -125,8 +129,9 @@ impl Editor {
         if let Work::Editing(draft) = &mut self.work { draft.prepare() } else { false }
     }
 
-    /// Does a slice of the record, and returns its effect once it has ended.
-    pub fn advance(&mut self) -> Option<Effect> {
+    /// Does a slice of the record, and returns its effect once it has ended. One that has met damaged
+    /// edits is refused only then, and changes nothing.
+    pub fn advance(&mut self) -> Option<Result<Effect, RecordError>> {
         let end = self.work_done + self.generated.evaluated + SLICE;
         while self.work_done + self.generated.evaluated < end {
             let Some(work) = self.step() else { return Some(self.end_record()) };
@@ -170,12 +175,15 @@ impl Editor {
         }
     }
 
-    fn end_record(&mut self) -> Effect {
+    fn end_record(&mut self) -> Result<Effect, RecordError> {
         let effect = match std::mem::replace(&mut self.work, Work::None) {
             Work::Editing(draft) => draft.finish(&mut self.ledger),
             Work::None | Work::Undoing(..) => Effect::default(),
         };
+        if let Some((record, before)) = self.begun.take() {
+            before.check_read(&record).inspect_err(|_| self.restart_from(before.clone()))?;
+        }
         self.ledger.sequence += 1;
-        Effect { sequence: self.ledger.sequence, ..effect }
+        Ok(Effect { sequence: self.ledger.sequence, ..effect })
     }
 }

@@ -9,6 +9,7 @@ mod editor;
 mod history;
 mod predictions;
 mod predictor;
+mod reads;
 mod touched;
 
 use std::sync::Arc;
@@ -24,7 +25,7 @@ use crate::world::amounts::Volumes;
 use crate::world::brush::Brush;
 use crate::world::snapshot::Snapshot;
 use crate::world::zones::MAX_ZONES;
-pub use archive::{Archive, PlacedBrick};
+pub use archive::{Archive, PlacedBrick, StoredEdits};
 pub use editor::Editor;
 use history::History;
 pub use history::UndoStep;
@@ -224,6 +225,11 @@ impl Ledger {
     /// The memory that the edits and their history take.
     pub fn bytes(&self) -> usize {
         self.snapshot.edits.bytes() + self.history.bytes()
+    }
+
+    /// The part of that which stays in memory however much is stored: the chunks' index, and the history.
+    pub fn resident_bytes(&self) -> usize {
+        self.snapshot.edits.index_bytes() + self.history.bytes()
     }
 
     /// The same world on other vector instructions.

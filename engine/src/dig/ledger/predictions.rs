@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::Touched;
+use super::reads::READ_REACH;
 use crate::dig::edit::Edit;
 use crate::lattice::dice::Dice;
 use crate::world::edits::Edits;
@@ -12,8 +13,6 @@ use crate::world::snapshot::Snapshot;
 
 /// The most predictions that a world can have at once.
 pub const MAX_PREDICTIONS: usize = 1024;
-/// No edit reads a point that is more voxels than this outside its brush.
-const READ_REACH: f64 = 7.0;
 
 /// A ledger's predictions, oldest first. It is cheap to clone.
 #[derive(Clone, Default)]

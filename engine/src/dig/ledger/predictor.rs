@@ -172,7 +172,7 @@ impl Predictor {
         if has_same_setting && made.surroundings == surroundings(&top, edits) {
             *before = top.edits.hash();
             for &first in &made.bricks {
-                top.edits.replace(first, after.brick(first).cloned());
+                top.edits.replace(first, after.brick(first));
             }
             *after = top.edits;
             self.laid += 1;

@@ -8,7 +8,7 @@ use super::map::{Direction, Map, Node};
 use crate::query::surface::Sliced;
 
 /// An end snaps to a place at most this many metres away.
-const SNAP_RANGE: f64 = 2.0;
+pub(super) const SNAP_RANGE: f64 = 2.0;
 /// Any node that is within this many voxels of being the nearest will do, since the nearest may be a bump
 /// that leads nowhere.
 const LEEWAY: f64 = 1.5;

@@ -33,7 +33,9 @@ impl Snapshot {
             )?;
             let between = subdivide(&[map.to_place(last), map.to_place(point)], 1.0);
             let new = &between[usize::from(between.len() > 1)..];
-            if !new.iter().all(|&place| unpaused(is_passable(&mut map, place))) {
+            let holds = new.iter().all(|&place| unpaused(is_passable(&mut map, place)));
+            map.check_around(point, MAX_GAP)?;
+            if !holds {
                 return Ok(index);
             }
             last = point;

@@ -13,6 +13,7 @@ use super::legs::{Legs, Stand};
 use super::space::Space;
 use super::{Gait, Size};
 use crate::density::memo::Memo;
+use crate::lattice::error::InputError;
 use crate::lattice::grid::{NEIGHBORS, TILE_CELLS, VoxelBox};
 use crate::lattice::simd::bits;
 use crate::query::surface::{STEPS, Sliced, Surfaces};
@@ -78,6 +79,11 @@ impl Map {
         if self.courses.len() > MAX_AT_HAND {
             (self.courses, self.numbers, self.last) = Default::default();
         }
+    }
+
+    /// Fails if the mover, within `margin` metres of a point, may touch damaged edits.
+    pub fn check_around(&self, point: DVec3, margin: f64) -> Result<(), InputError> {
+        self.surfaces.snapshot.check_around([point; 2], margin + self.size.extent())
     }
 
     /// From a place in voxels to what a path reports, in metres.

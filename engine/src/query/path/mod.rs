@@ -20,6 +20,7 @@ use super::error::QueryError;
 use super::surface::unpaused;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::{TileBox, check_position};
+use crate::world::edits::Footprint;
 use crate::world::snapshot::Snapshot;
 pub(super) use map::Map;
 use mover::Size;
@@ -100,6 +101,13 @@ impl PathQuery {
             .iter()
             .try_for_each(|&at| check_position("a coordinate of `from`", at).map(drop))?;
         self.to.iter().try_for_each(|&at| check_position("a coordinate of `to`", at).map(drop))
+    }
+
+    /// A box around the edits that its search may read.
+    #[doc(hidden)]
+    pub fn reads(&self, snapshot: &Snapshot) -> Option<Footprint> {
+        let around = |&start| snapshot.reads_around([start; 2], self.within);
+        self.from.iter().map(around).reduce(Footprint::union)
     }
 
     /// The starts count first.

@@ -86,6 +86,11 @@ impl Size {
         self.get(0)
     }
 
+    /// Its greatest size, in metres.
+    pub fn extent(self) -> f64 {
+        self.get(1).max(2.0 * self.radius())
+    }
+
     pub fn step(self) -> f64 {
         self.get(2)
     }

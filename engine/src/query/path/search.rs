@@ -7,12 +7,13 @@ use ahash::AHashMap;
 use glam::{DVec3, IVec3};
 
 use super::coarse::{Aim, Tree};
-use super::ends::{End, nodes_within};
+use super::ends::{End, SNAP_RANGE, nodes_within};
 use super::fine::Trail;
 use super::map::{Direction, Map, Node};
 use super::smooth::{CrawlPlaces, Smoothing};
 use super::{Path, PathQuery, Reach};
 use crate::density::shape::subdivide;
+use crate::lattice::error::InputError;
 use crate::query::error::QueryError;
 use crate::query::surface::{Sliced, unpaused};
 use crate::world::edits::BRICK_EDGE;
@@ -93,6 +94,9 @@ impl PathSearch {
         let PathQuery { from, to, .. } = &self.query;
         while let Some(&at) = from.iter().chain(to).nth(self.ends.len()) {
             let end = End::new(&mut self.map, at.into())?;
+            if let Err(damage) = self.map.check_around(at.into(), SNAP_RANGE) {
+                return Ok(Err(damage.into()));
+            }
             if end.choices.is_empty() {
                 return Ok(Err(QueryError::NoPlace {
                     end: self.query.name_of_end(self.ends.len()),
@@ -105,7 +109,19 @@ impl PathSearch {
         while self.paths.len() < self.query.from.len() {
             self.step()?;
         }
-        Ok(Ok(std::mem::take(&mut self.paths)))
+        let paths = std::mem::take(&mut self.paths);
+        let checked = paths.iter().try_for_each(|path| self.check_read(path));
+        Ok(checked.map(|()| paths).map_err(Into::into))
+    }
+
+    /// A way that keeps clear of damaged edits holds. That there is none can be told only with no damage
+    /// in range.
+    fn check_read(&self, path: &Path) -> Result<(), InputError> {
+        let check = |&point: &[f64; 3], margin| self.map.check_around(point.into(), margin);
+        match path.reach {
+            Reach::Found => path.points.iter().try_for_each(|point| check(point, 0.0)),
+            _ => check(&path.points[0], self.query.within),
+        }
     }
 
     /// Ends a phase, unless it is paused.

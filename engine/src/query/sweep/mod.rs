@@ -46,6 +46,7 @@ impl Snapshot {
         let (heading, length) = (motion.normalize_or_zero(), motion.length());
         // Wholly in rock, it would meet no triangle.
         if let Some(hit) = cursor.cast(from, to) {
+            self.check_around([from, to], 0.0)?;
             return Ok(Some(Hit { distance: 0.0, ..hit }));
         }
         let origin = (from / self.scale().voxel_size()).floor().as_ivec3();
@@ -60,6 +61,8 @@ impl Snapshot {
                 break;
             }
         }
+        let travel = heading * sweep.first.map_or(length, |contact| contact.travel);
+        self.check_around([from, from + travel], radius + from.distance(to))?;
         Ok(sweep.first.map(|Contact { travel, at, normal, .. }| {
             let at = self.scale().metres(origin) + at;
             let material = sweep.cursor.material(at, true);

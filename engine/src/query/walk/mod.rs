@@ -98,6 +98,7 @@ impl Snapshot {
 
         let mut footing = Footing::new(self);
         let Some(mut here) = footing.spot_near(start) else {
+            self.check_around([start; 2], STAGE)?;
             return Ok(Verdict::Blocked(start.into()));
         };
         let (mut walked, mut last_goal) = (vec![here.position.into()], start);
@@ -106,7 +107,9 @@ impl Snapshot {
                 continue;
             }
             last_goal = goal;
-            match search(&mut footing, here, goal, &mut budget) {
+            let found = search(&mut footing, here, goal, &mut budget);
+            self.check_around([here.position, goal], STAGE)?;
+            match found {
                 Ok(spots) => {
                     here = spots.last().copied().unwrap_or(here);
                     walked.extend(spots.iter().map(|spot| spot.position.to_array()));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ahash::AHashMap;
 use glam::IVec3;
 
+use super::chunk::Chunk;
 use super::content::OPEN_LIMITS;
-use super::store::Chunk;
 use super::{BRICK_EDGE, BRICK_POINTS, Brick, ChunkCoord, Edits};
 use crate::density::{
     Densities, GROUP_EDGE, GROUP_LANES, LaneSet, OVERVIEW, Points, REGION_EDGE, Region,
@@ -85,8 +85,8 @@ impl LocalEdits {
                 local.add_unread(region, coord.voxels());
                 continue;
             }
-            for (first, brick) in chunk.bricks(coord) {
-                local.add_brick(region, first, brick, &mut forced);
+            for (first, brick) in coord.brick_starts().zip(&*chunk.bricks()) {
+                brick.iter().for_each(|brick| local.add_brick(region, first, brick, &mut forced));
             }
         }
         Some(local)
@@ -151,7 +151,7 @@ impl LocalEdits {
                 Some(recent) if recent.index == index => recent,
                 other => {
                     let chunk = self.chunks.get(&ChunkCoord::of(voxel));
-                    let brick = chunk.and_then(|chunk| chunk.brick(voxel)).cloned();
+                    let brick = chunk.and_then(|chunk| chunk.with_brick(voxel, Arc::clone));
                     other.insert(Recent { index, brick, reads: 0, limits: None })
                 }
             };

@@ -5,55 +5,23 @@ use std::sync::Arc;
 use glam::IVec3;
 use rpds::RedBlackTreeMapSync;
 
+use super::cache::ChunkCache;
+use super::chunk::{Chunk, ChunkCoord, slot_of};
 use super::{BRICK_EDGE, Brick, Mask, Sense};
-use crate::density::lane_of;
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
 
-/// Names the edits in the space of the level-0 tile with the same index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ChunkCoord(pub [i32; 3]);
-
-impl ChunkCoord {
-    pub(crate) fn of(voxel: IVec3) -> Self {
-        Self((voxel >> TILE_CELLS.ilog2()).into())
-    }
-
-    pub(crate) fn voxels(self) -> VoxelBox {
-        let min = IVec3::from(self.0) * TILE_CELLS;
-        VoxelBox { min, max: min + (TILE_CELLS - 1) }
-    }
-
-    /// The first point of each of its bricks.
-    fn brick_starts(self) -> impl Iterator<Item = IVec3> {
-        self.voxels().in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Chunk([Option<Arc<Brick>>; 64]);
-
-impl Chunk {
-    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
-        self.0[Self::slot(voxel)].as_ref()
-    }
-
-    /// Each with its first point.
-    pub fn bricks(&self, coord: ChunkCoord) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
-        coord.brick_starts().filter_map(|first| Some((first, self.brick(first)?)))
-    }
-
-    fn slot(voxel: IVec3) -> usize {
-        lane_of(voxel >> BRICK_EDGE.ilog2() & 3)
-    }
-}
+/// About the memory of a chunk without its bricks: itself, its page and its place in the map.
+pub const INDEX_BYTES_PER_CHUNK: usize = 320;
 
 /// A persistent map: a clone costs nothing, and a write copies one path of its tree.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edits {
-    chunks: RedBlackTreeMapSync<ChunkCoord, Arc<Chunk>>,
+    pub(super) chunks: RedBlackTreeMapSync<ChunkCoord, Arc<Chunk>>,
     /// The XOR of the bricks' hashes, so it depends on what is stored and not on how that came about.
-    hash: u64,
-    bytes: usize,
+    pub(super) hash: u64,
+    /// The memory that the bricks would take if all were loaded.
+    pub(super) bytes: usize,
+    pub(super) cache: Arc<ChunkCache>,
 }
 
 impl Edits {
@@ -72,106 +40,129 @@ impl Edits {
         }
         let mut hash = 0;
         for (coord, chunk) in self.chunks_in(voxels.in_cubes_of(TILE_CELLS)) {
-            let bricks = coord.voxels().intersection(voxels).in_cubes_of(BRICK_EDGE);
-            for first in bricks.points().map(|index| index * BRICK_EDGE) {
-                hash ^= chunk.brick(first).map_or(0, |brick| brick.dice.at(first).bits());
+            let (indices, bricks) =
+                (coord.voxels().intersection(voxels).in_cubes_of(BRICK_EDGE), chunk.bricks());
+            for first in indices.points().map(|index| index * BRICK_EDGE) {
+                let brick = bricks[slot_of(first)].as_ref();
+                hash ^= brick.map_or(0, |brick| brick.dice.at(first).bits());
             }
         }
         hash
     }
 
+    /// The memory that they take now.
     pub fn bytes(&self) -> usize {
-        self.bytes + self.chunks.size() * size_of::<Chunk>()
+        self.bytes.saturating_add_signed(-self.cache.spared_bytes()) + self.index_bytes()
     }
 
-    /// Each with its first point, chunk by chunk.
-    pub fn bricks(&self) -> impl Iterator<Item = (IVec3, &Arc<Brick>)> {
-        self.chunks.iter().flat_map(|(&coord, chunk)| chunk.bricks(coord))
+    pub fn index_bytes(&self) -> usize {
+        self.chunks.size() * INDEX_BYTES_PER_CHUNK
     }
 
-    pub fn brick(&self, voxel: IVec3) -> Option<&Arc<Brick>> {
-        self.chunks.get(&ChunkCoord::of(voxel))?.brick(voxel)
+    pub fn brick(&self, voxel: IVec3) -> Option<Arc<Brick>> {
+        self.with_brick(voxel, Arc::clone)
     }
 
-    /// Replaces the brick that starts at `first`, and returns the old one.
-    pub fn replace(&mut self, first: IVec3, brick: Option<Arc<Brick>>) -> Option<Arc<Brick>> {
+    /// Replaces the brick that starts at `first`.
+    pub fn replace(&mut self, first: IVec3, brick: Option<Arc<Brick>>) {
         let coord = ChunkCoord::of(first);
         if !self.chunks.contains_key(&coord) {
-            self.chunks.insert_mut(coord, Arc::new(Chunk([const { None }; 64])));
+            let chunk = Chunk::empty(coord);
+            self.bytes += chunk.summary.bytes as usize;
+            self.chunks.insert_mut(coord, Arc::new(chunk));
         }
-        let chunk = Arc::make_mut(self.chunks.get_mut(&coord)?);
-        let totals = |brick: &Option<Arc<Brick>>| {
-            brick.as_ref().map_or((0, 0), |brick| (brick.dice.at(first).bits(), brick.bytes()))
-        };
-        let (added, old) =
-            (totals(&brick), std::mem::replace(&mut chunk.0[Chunk::slot(first)], brick));
-        if chunk.0.iter().all(Option::is_none) {
+        let chunk = self.chunks.get_mut(&coord).expect("it was just added");
+        let (old, has_bricks) = (chunk.summary, chunk.replace(first, brick));
+        self.hash ^= old.hash ^ chunk.summary.hash;
+        self.bytes = self.bytes + chunk.summary.bytes as usize - old.bytes as usize;
+        if !has_bricks {
+            self.remove_chunk(coord);
+        }
+    }
+
+    pub fn remove_chunk(&mut self, coord: ChunkCoord) {
+        if let Some(chunk) = self.chunks.get(&coord) {
+            self.hash ^= chunk.summary.hash;
+            self.bytes -= chunk.summary.bytes as usize;
             self.chunks.remove_mut(&coord);
         }
-        self.hash ^= added.0 ^ totals(&old).0;
-        self.bytes = self.bytes + added.1 - totals(&old).1;
-        old
     }
 
     /// The edited density at a lattice point, from the generated one.
     pub fn clamp(&self, voxel: IVec3, generated: i16) -> i16 {
-        self.brick(voxel).map_or(generated, |brick| brick.clamp(Brick::index(voxel), generated))
+        let clamped = self.with_brick(voxel, |brick| brick.clamp(Brick::index(voxel), generated));
+        clamped.unwrap_or(generated)
     }
 
-    /// Whether an edit that did this has ever taken a lattice point from the props.
+    /// Whether an edit that did this has ever taken a lattice point from the props, or may have.
     pub fn has_covered(&self, voxel: IVec3, sense: Sense) -> bool {
-        self.brick(voxel).is_some_and(|brick| brick.marks(sense).get(Brick::index(voxel)))
+        self.chunks.get(&ChunkCoord::of(voxel)).is_some_and(|chunk| {
+            let mark = chunk.with_brick(voxel, |brick| brick.marks(sense).get(Brick::index(voxel)));
+            mark.unwrap_or_else(|| chunk.damage.get().is_some())
+        })
     }
 
-    /// The rock type that a fill gave a lattice point.
-    pub fn material(&self, voxel: IVec3) -> Option<&Arc<str>> {
-        self.brick(voxel)?.rocks()?.material(Brick::index(voxel))
+    /// Reads the name of the rock type that a fill gave a lattice point.
+    pub fn material<T>(&self, voxel: IVec3, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+        self.with_brick(voxel, |brick| read(brick.rocks()?.material(Brick::index(voxel))?))?
     }
 
     /// All that fills gave the brick that holds a lattice point.
-    pub fn materials(&self, voxel: IVec3) -> &[(Arc<str>, Mask)] {
-        self.brick(voxel).and_then(|brick| brick.rocks()).map_or(&[], |rocks| &rocks.materials)
+    pub fn materials(&self, voxel: IVec3) -> Vec<(Arc<str>, Mask)> {
+        let materials = self.with_brick(voxel, |brick| Some(brick.rocks()?.materials.clone()));
+        materials.flatten().unwrap_or_default()
     }
 
     /// Whether a fill may have given a rock type to any point in a box.
     pub fn has_materials(&self, voxels: VoxelBox) -> bool {
-        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
-        chunks
-            .flat_map(|(_, chunk)| chunk.0.iter().flatten())
-            .any(|brick| brick.rocks().is_some_and(|rocks| !rocks.materials.is_empty()))
+        let has_any = |brick: &Arc<Brick>| brick.rocks().is_some_and(|r| !r.materials.is_empty());
+        let mut chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
+        chunks.any(|(_, chunk)| chunk.bricks().iter().flatten().any(has_any))
     }
 
     /// The bricks in which a point is air whatever is generated, in the chunks that a box touches.
+    /// It loads none.
     pub fn dug_bricks(&self, voxels: VoxelBox) -> impl Iterator<Item = VoxelBox> {
-        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
-        let bricks = chunks.flat_map(|(coord, chunk)| chunk.bricks(coord));
-        let dug = bricks.filter(|(_, brick)| !brick.forced()[0].is_empty());
-        dug.map(|(first, _)| VoxelBox { min: first, max: first + (BRICK_EDGE - 1) })
+        let dug = self.chunks_in(voxels.in_cubes_of(TILE_CELLS)).flat_map(|(coord, chunk)| {
+            coord.brick_starts().filter(|&first| chunk.summary.dug >> slot_of(first) & 1 != 0)
+        });
+        dug.map(|first| VoxelBox { min: first, max: first + (BRICK_EDGE - 1) })
     }
 
     /// The first point of each brick there, with its points that are rock whatever is generated, if any are.
     pub fn filled_bricks(&self, voxels: VoxelBox) -> impl Iterator<Item = (IVec3, Mask)> {
-        let chunks = self.chunks_in(voxels.in_cubes_of(TILE_CELLS));
-        let bricks = chunks.flat_map(|(coord, chunk)| chunk.bricks(coord));
-        bricks.map(|(first, brick)| (first, brick.forced()[1])).filter(|(_, rock)| !rock.is_empty())
+        self.chunks_in(voxels.in_cubes_of(TILE_CELLS)).flat_map(|(coord, chunk)| {
+            let bricks = chunk.bricks();
+            coord.brick_starts().filter_map(move |first| {
+                let rock = bricks[slot_of(first)].as_ref()?.forced()[1];
+                (!rock.is_empty()).then_some((first, rock))
+            })
+        })
     }
 
     /// The first points of the bricks that are not those of `old`, in the chunks that a box touches.
     pub fn changes_since(&self, old: &Self, voxels: VoxelBox) -> Vec<IVec3> {
         let (indices, mut changed) = (voxels.in_cubes_of(TILE_CELLS), Vec::new());
         let gone = old.chunks_in(indices).filter(|(coord, _)| !self.chunks.contains_key(coord));
-        changed.extend(gone.flat_map(|(coord, chunk)| chunk.bricks(coord)).map(|(first, _)| first));
-        for (coord, chunk) in self.chunks_in(indices) {
-            let before = old.chunks.get(&coord);
-            if before.is_some_and(|before| Arc::ptr_eq(before, chunk)) {
+        for (coord, _) in gone.chain(self.chunks_in(indices)) {
+            let pair = [old, self].map(|edits| edits.chunks.get(&coord));
+            if matches!(pair, [Some(before), Some(after)] if Arc::ptr_eq(before, after)) {
                 continue;
             }
+            let pair = pair.map(|chunk| chunk.map(Chunk::bricks));
             changed.extend(coord.brick_starts().filter(|&first| {
-                let before = before.and_then(|before| before.brick(first));
-                before.map(Arc::as_ptr) != chunk.brick(first).map(Arc::as_ptr)
+                let [before, after] = pair
+                    .each_ref()
+                    .map(|bricks| Some(bricks.as_ref()?[slot_of(first)].as_ref()?.dice.bits()));
+                before != after
             }));
         }
         changed
+    }
+
+    #[inline]
+    fn with_brick<T>(&self, voxel: IVec3, read: impl Fn(&Arc<Brick>) -> T) -> Option<T> {
+        self.chunks.get(&ChunkCoord::of(voxel))?.with_brick(voxel, read)
     }
 
     /// Seeks past the chunks that lie outside the box, so edits elsewhere cost almost nothing.

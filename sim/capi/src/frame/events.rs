@@ -40,7 +40,7 @@ pub struct SpeleoEvents {
     pub volume_boxes: *const SpeleoDirtyBox,
     pub volume_box_count: usize,
     /// Not empty if the save has begun to fail. The world goes on in memory, and writing is tried
-    /// again every second.
+    /// again every second. Or else it names a place whose stored edits have been found damaged.
     pub save_error: SpeleoString,
     pub reserved: [u64; 16],
 }

@@ -5,7 +5,7 @@ use crate::commands::SpeleoTicket;
 use crate::mesh::SpeleoVertex;
 use crate::paths::SpeleoWay;
 use crate::status::{Failure, SpeleoStatus};
-use crate::values::{SpeleoString, SpeleoVec3, SpeleoYield, first};
+use crate::values::{SpeleoBytes, SpeleoString, SpeleoVec3, SpeleoYield, first};
 
 /// Rock that a carve cut loose. It is gone from the field, and is yours to copy and simulate.
 #[repr(C)]
@@ -75,7 +75,9 @@ pub struct SpeleoOutcome {
     /// A search's answer: one for each of its starts.
     pub way_count: u32,
     pub ways: *const SpeleoWay,
-    pub reserved: [u32; 4],
+    /// The answer to `speleo_request_records`, which brings a peer to `sequence`.
+    pub records: *const SpeleoBytes,
+    pub record_count: usize,
 }
 
 /// Each inner vector and string keeps its address as the outer vectors grow.
@@ -86,6 +88,7 @@ pub(super) struct OutcomeArrays {
     pieces: Vec<Vec<SpeleoPiece>>,
     yields: Vec<Vec<SpeleoYield>>,
     ways: Vec<Vec<SpeleoWay>>,
+    records: Vec<Vec<SpeleoBytes>>,
     details: Vec<Vec<SpeleoEffectDetails>>,
     messages: Vec<String>,
 }
@@ -105,11 +108,19 @@ impl OutcomeArrays {
                 .map(|effect| self.effect(effect))
                 .collect();
             let ways = SpeleoWay::all(result.as_ref().map_or(&[], Applied::paths));
+            let records: Vec<_> = match result {
+                Ok(Applied::CatchUp { records, .. }) => {
+                    records.iter().map(|own| SpeleoBytes::of(own)).collect()
+                }
+                _ => Vec::new(),
+            };
             self.outcomes.push(SpeleoOutcome {
                 ticket: ticket.number(),
                 message: SpeleoString::of(&message),
                 sequence: match result {
-                    Ok(Applied::Records { sequence, .. }) => *sequence,
+                    Ok(Applied::Records { sequence, .. } | Applied::CatchUp { sequence, .. }) => {
+                        *sequence
+                    }
                     _ => effects.last().map_or(0, |effect| effect.sequence),
                 },
                 effects: first(&effects),
@@ -117,9 +128,11 @@ impl OutcomeArrays {
                 status,
                 way_count: ways.len() as u32,
                 ways: first(&ways),
-                reserved: [0; 4],
+                records: first(&records),
+                record_count: records.len(),
             });
             self.ways.push(ways);
+            self.records.push(records);
             self.effects.push(effects);
             self.messages.push(message);
         }
