@@ -133,7 +133,16 @@ fn a_view_keeps_its_answers_while_its_chunks_are_unloaded_edited_and_moved() {
     let mut save = SaveFolder::create(folder.path(), &editor.ledger().clone().into()).unwrap();
     let (held, first_pack) = (editor.ledger().snapshot().clone(), pack_in(folder.path()));
     held.set_edit_limit(0);
-    let size = || files(folder.path()).values().map(Vec::len).sum::<usize>();
+    let size = || {
+        let mut files = files(folder.path());
+        // Windows may list a deleted file until it is closed, and `held` keeps old pages open.
+        if cfg!(windows) {
+            let number = |name: &String| name.strip_prefix("pages-")?.parse::<u64>().ok();
+            let newest = files.keys().filter_map(number).max();
+            files.retain(|name, _| number(name).is_none() || number(name) == newest);
+        }
+        files.values().map(Vec::len).sum::<usize>()
+    };
     for stretch in 0..STRETCHES {
         dig(&mut editor, stretch, 2.5);
         if stretch % 4 == 3 {
@@ -143,8 +152,10 @@ fn a_view_keeps_its_answers_while_its_chunks_are_unloaded_edited_and_moved() {
         }
     }
     drop(save);
-    assert!(!first_pack.exists() && held.has_absent_chunks());
+    assert!((cfg!(windows) || !first_pack.exists()) && held.has_absent_chunks());
     assert_eq!(widths(&held), expected);
+    drop((held, editor));
+    assert_ne!(pack_in(folder.path()), first_pack);
     let wider = widths(Source::read(&folder).unwrap().snapshot());
     assert!(wider.iter().zip(expected).all(|(new, old)| *new > old + 0.4));
 }
@@ -201,15 +212,20 @@ fn timed_frames_go_on_while_the_disk_stalls_and_never_read_it_themselves() {
     assert!(readers.len() > 20 && readers.iter().all(|name| name == "speleo-pages"), "{readers:?}");
 }
 
-/// Zeroes a little of the file of pages, and returns the stretch that starts nearest to the place that
-/// this spoils.
+/// Zeroes a little of the file of pages, and returns a stretch that starts inside a place that this
+/// spoils. A query is also refused just outside one.
 fn spoil(folder: &Path) -> u32 {
     let mut bytes = fs::read(pack_in(folder)).unwrap();
     let middle = bytes.len() / 2;
     bytes[middle - 12_000..middle + 12_000].fill(0);
     fs::write(pack_in(folder), bytes).unwrap();
     let source = Source::read(folder).unwrap();
-    (0..STRETCHES).find(|&stretch| source.snapshot().sample(&[bend(stretch)]).is_err()).unwrap()
+    let is_spoilt = |at: [f64; 3]| {
+        let error = source.snapshot().sample(&[at]).err();
+        let damage = error.as_ref().and_then(InputError::damage);
+        damage.is_some_and(|damage| (damage.min[0]..damage.max[0]).contains(&at[0]))
+    };
+    (0..STRETCHES).find(|&stretch| is_spoilt(bend(stretch))).unwrap()
 }
 
 #[test]

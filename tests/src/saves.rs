@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,15 +25,9 @@ fn dig(step: u32) -> Edit {
 
 pub fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
-    let read = |entry: fs::DirEntry| {
-        let name = entry.file_name().into_string().unwrap();
-        match fs::read(entry.path()) {
-            // Windows may list a deleted file until its last reader closes it.
-            Err(error) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => None,
-            bytes => Some((name, bytes.unwrap())),
-        }
-    };
-    entries.filter_map(read).collect()
+    entries
+        .map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap()))
+        .collect()
 }
 
 /// A save with 2 records in its snapshot, 3 flushed in its journal and 2 more after those, and the

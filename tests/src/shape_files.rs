@@ -157,8 +157,10 @@ fn a_mesh_outside_the_folder_is_refused_unless_the_host_allows_it() {
     let (folder, outside) = (root.path().join("world"), root.path().join("a.obj"));
     fs::create_dir_all(folder.join("folder.obj")).unwrap();
     fs::write(&outside, obj([0.0; 3], [1.0; 3], &FACES)).unwrap();
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut names =
         vec!["../a.obj", "..\\a.obj", "folder.obj/../../a.obj", outside.to_str().unwrap()];
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut odd = vec!["folder.obj"];
     #[cfg(unix)]
     {

@@ -77,7 +77,8 @@ fn a_process_killed_at_any_moment_keeps_all_that_it_flushed() {
 
         if round >= 3 {
             // A salvage reads every page.
-            let (status, replies, errors) = run(folder.path(), "--save save --salvage", &[hash()]);
+            let (status, replies, errors) =
+                run(folder.path(), "w.toml --save save --salvage", &[hash()]);
             assert!(status == 0 && !errors.contains("damaged"), "{errors}");
             let reached = replies[0]["sequence"].as_u64().unwrap();
             assert!(reached >= flushed.unwrap_or(0).max(sequence));

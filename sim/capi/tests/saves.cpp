@@ -31,13 +31,13 @@ TEST(the_destructor_keeps_every_accepted_edit_during_a_frame_too) {
 
 TEST(the_destructor_logs_a_late_refusal_and_a_write_that_fails) {
     std::string log;
-    SpeleoWorldDef def = in_new_folder("removed");
+    SpeleoWorldDef def = in_new_folder("blocked");
     def.user = &log;
     def.on_log = append_to_string;
     {
         World world(hall(), def);
-        std::filesystem::remove_all("removed");
-        // This one needs a new file in the folder.
+        // Starting over needs a new file of this name.
+        std::filesystem::create_directory("blocked/snapshot.new");
         world.start_over(World(hall()).view().state());
         world.undo();
     }
