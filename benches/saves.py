@@ -3,11 +3,13 @@
 
 Run it from the project's root after `cargo build --release`. Each build digs the same winding
 tunnel of radius 2 m into a save. A new process then opens that, and settles a default viewer at the
-tunnel's start, on one thread. Times are the least of three.
+tunnel's start, on one thread. Times are the least of three. A save's journal holds edits in a few
+bytes each, but they must be made again on opening; `folded` is the size of a copy with none there.
 """
 
 import argparse
 import math
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -37,6 +39,16 @@ def dig(binary: Path, save: str, kilometres: int) -> float:
     return time.perf_counter() - began
 
 
+def size(save: str) -> float:
+    return sum(file.stat().st_size for file in Path(save).iterdir()) / MIB
+
+
+def folded_size(binary: Path, save: str) -> float:
+    with tempfile.TemporaryDirectory() as copy:
+        subprocess.run([binary, "run", save, "--save", copy], input=b"", check=True)
+        return size(copy)
+
+
 def open_and_settle(binary: Path, save: str) -> tuple[float, float, float]:
     """The seconds until it is open and until it has settled, and the peak MiB."""
     began = time.perf_counter()
@@ -55,17 +67,16 @@ def main() -> None:
     parser.add_argument("kilometres", nargs="*", type=int, default=[3, 30])
     lengths = parser.parse_args().kilometres
     build_release()
-    print("build      km   dig s   disk MiB   open s   settled s   peak MiB")
+    print("build      km   dig s   disk MiB   folded   open s   settled s   peak MiB")
     for name, binary in [("released", RELEASED / SPELEO), ("this", SPELEO)]:
         for kilometres in lengths:
             with tempfile.TemporaryDirectory() as save:
                 dug = dig(binary, save, kilometres)
-                size = sum(file.stat().st_size for file in Path(save).iterdir()) / MIB
+                disk, folded = size(save), folded_size(binary, save)
                 runs = [open_and_settle(binary, save) for _ in range(3)]
             opened, settled, peak = map(min, zip(*runs, strict=True))
-            print(
-                f"{name:9}{kilometres:4}{dug:8.1f}{size:11.2f}{opened:9.2f}{settled:12.2f}{peak:11.0f}"
-            )
+            sizes = f"{disk:11.1f}{folded:9.1f}"
+            print(f"{name:9}{kilometres:4}{dug:8.1f}{sizes}{opened:9.2f}{settled:12.2f}{peak:11.0f}")
 
 
 if __name__ == "__main__":

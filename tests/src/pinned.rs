@@ -182,7 +182,8 @@ fn the_save_the_records_and_the_state_of_version_2_give_their_world() {
     let folder = copy_of_save("2");
     let saved = Host::open(Source::open(&folder, Recovery::Strict).unwrap(), threads(1));
     assert_eq!(reached(&saved), DUG_IN_2);
-    assert_eq!(Source::open(&copy_of_save("2"), Recovery::Salvage).unwrap().notice(), None);
+    let copy = copy_of_save("2");
+    assert_eq!(Source::open(copy.path(), Recovery::Salvage).unwrap().notice(), None);
     assert_eq!(
         saved.handle.apply(&records_in("2", "records")[..1]),
         Err(Misfit::OwnRecords.into())

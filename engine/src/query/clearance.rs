@@ -4,13 +4,13 @@
 //! its triangles reach. So a flat wall bars no more than it must, and a corner a little more.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, mask32x4};
+use fearless_simd::{f32x4, f32x16, mask32x16};
 use glam::{DVec3, IVec2, IVec3, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::surface::{Crossing, STEPS, Sliced, Surfaces};
 use crate::lattice::grid::{Scale, VoxelBox};
-use crate::lattice::simd::{InstructionSet, ROUNDER, bits, kernel};
+use crate::lattice::simd::{ROUNDER, bits, kernel};
 
 /// Added to a radius, in voxels, since triangles and normals are not quite the tangent planes.
 const SKIN: f32 = 0.08;
@@ -65,7 +65,7 @@ impl Body {
             let steps = crossing.steps(first - places.min);
             vertices.extend((lowest..highest).contains(&steps.z).then_some((steps, crossing)));
         });
-        kernel!(InstructionSet::baseline(), simd => for &(steps, crossing) in &vertices {
+        kernel!(surfaces.snapshot.simd, simd => for &(steps, crossing) in &vertices {
             self.bar_around(simd, steps, crossing.normal(), &mut columns);
         });
         Ok(columns.finish())
@@ -79,77 +79,113 @@ impl Body {
             .then_some(depth)
     }
 
+    /// It takes the columns around the vertex in squares of four by four, which is all of them for most
+    /// bodies.
     #[inline(always)]
     fn bar_around<S: Simd>(self, simd: S, vertex: IVec3, normal: Vec3, columns: &mut Columns) {
         const VOXEL: f32 = 1.0 / STEPS as f32;
-        let lanes = f32x4::from_slice(simd, &[0.0, 1.0, 2.0, 3.0]);
+        let along = f32x16::from_slice(simd, [[0.0, 1.0, 2.0, 3.0]; 4].as_flattened());
+        let across =
+            f32x16::from_slice(simd, [[0.0; 4], [1.0; 4], [2.0; 4], [3.0; 4]].as_flattened());
         let reach = (self.reach * STEPS as f32) as i32;
         let min = ((vertex.xy() - reach + (STEPS - 1)) >> STEPS.ilog2()).max(IVec2::ZERO);
         let max = ((vertex.xy() + reach) >> STEPS.ilog2()).min(columns.size - 1);
         // An upright wall bars all of a column's chord or none.
         let steepness = 1.0 / normal.z.abs().max(1e-6);
         let (bottom, top) = ((vertex.z - self.shaft) as f32, vertex.z as f32);
-        for x in (min.x..max.x + 1).step_by(4) {
-            let dx = lanes + (x * STEPS - vertex.x) as f32 * VOXEL;
-            let (left, room) = (self.reach * self.reach - dx * dx, self.radius - normal.x * dx);
-            let is_inside = lanes.simd_le((max.x - x) as f32);
-            for y in min.y..max.y + 1 {
-                let dy = (y * STEPS - vertex.y) as f32 * VOXEL;
-                let (squared, plane) = (left - dy * dy, (room - normal.y * dy) * steepness);
-                let half = squared.max(0.0).sqrt();
-                let is_barred = is_inside & squared.simd_gt(0.0) & plane.simd_gt(-half);
-                // Whole steps add up exactly, so every tile finds the same heights.
-                let back = half * STEPS as f32 + ROUNDER - ROUNDER;
-                let front = plane.min(half) * STEPS as f32 + ROUNDER - ROUNDER;
-                let [under, over] = if normal.z < 0.0 { [front, back] } else { [back, front] };
-                columns.bar(IVec2::new(x, y), is_barred, [bottom - under, top + over]);
-            }
+        let mut first = min;
+        while first.y <= max.y && first.x <= max.x {
+            let offset = (first * STEPS - vertex.xy()).as_vec2() * VOXEL;
+            let (dx, dy) = (along + offset.x, across + offset.y);
+            let squared = self.reach * self.reach - dx * dx - dy * dy;
+            let plane = (self.radius - normal.x * dx - normal.y * dy) * steepness;
+            let half = squared.max(0.0).sqrt();
+            let is_barred = squared.simd_gt(0.0) & plane.simd_gt(-half);
+            // Whole steps add up exactly, so every tile finds the same heights.
+            let back = half * STEPS as f32 + ROUNDER - ROUNDER;
+            let front = plane.min(half) * STEPS as f32 + ROUNDER - ROUNDER;
+            let [under, over] = if normal.z < 0.0 { [front, back] } else { [back, front] };
+            columns.bar(first, is_barred, [bottom - under, top + over]);
+            first = if first.x + 4 <= max.x {
+                first + IVec2::new(4, 0)
+            } else {
+                IVec2::new(min.x, first.y + 4)
+            };
         }
     }
 }
 
-/// What is barred so far in each column, X fastest.
+/// What is barred so far in each column, X fastest. The lists have three spare columns and rows, so that
+/// any square fits.
 struct Columns {
     size: IVec2,
     /// The lows and the highs of each one's latest range, which most vertices only widen.
     latest: [Vec<f32>; 2],
-    earlier: Vec<Barred>,
+    /// The ranges that those replaced, each after its column's place in them.
+    earlier: Vec<(usize, [i32; 2])>,
 }
 
 impl Columns {
     fn new(size: IVec2) -> Self {
-        let count = size.element_product() as usize;
-        let latest = [f32::MAX, f32::MIN].map(|end| vec![end; count + 3]);
-        Self { size, latest, earlier: vec![Barred::new(); count] }
+        let count = (size + 3).element_product() as usize;
+        Self { size, latest: [f32::MAX, f32::MIN].map(|end| vec![end; count]), earlier: Vec::new() }
     }
 
-    /// Adds a range to those that are chosen of four columns in a row.
+    /// Adds a range to those that are chosen of a square of columns.
     #[inline(always)]
-    fn bar<S: Simd>(&mut self, first: IVec2, chosen: mask32x4<S>, [low, high]: [f32x4<S>; 2]) {
-        let (first, [lows, highs]) = ((first.x + self.size.x * first.y) as usize, &mut self.latest);
-        let (lows, highs) = (&mut lows[first..first + 4], &mut highs[first..first + 4]);
-        let known = [f32x4::from_slice(low.simd, lows), f32x4::from_slice(low.simd, highs)];
+    fn bar<S: Simd>(&mut self, first: IVec2, chosen: mask32x16<S>, [low, high]: [f32x16<S>; 2]) {
+        let (width, [lows, highs]) = (self.size.x as usize + 3, &mut self.latest);
+        let first = first.x as usize + width * first.y as usize;
+        let square = first..first + 3 * width + 4;
+        let (lows, highs) = (&mut lows[square.clone()], &mut highs[square]);
+        let known = [load_square(low.simd, lows, width), load_square(low.simd, highs, width)];
         let is_apart = chosen & (low.simd_gt(known[1]) | high.simd_lt(known[0]));
         for lane in bits((is_apart & known[0].simd_le(known[1])).to_bitmask()) {
-            let lane = lane as usize;
-            add(&mut self.earlier[first + lane], [lows[lane] as i32, highs[lane] as i32]);
+            let at = lane as usize % 4 + width * (lane as usize / 4);
+            self.earlier.push((first + at, [lows[at] as i32, highs[at] as i32]));
         }
         let widened = [known[0].min(low), known[1].max(high)];
-        is_apart.select(low, chosen.select(widened[0], known[0])).store_slice(lows);
-        is_apart.select(high, chosen.select(widened[1], known[1])).store_slice(highs);
+        store_square(is_apart.select(low, chosen.select(widened[0], known[0])), lows, width);
+        store_square(is_apart.select(high, chosen.select(widened[1], known[1])), highs, width);
     }
 
-    fn finish(mut self) -> Vec<Barred> {
-        let latest = self.latest[0].iter().zip(&self.latest[1]);
-        for (barred, (&low, &high)) in self.earlier.iter_mut().zip(latest) {
-            if low <= high {
-                add(barred, [low as i32, high as i32]);
-            }
-            if barred.len() > 1 {
-                join_overlaps(barred);
+    fn finish(self) -> Vec<Barred> {
+        let ([size_x, size_y], [lows, highs]) =
+            (self.size.to_array().map(|n| n as usize), self.latest);
+        let mut all = Vec::with_capacity(size_x * size_y);
+        for y in 0..size_y {
+            all.extend((0..size_x).map(|x| x + (size_x + 3) * y).map(|at| {
+                let range = [lows[at] as i32, highs[at] as i32];
+                Barred::from_buf_and_len([range; 3], usize::from(range[0] <= range[1]))
+            }));
+        }
+        for (at, range) in self.earlier {
+            let (x, y) = (at % (size_x + 3), at / (size_x + 3));
+            if x < size_x && y < size_y {
+                add(&mut all[x + size_x * y], range);
             }
         }
-        self.earlier
+        all.iter_mut().filter(|barred| barred.len() > 1).for_each(join_overlaps);
+        all
+    }
+}
+
+#[inline(always)]
+fn load_square<S: Simd>(simd: S, values: &[f32], width: usize) -> f32x16<S> {
+    let mut rows = [f32x4::splat(simd, 0.0); 4];
+    for (row, lanes) in rows.iter_mut().enumerate() {
+        *lanes = f32x4::from_slice(simd, &values[row * width..][..4]);
+    }
+    let [a, b, c, d] = rows;
+    a.combine(b).combine(c.combine(d))
+}
+
+#[inline(always)]
+fn store_square<S: Simd>(square: f32x16<S>, values: &mut [f32], width: usize) {
+    let (upper, lower) = square.split();
+    let ((a, b), (c, d)) = (upper.split(), lower.split());
+    for (row, lanes) in [a, b, c, d].into_iter().enumerate() {
+        lanes.store_slice(&mut values[row * width..][..4]);
     }
 }
 

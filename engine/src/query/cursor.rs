@@ -1,6 +1,6 @@
 //! Reads the field a cell at a time, keeping the work that the next cell may share.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::{DVec3, IVec3};
 
@@ -17,33 +17,36 @@ use crate::world::snapshot::Snapshot;
 pub(super) const BLOCK_CELLS: i32 = 3;
 
 const CUBE_CELLS: i32 = BLOCK_CELLS * REGION_EDGE;
-const CUBE_BLOCKS: usize = REGION_EDGE.pow(3) as usize;
-/// A cube counts as having this many blocks' values, which few have more than.
-const LIKELY_BLOCKS: usize = 160;
+/// A cube counts as this many bytes: its field, and more blocks' values than
+/// most come to have.
+const LIKELY_BYTES: usize = 48 << 10;
 
 pub(crate) struct Cursor<'a> {
     pub snapshot: &'a Snapshot,
-    /// The last cube that was read, after its first cell, and its field if that has been needed.
+    /// The last cube that was read, after its first cell.
     cube: Option<(IVec3, Arc<Cube>)>,
-    field: Option<Box<Field>>,
 }
 
 /// By their first points.
-type Cubes = Memo<(IVec3, u64), Cube, 4>;
+type Cubes = Memo<(IVec3, u64), Cube, 6>;
 
 /// What has been worked out so far of 9³ blocks.
 struct Cube {
-    /// For each group of blocks, those that are proved to be air.
+    /// Preparing it costs more than all that most queries then read.
+    field: Mutex<Field>,
+    /// For each group of blocks: those that are proved to be air, and the values of each.
     open: [OnceLock<LaneSet>; GROUP_LANES],
-    values: Box<[OnceLock<Box<[i16; 64]>>]>,
+    values: [OnceLock<Box<GroupValues>>; GROUP_LANES],
 }
+
+type GroupValues = [OnceLock<Box<[i16; 64]>>; GROUP_LANES];
 
 /// The density at a cell's corners in metres, X varying fastest.
 pub(crate) struct Corners([f64; 8]);
 
 impl<'a> Cursor<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Self { snapshot, cube: None, field: None }
+        Self { snapshot, cube: None }
     }
 
     pub fn density(&mut self, point: DVec3) -> f64 {
@@ -81,21 +84,24 @@ impl<'a> Cursor<'a> {
     /// Whether a cell is proved to be all air.
     #[inline]
     pub fn is_open(&mut self, cell: IVec3) -> bool {
-        let (block, snapshot) = (self.enter(cell) / BLOCK_CELLS, self.snapshot);
-        let (first, cube) = self.cube.as_ref().expect("it has entered one");
-        let prove = || field_of(&mut self.field, snapshot, *first).proof(block / GROUP_EDGE).air;
+        let block = self.enter(cell) / BLOCK_CELLS;
+        let (_, cube) = self.cube.as_ref().expect("it has entered one");
+        let prove = || cube.field().proof(block / GROUP_EDGE).air;
         let open = cube.open[lane_in_group(block / GROUP_EDGE)].get_or_init(prove);
         open >> lane_in_group(block % GROUP_EDGE) & 1 != 0
     }
 
     pub fn corners(&mut self, cell: IVec3) -> Corners {
-        let (local, snapshot) = (self.enter(cell), self.snapshot);
-        let (block, (first, cube)) =
+        let local = self.enter(cell);
+        let (block, (_, cube)) =
             (local / BLOCK_CELLS, self.cube.as_ref().expect("it has entered one"));
-        let index = block.x + REGION_EDGE * (block.y + REGION_EDGE * block.z);
-        let values = cube.values[index as usize].get_or_init(|| {
-            let field = field_of(&mut self.field, snapshot, *first);
-            field.fill(&field.region.block_points(block, 1)).values.into()
+        let group = cube.values[lane_in_group(block / GROUP_EDGE)].get_or_init(Box::default);
+        let values = group[lane_in_group(block % GROUP_EDGE)].get_or_init(|| {
+            let mut field = cube.field();
+            // It makes the filling faster.
+            field.is_rock(block);
+            let points = field.region.block_points(block, 1);
+            field.fill(&points).values.into()
         });
         let lane = lane_of(local % BLOCK_CELLS);
         Corners(
@@ -118,26 +124,26 @@ impl<'a> Cursor<'a> {
         let local = cell.rem_euclid(IVec3::splat(CUBE_CELLS));
         let voxels = VoxelBox { min: cell - local, max: cell - local + CUBE_CELLS };
         let key = (voxels.min, self.snapshot.edits.hash_in(voxels));
-        let cube = self.snapshot.cache::<Cubes>().get(key, |_| {
-            let values: Box<[_]> = (0..CUBE_BLOCKS).map(|_| OnceLock::new()).collect();
-            let bytes = size_of_val(&*values) + LIKELY_BLOCKS * size_of::<[i16; 64]>();
-            (Cube { open: Default::default(), values }, bytes)
-        });
-        (self.cube, self.field) = (Some((voxels.min, cube)), None);
+        let cube = self
+            .snapshot
+            .cache::<Cubes>()
+            .get(key, |_| (Cube::new(self.snapshot, voxels.min), LIKELY_BYTES));
+        self.cube = Some((voxels.min, cube));
         local
     }
 }
 
-fn field_of<'a>(
-    field: &'a mut Option<Box<Field>>,
-    snapshot: &Snapshot,
-    first: IVec3,
-) -> &'a mut Field {
-    field.get_or_insert_with(|| {
+impl Cube {
+    fn new(snapshot: &Snapshot, first: IVec3) -> Self {
         let blocks = IVec3::splat(REGION_EDGE);
         let region = Region::dense(snapshot.scale(), snapshot.simd, first, blocks, BLOCK_CELLS);
-        Field::new(snapshot, Region { stride: 1, ..region }).into()
-    })
+        let (open, values) = Default::default();
+        Self { field: Field::new(snapshot, Region { stride: 1, ..region }).into(), open, values }
+    }
+
+    fn field(&self) -> MutexGuard<'_, Field> {
+        self.field.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Corners {

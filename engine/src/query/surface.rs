@@ -35,7 +35,7 @@ pub(super) struct Paused;
 pub(super) type Sliced<T> = Result<T, Paused>;
 
 /// Where a lattice edge crosses the surface.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Crossing {
     /// In [`STEPS`] from its tile's corner.
     position: [u16; 3],
@@ -137,7 +137,7 @@ impl Surface {
 
     /// Those of the bricks that a box touches, which is counted from its corner.
     #[inline]
-    fn each_near(&self, voxels: VoxelBox, mut visit: impl FnMut(Crossing)) {
+    fn each_run_near(&self, voxels: VoxelBox, mut visit: impl FnMut(&[Crossing])) {
         let own = VoxelBox { min: IVec3::ZERO, max: IVec3::splat(TILE_CELLS - 1) };
         let VoxelBox { min, max } = own.intersection(voxels);
         let (min, max) = (min / BRICK_EDGE, max / BRICK_EDGE);
@@ -146,7 +146,7 @@ impl Surface {
                 let row = TILE_BRICKS * (y + TILE_BRICKS * x);
                 let [start, end] =
                     [min.z, max.z + 1].map(|z| self.starts[(row + z) as usize] as usize);
-                self.crossings[start..end].iter().for_each(|&crossing| visit(crossing));
+                visit(&self.crossings[start..end]);
             }
         }
     }
@@ -208,6 +208,12 @@ impl Surfaces {
     /// Each comes with its tile's corner.
     #[inline]
     pub fn each_near(&self, voxels: VoxelBox, mut visit: impl FnMut(Crossing, IVec3)) {
+        self.each_run_near(voxels, |run, first| run.iter().for_each(|&own| visit(own, first)));
+    }
+
+    /// The same, several at a time.
+    #[inline]
+    pub fn each_run_near(&self, voxels: VoxelBox, mut visit: impl FnMut(&[Crossing], IVec3)) {
         let tiles = VoxelBox {
             min: voxels.min >> TILE_CELLS.ilog2(),
             max: voxels.max >> TILE_CELLS.ilog2(),
@@ -216,7 +222,7 @@ impl Surfaces {
             let (surface, first) = (&self.at_hand[&index], index * TILE_CELLS);
             if !surface.crossings.is_empty() {
                 let local = VoxelBox { min: voxels.min - first, max: voxels.max - first };
-                surface.each_near(local, |crossing| visit(crossing, first));
+                surface.each_run_near(local, |run| visit(run, first));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Pages of bricks. Each brick is stored as its difference from the last one in its place.
+//! Pages of bricks. Each brick is stored against the last one in its place.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use speleo_engine::{Brick, BrickContent, BrickRocks, Mask, PlacedBrick};
 
 use super::Allowance;
-use super::envelope::{FormatError, compress, damaged, decode, decompress, encode};
+use super::envelope::{FormatError, compress_numbers, damaged, decode, decompress, encode};
+use super::limits::{Limits, POINTS, STRIDES};
 
 const PAGE_BRICKS: usize = 128;
 /// A brick has at most 512 rock types, with names of at most 255 bytes, and as many in its mixtures.
 const MAX_PAGE_BYTES: usize = PAGE_BRICKS * 384 * 1024;
-const POINTS: usize = 512;
 /// About the bytes of memory of: a brick's entries in the reader's lists, what the allocator adds to
 /// a brick, and a chunk.
 const ROW_BYTES: usize = 96;
@@ -21,18 +21,22 @@ const ALLOCATION_BYTES: usize = 64;
 const CHUNK_BYTES: usize = 640;
 /// Bricks along a chunk's edge, as a power of two.
 const CHUNK_SHIFT: u32 = 2;
-/// From one point of a brick to the next along X, Y and Z.
-const STRIDES: [usize; 3] = [1, 8, 64];
 
-/// A brick. Version 1 has no [`Layers`] after it.
+/// The limits of a point that no edit holds.
+const OPEN: [i16; 2] = [i16::MIN, i16::MAX];
+
+/// A brick, with its sides' limits in one form or another.
 #[derive(Serialize, Deserialize)]
-struct Row {
-    index: [i32; 3],
-    /// Each is empty if it would be all zeros.
-    limits: [Vec<i16>; 2],
+struct Row<L> {
+    limits: [L; 2],
     marks: [[u64; 8]; 2],
     materials: Vec<(String, [u64; 8])>,
 }
+
+/// A brick's index, and what it holds unless it is untouched.
+type Entry = ([i32; 3], Option<(Row<Limits>, Layers)>);
+/// The same in version 1. Limits are differences, and empty if those would be all zeros.
+type FirstEntry = ([i32; 3], Row<Vec<i16>>);
 
 /// Where rock types lie on each other: a brick's mixtures and its borders. Each point's number is
 /// stored as its difference from the one before.
@@ -42,9 +46,9 @@ struct Layers {
     borders: Vec<(u16, i16)>,
 }
 
-/// Holds the brick last written in each place.
+/// Holds the touched brick last written in each place.
 #[derive(Default)]
-pub(super) struct PageWriter(HashMap<[i32; 3], Option<Arc<Brick>>>);
+pub(super) struct PageWriter(HashMap<[i32; 3], Arc<Brick>>);
 
 /// Equal bricks, such as all those deep inside a large dig, share their memory.
 pub(super) struct PageReader<'a> {
@@ -60,28 +64,24 @@ pub(super) struct PageReader<'a> {
 impl PageWriter {
     pub fn write(&mut self, bricks: &[&PlacedBrick]) -> Vec<Vec<u8>> {
         let page = |bricks: &[&PlacedBrick]| {
-            compress(&encode(&bricks.iter().map(|placed| self.row_of(placed)).collect::<Vec<_>>()))
+            compress_numbers(&encode(
+                &bricks.iter().map(|placed| self.entry_of(placed)).collect::<Vec<_>>(),
+            ))
         };
         bricks.chunks(PAGE_BRICKS).map(page).collect()
     }
 
-    fn row_of(&mut self, PlacedBrick { index, brick }: &PlacedBrick) -> (Row, Layers) {
-        let last = BrickContent::of(self.0.insert(*index, brick.clone()).flatten().as_deref());
-        let own = BrickContent::of(brick.as_deref());
-        let limits = [0, 1].map(|side| {
-            let (own, last) = (own.limits[side], last.limits[side]);
-            let mut values: Vec<i16> =
-                own.iter().zip(last).map(|(own, last)| own.wrapping_sub(last)).collect();
-            for stride in STRIDES {
-                followers(stride)
-                    .rev()
-                    .for_each(|at| values[at] = values[at].wrapping_sub(values[at - stride]));
-            }
-            if own == last { Vec::new() } else { values }
-        });
+    fn entry_of(&mut self, PlacedBrick { index, brick }: &PlacedBrick) -> Entry {
+        (*index, brick.as_ref().map(|brick| self.row_of(*index, brick)))
+    }
+
+    fn row_of(&mut self, index: [i32; 3], brick: &Arc<Brick>) -> (Row<Limits>, Layers) {
+        let last = BrickContent::of(self.0.insert(index, Arc::clone(brick)).as_deref());
+        let own = BrickContent::of(Some(brick));
+        let limits =
+            [0, 1].map(|side| Limits::new(&own.limits[side], &last.limits[side], OPEN[side]));
         let BrickRocks { materials, mixtures, borders } = &own.rocks;
         let row = Row {
-            index: *index,
             limits,
             marks: [0, 1].map(|side| xor(own.marks[side].0, last.marks[side].0)),
             materials: materials
@@ -107,20 +107,24 @@ impl<'a> PageReader<'a> {
         if count > PAGE_BRICKS {
             return Err(damaged("a page has too many bricks"));
         }
-        let rows: Vec<(Row, Layers)> = match self.version {
-            1 => decode::<Vec<Row>>(&bytes)?
-                .into_iter()
-                .map(|row| (row, Layers::default()))
-                .collect(),
-            _ => decode(&bytes)?,
+        if self.version == 1 {
+            let read = |(index, row)| self.brick_of(index, row, Layers::default(), add_differences);
+            return decode::<Vec<FirstEntry>>(&bytes)?.into_iter().map(read).collect();
+        }
+        let read = |(index, touched)| match touched {
+            Some((row, layers)) => self.brick_of(index, row, layers, Limits::apply),
+            None => self.allowance.spend(ROW_BYTES).map(|()| PlacedBrick { index, brick: None }),
         };
-        rows.into_iter().map(|(row, layers)| self.brick_of(row, layers)).collect()
+        decode::<Vec<Entry>>(&bytes)?.into_iter().map(read).collect()
     }
 
-    fn brick_of(
+    /// `apply` turns one side of the last brick's limits into its own.
+    fn brick_of<L>(
         &mut self,
-        Row { index, limits, marks, materials }: Row,
+        index: [i32; 3],
+        Row { limits, marks, materials }: Row<L>,
         Layers { mixtures, borders }: Layers,
+        apply: fn(L, &mut [i16; POINTS], i16) -> Result<(), FormatError>,
     ) -> Result<PlacedBrick, FormatError> {
         if materials.len().max(mixtures.len()) > POINTS {
             return Err(damaged("a brick has more rock types than points"));
@@ -128,17 +132,8 @@ impl<'a> PageReader<'a> {
         let is_new_chunk = self.chunks.insert(index.map(|index| index >> CHUNK_SHIFT));
         self.allowance.spend(ROW_BYTES + if is_new_chunk { CHUNK_BYTES } else { 0 })?;
         let mut content = BrickContent::of(self.last.get(&index).and_then(Option::as_deref));
-        for (mut values, limits) in
-            limits.into_iter().zip(&mut content.limits).filter(|(values, _)| !values.is_empty())
-        {
-            if values.len() != limits.len() {
-                return Err(damaged("a brick has the wrong number of points"));
-            }
-            STRIDES.into_iter().for_each(|stride| sum_along(&mut values, stride));
-            limits
-                .iter_mut()
-                .zip(values)
-                .for_each(|(limit, value)| *limit = limit.wrapping_add(value));
+        for (side, stored) in limits.into_iter().enumerate() {
+            apply(stored, &mut content.limits[side], OPEN[side])?;
         }
         if content.limits[0]
             .iter()
@@ -199,17 +194,22 @@ fn from_gaps<T>(mut list: Vec<(u16, T)>) -> Result<Vec<(u16, T)>, FormatError> {
     Ok(list)
 }
 
-/// The points that have another before them along an axis.
-fn followers(stride: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..POINTS).filter(move |at| !(at / stride).is_multiple_of(8))
-}
-
-/// Turns differences along an axis back into values.
-#[inline(always)]
-fn sum_along(values: &mut [i16], stride: usize) {
-    for run in values.chunks_exact_mut(8 * stride) {
-        (stride..8 * stride).for_each(|at| run[at] = run[at].wrapping_add(run[at - stride]));
+/// Version 1's limits differ from the last brick's, and then from the point before along X, Y and Z.
+fn add_differences(
+    mut values: Vec<i16>,
+    limits: &mut [i16; POINTS],
+    _: i16,
+) -> Result<(), FormatError> {
+    if ![0, POINTS].contains(&values.len()) {
+        return Err(damaged("a brick has the wrong number of points"));
     }
+    for stride in STRIDES {
+        for run in values.chunks_exact_mut(8 * stride) {
+            (stride..8 * stride).for_each(|at| run[at] = run[at].wrapping_add(run[at - stride]));
+        }
+    }
+    limits.iter_mut().zip(values).for_each(|(limit, value)| *limit = limit.wrapping_add(value));
+    Ok(())
 }
 
 fn xor(a: [u64; 8], b: [u64; 8]) -> [u64; 8] {
@@ -220,7 +220,7 @@ fn xor(a: [u64; 8], b: [u64; 8]) -> [u64; 8] {
 mod tests {
     use super::*;
 
-    /// A page of bricks that each hold both sides' limits, at `index` and with `mark` toggled.
+    /// A page of version 1, of bricks that each hold both sides' limits, at `index` and with `mark` toggled.
     fn page(first: u32, row: impl Fn(u32) -> ([i32; 3], u64, bool)) -> Vec<u8> {
         let rows =
             (first..first + PAGE_BRICKS as u32).map(row).map(|(index, mark, is_first_here)| {
@@ -231,16 +231,16 @@ mod tests {
                     if is_first_here { differences.collect() } else { Vec::new() }
                 });
                 let marks = [[mark, 0, 0, 0, 0, 0, 0, 0], [0; 8]];
-                (Row { index, limits, marks, materials: Vec::new() }, Layers::default())
+                (index, Row { limits, marks, materials: Vec::new() })
             });
-        compress(&encode(&rows.collect::<Vec<_>>()))
+        compress_numbers(&encode(&rows.collect::<Vec<FirstEntry>>()))
     }
 
     #[test]
     fn equal_bricks_share_their_memory() {
         let mut allowance = Allowance::for_delivery();
         let page = page(0, |number| ([number as i32, 0, 0], u64::from(number % 2), true));
-        let bricks = PageReader::new(&mut allowance, 2).read(&page).unwrap();
+        let bricks = PageReader::new(&mut allowance, 1).read(&page).unwrap();
         let addresses = bricks.iter().map(|placed| Arc::as_ptr(placed.brick.as_ref().unwrap()));
         assert_eq!((bricks.len(), addresses.collect::<HashSet<_>>().len()), (PAGE_BRICKS, 2));
     }
@@ -252,7 +252,7 @@ mod tests {
         let pages = Vec::from_iter((0..2400).map(|index| page(index * PAGE_BRICKS as u32, row)));
         let mut allowance = Allowance::for_storage();
         pages.iter().for_each(|page| allowance.earn(page));
-        let mut reader = PageReader::new(&mut allowance, 2);
+        let mut reader = PageReader::new(&mut allowance, 1);
         let refusal = pages.iter().find_map(|page| reader.read(page).err());
         assert!(
             matches!(refusal, Some(FormatError::TooLarge { limit }) if limit < 400 << 20),

@@ -1,6 +1,9 @@
 //! What all stored bytes share: a version first, a checksum last, and postcard between.
 
-use miniz_oxide::{deflate, inflate};
+use miniz_oxide::deflate::core::{
+    CompressionStrategy, CompressorOxide, TDEFLFlush, compress_to_output,
+};
+use miniz_oxide::{DataFormat, deflate, inflate};
 use serde::{Deserialize, Serialize, Serializer};
 use speleo_engine::spec::{MAX_VALUES, MAX_WRITTEN_BYTES, Spec};
 
@@ -96,8 +99,19 @@ pub(super) fn unseal<'a>(magic: &[u8], bytes: &'a [u8]) -> Result<(u8, &'a [u8])
     Ok((version, content))
 }
 
-pub(super) fn compress(bytes: &[u8]) -> Vec<u8> {
+fn compress(bytes: &[u8]) -> Vec<u8> {
     deflate::compress_to_vec(bytes, DEFLATE_LEVEL)
+}
+
+/// The same for lists of small numbers, in which a short match costs more than it saves.
+pub(super) fn compress_numbers(bytes: &[u8]) -> Vec<u8> {
+    let (strategy, mut out) = (CompressionStrategy::Filtered, Vec::new());
+    let mut deflater = CompressorOxide::with_params(DataFormat::Raw, DEFLATE_LEVEL, strategy, 15);
+    compress_to_output(&mut deflater, bytes, TDEFLFlush::Finish, |part| {
+        out.extend(part);
+        true
+    });
+    out
 }
 
 pub(super) fn decompress(bytes: &[u8], limit: usize) -> Result<Vec<u8>, FormatError> {

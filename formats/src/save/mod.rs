@@ -9,6 +9,7 @@ mod error;
 mod folder;
 mod index;
 mod journal;
+mod limits;
 mod lock;
 mod message;
 mod pack;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Edit, Editor, Effect, Footprint, Predictor, PropId, Record, RecordError, TileCoord};
+use speleo_engine::{
+    Edit, Editor, Effect, Footprint, Predictor, PropId, Record, RecordError, TileCoord,
+};
 use speleo_formats::save::{Allowance, Author, Body, Message, encode_record};
 
 use super::{RecordLog, Request, ShareWork};

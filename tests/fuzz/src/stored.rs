@@ -32,6 +32,7 @@ pub fn state(bytes: &[u8]) {
         let again = decode(&encode_state(&state)).expect("a state survives as bytes");
         assert_eq!(again.ledger.snapshot().hash(), state.ledger.snapshot().hash());
         assert_eq!(again.provenance, state.provenance);
+        state.ledger.snapshot().stored_chunks().for_each(|chunk| drop(chunk.bricks()));
         drop(Editor::new(state.ledger).apply(&Record::Undo));
     }
 }
@@ -44,8 +45,9 @@ pub fn bricks(page: &[u8]) {
         [packed.len() as u8 | 0x80, (packed.len() >> 7) as u8 | 0x80, (packed.len() >> 14) as u8];
     // In place of two empty lists: one undo of all the page's bricks, and one page.
     let lists = [1, 0, page.first().copied().unwrap_or(0), 1];
-    // After those lists come three bytes of provenance, the steps' counts, the zones and the checksum.
-    let (head, tail) = (&EMPTY[..EMPTY.len() - 11], [0, 0, 0, 1, 1, 0]);
+    // After those lists come three bytes of provenance, the steps' counts, the zones, an empty index, its
+    // pages and the checksum.
+    let (head, tail) = (&EMPTY[..EMPTY.len() - 15], [0, 0, 0, 1, 1, 0, 1, 0, 0, 0]);
     state(&[head, &lists, &length, &packed, &tail].concat());
 }
 
@@ -65,6 +67,6 @@ pub fn record(bytes: &[u8]) {
     match &message.body {
         Body::Record(record) if record.edits().iter().any(is_slow) => {}
         Body::Record(record) => drop(Editor::new(fresh().clone()).apply(record)),
-        Body::State(_) => {}
+        Body::State(state) => drop(state.unpack(&mut Allowance::for_delivery())),
     }
 }

@@ -114,13 +114,18 @@ fn touching(map: &mut Map, node: IVec3, guesses: [DVec3; 2]) -> Sliced<Option<DV
     let reach = f64::from(body.reach) + SLACK;
     let around = VoxelBox::around(node, reach as i32 + 1);
     map.surfaces.gather(around)?;
-    let mut near: Vec<(DVec3, Crossing)> = Vec::with_capacity(64);
-    let limit = (reach * f64::from(STEPS)) as i32;
-    map.surfaces.each_near(around, |crossing, first| {
-        if crossing.steps(first - node).abs().max_element() <= limit {
-            near.push((crossing.place(first - node), crossing));
+    let (mut found, mut count) = (Vec::new(), 0);
+    let limit = (reach * f64::from(STEPS)) as i64;
+    map.surfaces.each_run_near(around, |crossings, first| {
+        found.resize(count + crossings.len(), (IVec3::ZERO, Crossing::default()));
+        // Most are too far, and a branch could not foretell which.
+        for &crossing in crossings {
+            found[count] = (crossing.steps(first - node), crossing);
+            count += usize::from(found[count].0.as_i64vec3().length_squared() <= limit * limit);
         }
     });
+    let in_voxels = |&(steps, own): &(IVec3, _)| (steps.as_dvec3() / f64::from(STEPS), own);
+    let near: Vec<(DVec3, Crossing)> = found[..count].iter().map(in_voxels).collect();
     let settle = |mut place: DVec3| {
         let &(vertex, nearest) =
             near.iter().min_by_key(|(vertex, _)| vertex.distance_squared(place).to_bits())?;

@@ -26,7 +26,10 @@ pub(super) fn first_contact(
     (heading, reach): (DVec3, f64),
     triangle: [DVec3; 3],
 ) -> Option<Contact> {
-    if keeps_off_plane((axis, radius), heading * reach, triangle) {
+    let ([a, b, c], motion) = (triangle, heading * reach);
+    let keeps_off = |direction| keeps_off((axis, radius), motion, triangle, direction);
+    let middle = (a + b + c) * (1.0 / 3.0) - motion * 0.5;
+    if keeps_off((b - a).cross(c - a)) || keeps_off(nearest_on_segment(axis, middle) - middle) {
         return None;
     }
     let measure = |travel: f64| {
@@ -51,14 +54,16 @@ pub(super) fn first_contact(
     close_to(-SKIN, touch, f64::INFINITY).map(|_| touch)
 }
 
-/// Whether the capsule stays in front of the triangle's plane all the way. Most do, and it is quick to tell.
-fn keeps_off_plane(
+/// Whether the capsule stays beyond the triangle in a direction, all the way. Most do, and it is quick to
+/// tell.
+fn keeps_off(
     (axis, radius): ([DVec3; 2], f64),
     motion: DVec3,
     [a, b, c]: [DVec3; 3],
+    up: DVec3,
 ) -> bool {
-    let up = (b - a).cross(c - a);
-    let height = (axis[0] - a).dot(up).min((axis[1] - a).dot(up)) + motion.dot(up).min(0.0);
+    let lowest = (axis[0] - a).dot(up).min((axis[1] - a).dot(up)) + motion.dot(up).min(0.0);
+    let height = lowest - (b - a).dot(up).max((c - a).dot(up)).max(0.0);
     height > 0.0 && height * height > (radius + SKIN) * (radius + SKIN) * up.length_squared()
 }
 
