@@ -1,131 +1,56 @@
-// A host with no window: headless [WORLD]. A Bullet capsule walks the main route while the world
-// streams around it, and digs. It fails if the body ever gets into rock.
-#include <algorithm>
-#include <string>
+// A host with no window: headless [WORLD [STRATA]]. A Jolt character drills its way down the main
+// route, through three strata unless told otherwise. It fails if Jolt drops a triangle, or if a body
+// gets into rock.
+#include "churn.hpp"
+#include "miner.hpp"
 
-#include "physics.hpp"
+void check_mining(Game& game, const Miner& miner) {
+    double drilled = 0;
+    for (SpeleoTicket bite : miner.bites) drilled += game.mined[bite];
+    std::printf("drilled %.0f cubic metres in %zu edits; the feet sank %.3f m at most\n", drilled,
+                miner.bites.size(), game.feet_depth.deepest);
+    require(drilled > 0, "the drill met no rock");
 
-constexpr double SPEED = 5;  // metres a second
-constexpr size_t STRATA_TO_CROSS = 3;
-
-void require(bool holds, const char* fault, SpeleoVec3 at) {
-    if (holds) return;
-    char place[100];
-    std::snprintf(place, sizeof place, " at (%.2f, %.2f, %.2f)", at.x, at.y, at.z);
-    throw std::runtime_error(fault + std::string(place));
+    std::printf("cut down %zu blocks; %zu pieces fell, and sank %.3f m at most; %zu were crumbs\n",
+                miner.block_cuts.size(), game.pieces, game.rubble_depth.deepest, game.crumbs);
+    require(!miner.block_cuts.empty(), "there was no place for a block");
+    // A block hangs 2.6 m over the route, and its shaft is cleared to 0.5 m.
+    for (SpeleoTicket cut : miner.block_cuts) require(game.dropped[cut] > 1.5, "a block did not fall");
 }
 
-struct Game {
-    speleo::World world;
-    SpeleoViewInfo info = world.view().info();
-    Physics physics{world.view().spawn(), info.walker_radius, info.walker_height};
-    size_t ticks = 0, digs = 0;
-    double dug = 0, deepest = 0;
+void check_jolt(const Game& game) {
+    const size_t given = game.physics.triangles_given, rejected = given - game.physics.triangles_kept;
+    std::printf("Jolt was given %zu triangles and rejected %zu\n", given, rejected);
+    require(rejected == 0, "triangles were rejected");
 
-    // Runs frames until there is ground around the body, and then one tick of physics.
-    void tick(SpeleoVec3 velocity, bool hop = false) {
-        const SpeleoVec3 at = physics.middle(), reach{2, 2, 2};
-        SpeleoViewerDef viewer = speleo::viewer_at(at);
-        viewer.detail_radius = 6;
-        viewer.distance = 24;
-        viewer.vertical_distance = 8;
-        world.set_viewer(1, viewer);
-        do {
-            const SpeleoEvents events = world.step(SPELEO_LOCKSTEP);
-            physics.apply(events);
-            for (const SpeleoOutcome& outcome : speleo::outcomes(events)) count(outcome);
-        } while (!world.view().ready(at - reach, at + reach));
-        physics.tick(velocity, hop);
-        ticks++;
+    std::printf("Jolt's threads ran %zu of Speleo's %zu slices of work\n", game.slices_on_jolt, game.slices);
+    require(game.slices_on_jolt > 0, "Speleo did not run on Jolt's threads");
+}
 
-        // The field is the judge: it knows nothing of Bullet or of the meshes.
-        const double depth = -world.view().sample(physics.feet()).density;
-        deepest = std::max(deepest, depth);
-        require(depth < info.walker_radius, "the body fell into rock", physics.feet());
-    }
+void play(const speleo::Spec& spec, size_t strata) {
+    const JoltRuntime runtime;
+    Workers workers(2);
+    Game game(spec, workers);
+    Miner miner(game);
 
-    void count(const SpeleoOutcome& outcome) {
-        require(outcome.status == SPELEO_STATUS_OK, "a command was refused", physics.feet());
-        for (const SpeleoEffect& effect : speleo::effects(outcome)) {
-            digs++;
-            for (const SpeleoYield& rock : speleo::yields(effect)) dug += rock.cubic_metres;
-        }
-    }
-
-    void walk_to(SpeleoVec3 goal) {
-        for (int tries = 1; length(level(goal - physics.feet())) > 0.4; tries++) {
-            require(tries < 600, "the body is stuck", physics.feet());
-            tick(unit(level(goal - physics.feet())) * SPEED, tries % 45 == 0);
-        }
-    }
-
-    // Rebuilds the tiles that the body is in, and leaves its floor alone.
-    void dig_overhead() {
-        world.edit(speleo::sphere_edit(SPELEO_ACTION_CARVE, physics.feet() + UP * 3, 1.5));
-    }
-
-    // The body must drop into the pit, and stop on its floor.
-    void dig_underfoot() {
-        const SpeleoVec3 rim = physics.feet();
-        world.edit(speleo::sphere_edit(SPELEO_ACTION_CARVE, rim, 2));
-        for (int count = 0; count < 180; count++) tick({});
-        require(rim.z - physics.feet().z > 1.5, "the body did not drop into its pit", physics.feet());
-    }
-};
-
-void play(const speleo::Spec& spec) {
-    Game game{speleo::World(spec)};
-    const speleo::View start = game.world.view();
-    const auto route = start.route();
     size_t slot = 0;
-    for (size_t point = 0; point < route.size() && slot < STRATA_TO_CROSS; point++) {
-        game.walk_to(route[point]);
-        require(std::abs(game.physics.feet().z - route[point].z) < 2, "the body left the route",
-                route[point]);
-        if (point % 40 == 0) game.dig_overhead();
-        slot = std::max(slot, start.place(game.physics.middle()).slot);
+    while (!miner.has_arrived() && slot < strata) {
+        miner.walk_to_next_point();
+        slot = std::max(slot, game.world.view().place(game.eye()).slot);
     }
-    require(slot >= std::min(STRATA_TO_CROSS, game.info.stratum_count - 1), "the route ended",
-            game.physics.feet());
-    game.dig_underfoot();
-    std::printf("walked into stratum %zu in %zu ticks, to a depth of %.1f m\n", slot, game.ticks,
-                -game.physics.feet().z);
-    std::printf("dug %.0f cubic metres in %zu edits; the feet sank %.3f m at most\n", game.dug, game.digs,
-                game.deepest);
-    std::printf("Bullet took %zu triangles and rejected %zu\n", game.physics.triangles,
-                game.physics.rejected);
-    require(game.physics.rejected == 0, "triangles were rejected", game.physics.feet());
-}
-
-// Worlds go with jobs running, commands queued and meshes held. It is here for the sanitizers.
-void churn(const speleo::Spec& spec) {
-    SpeleoPoolDef pool_setup = speleo::pool_def();
-    pool_setup.workers = 2;
-    const speleo::Pool pool(pool_setup);
-    int busy = 0;
-    for (uint64_t seed = 0; seed < 100; seed++) {
-        SpeleoWorldDef def = speleo::world_def();
-        def.pool = seed % 2 ? pool.get() : nullptr;
-        speleo::World world(spec.with_seed(seed), def);
-        const SpeleoVec3 feet = world.view().spawn();
-        world.set_viewer(1, speleo::viewer_at(feet));
-        for (uint64_t frame = 0; frame <= seed % 4; frame++) {
-            const SpeleoEvents events = world.step(SPELEO_LOCKSTEP);
-            for (const SpeleoMesh& mesh : speleo::meshes_added(events))
-                speleo::call(speleo_mesh_retain, world.get(), mesh.id);
-        }
-        busy += world.stats().backlog > 0;
-        world.edit(speleo::sphere_edit(SPELEO_ACTION_CARVE, feet, 3));
-        world.begin_frame(1000);
-        world.reconfigure(spec);
-    }
-    std::printf("destroyed %d worlds with work in flight\n", busy);
-    require(busy == 100, "a world had no work", {});
+    require(slot >= std::min(strata, game.world.view().info().stratum_count - 1), "the route ended",
+            game.character.feet());
+    miner.dig_underfoot();
+    std::printf("walked into stratum %zu, to a depth of %.1f m, in %zu ticks and %zu frames of waiting\n",
+                slot, -game.character.feet().z, game.ticks, game.frames_waited);
+    // The route of a world with one stratum ends where it begins.
+    if (game.world.view().info().stratum_count > 1) check_mining(game, miner);
+    check_jolt(game);
 }
 
 int main(int count, char** arguments) try {
     const auto spec = speleo::Spec::load(count > 1 ? arguments[1] : "default");
-    play(spec);
+    play(spec, count > 2 ? std::stoul(arguments[2]) : 3);
     churn(spec);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,98 +1,120 @@
-// A Bullet world that mirrors Speleo's collision meshes, and one capsule in it.
+// A Jolt world with a static body for each collision mesh, and a dynamic one for each fallen piece.
 #pragma once
 
-#include <btBulletDynamicsCommon.h>
+#include "jolt.hpp"
+
+#include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
+#include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
+#include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/PhysicsSystem.h>
 
 #include <map>
 
-#include "../vec3.hpp"
-
-inline btVector3 to_bullet(SpeleoVec3 a) { return {btScalar(a.x), btScalar(a.y), btScalar(a.z)}; }
-inline SpeleoVec3 from_bullet(const btVector3& a) { return {a.x(), a.y(), a.z()}; }
-
-// One tile. Bullet reads Speleo's own arrays, which live for as long as the mesh is resident.
-struct Ground : btTriangleCallback {
-    explicit Ground(const SpeleoMesh& mesh) {
-        btIndexedMesh part;
-        part.m_numTriangles = int(mesh.index_count / 3);
-        part.m_triangleIndexBase = reinterpret_cast<const unsigned char*>(mesh.indices);
-        part.m_triangleIndexStride = 3 * sizeof(uint32_t);
-        part.m_numVertices = int(mesh.vertex_count);
-        part.m_vertexBase = reinterpret_cast<const unsigned char*>(mesh.vertices);
-        part.m_vertexStride = sizeof(SpeleoVertex);
-        part.m_vertexType = PHY_FLOAT;
-        triangles.addIndexedMesh(part);
-        shape = std::make_unique<btBvhTriangleMeshShape>(&triangles, true);
-        object.setCollisionShape(shape.get());
-        object.getWorldTransform().setOrigin(to_bullet(mesh.origin));
-
-        const float *low = mesh.bounds_min, *high = mesh.bounds_max;
-        shape->processAllTriangles(this, {low[0], low[1], low[2]}, {high[0], high[1], high[2]});
-    }
-
-    // Bullet reports no bad triangle: it makes no contact with one whose normal is this short. So
-    // count those that its tree gives back and that it will collide with.
-    void processTriangle(btVector3* corners, int, int) override {
-        const btVector3 normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        accepted += normal.length() >= SIMD_EPSILON;
-    }
-
-    btTriangleIndexVertexArray triangles;
-    std::unique_ptr<btBvhTriangleMeshShape> shape;
-    btCollisionObject object;
-    size_t accepted = 0;
-};
-
 class Physics {
 public:
-    Physics(SpeleoVec3 feet, double radius, double height)
-        : half_height_(height / 2),
-          capsule_(btScalar(radius), btScalar(height - 2 * radius)),
-          body_(80, nullptr, &capsule_) {
-        body_.getWorldTransform().setOrigin(to_bullet(feet + UP * (half_height_ + 0.2)));
-        body_.setAngularFactor(0);
-        body_.setFriction(0);
-        body_.setActivationState(DISABLE_DEACTIVATION);
-        world_.setGravity({0, 0, -9.81f});
-        world_.setForceUpdateAllAabbs(false);
-        world_.addRigidBody(&body_);
+    Physics() {
+        layers_.MapObjectToBroadPhaseLayer(GROUND, JPH::BroadPhaseLayer(GROUND));
+        layers_.MapObjectToBroadPhaseLayer(MOVING, JPH::BroadPhaseLayer(MOVING));
+        pairs_.EnableCollision(MOVING, GROUND);
+        pairs_.EnableCollision(MOVING, MOVING);
+        filter_.emplace(layers_, LAYER_COUNT, pairs_, LAYER_COUNT);
+        system_.Init(MAX_BODIES, 0, MAX_CONTACTS, MAX_CONTACTS, layers_, *filter_, pairs_);
+        system_.SetGravity(to_direction(UP * -9.81));
     }
 
-    void apply(const SpeleoEvents& events) {
+    void mirror_meshes(const SpeleoEvents& events) {
         for (SpeleoMeshId id : speleo::meshes_removed(events)) {
-            if (auto gone = grounds_.extract(id)) world_.removeCollisionObject(&gone.mapped().object);
+            if (const auto gone = ground_.extract(id)) remove(gone.mapped());
         }
         for (const SpeleoMesh& mesh : speleo::meshes_added(events)) {
-            if (!(mesh.flags & SPELEO_MESH_COLLISION)) continue;
-            Ground& ground = grounds_.try_emplace(mesh.id, mesh).first->second;
-            world_.addCollisionObject(&ground.object, btBroadphaseProxy::StaticFilter,
-                                      btBroadphaseProxy::DefaultFilter);
-            triangles += mesh.index_count / 3;
-            rejected += mesh.index_count / 3 - ground.accepted;
+            if (mesh.flags & SPELEO_MESH_COLLISION) ground_[mesh.id] = add_ground(mesh);
         }
     }
 
-    // Moves on by one tick. The body is given a level velocity, and gravity and the rock do the rest.
-    void tick(SpeleoVec3 velocity, bool hop) {
-        velocity.z = hop ? 3.5 : std::fmin(body_.getLinearVelocity().z(), 3.5);
-        body_.setLinearVelocity(to_bullet(velocity));
-        world_.stepSimulation(1.0f / 60, 0);
+    // Jolt does not collide one mesh shape with another, so a piece falls as its convex hull.
+    JPH::BodyID add_piece(const SpeleoPiece& piece) {
+        JPH::ConvexHullShapeSettings hull;
+        for (const SpeleoVertex& vertex : speleo::Span(piece.vertices, piece.vertex_count))
+            hull.mPoints.emplace_back(vertex.position[0], vertex.position[1], vertex.position[2]);
+        JPH::BodyCreationSettings body(built(hull), to_position(piece.origin), JPH::Quat::sIdentity(),
+                                       JPH::EMotionType::Dynamic, MOVING);
+        body.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
+        body.mMassPropertiesOverride.mMass = float(piece.cubic_metres * ROCK_DENSITY);
+        // The ground has no thickness, so a small, fast piece could step over it.
+        body.mMotionQuality = JPH::EMotionQuality::LinearCast;
+        body.mFriction = 0.8f;
+        return add(body);
     }
 
-    SpeleoVec3 middle() const { return from_bullet(body_.getWorldTransform().getOrigin()); }
-    SpeleoVec3 feet() const { return middle() - UP * half_height_; }
+    // Jolt lets a sleeping body hang where its support was, so this wakes those near by.
+    void remove(JPH::BodyID id) {
+        JPH::AABox near_by = bodies().GetTransformedShape(id).GetWorldSpaceBounds();
+        near_by.ExpandBy(JPH::Vec3::sReplicate(0.1f));
+        bodies().RemoveBody(id);
+        bodies().DestroyBody(id);
+        bodies().ActivateBodiesInAABox(near_by, {}, {});
+    }
 
-    size_t triangles = 0, rejected = 0;
+    void step(float seconds, JPH::JobSystem& jobs) {
+        if (system_.Update(seconds, 1, &scratch_, &jobs) != JPH::EPhysicsUpdateError::None)
+            throw std::runtime_error("Jolt has no room for its contacts");
+    }
+
+    SpeleoVec3 middle(JPH::BodyID id) { return from_position(bodies().GetCenterOfMassPosition(id)); }
+    JPH::PhysicsSystem& system() { return system_; }
+    JPH::TempAllocator& scratch() { return scratch_; }
+
+    // Jolt silently leaves degenerate and repeated triangles out of a shape, which makes holes.
+    size_t triangles_given = 0, triangles_kept = 0;
 
 private:
-    // The Bullet world comes last, since it must go before the things in it.
-    double half_height_;
-    btCapsuleShapeZ capsule_;
-    btRigidBody body_;
-    std::map<SpeleoMeshId, Ground> grounds_;
-    btDefaultCollisionConfiguration configuration_;
-    btCollisionDispatcher dispatcher_{&configuration_};
-    btDbvtBroadphase broadphase_;
-    btSequentialImpulseConstraintSolver solver_;
-    btDiscreteDynamicsWorld world_{&dispatcher_, &broadphase_, &solver_, &configuration_};
+    enum Layer : uint8_t { GROUND, MOVING, LAYER_COUNT };
+    static constexpr JPH::uint MAX_BODIES = 16384, MAX_CONTACTS = 1024;
+    static constexpr double ROCK_DENSITY = 2600;  // kilograms a cubic metre
+
+    JPH::BodyID add_ground(const SpeleoMesh& mesh) {
+        JPH::VertexList points;
+        for (const SpeleoVertex& vertex : speleo::vertices(mesh))
+            points.emplace_back(vertex.position[0], vertex.position[1], vertex.position[2]);
+        JPH::IndexedTriangleList triangles;
+        for (size_t first = 0; first < mesh.index_count; first += 3)
+            triangles.emplace_back(mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2], 0);
+        JPH::MeshShapeSettings settings(std::move(points), std::move(triangles));
+        // A tile that is being drilled is built again in every frame.
+        settings.mBuildQuality = JPH::MeshShapeSettings::EBuildQuality::FavorBuildSpeed;
+
+        const JPH::RefConst<JPH::Shape> shape = built(settings);
+        triangles_given += mesh.index_count / 3;
+        triangles_kept += shape->GetStats().mNumTriangles;
+        JPH::BodyCreationSettings body(shape, to_position(mesh.origin), JPH::Quat::sIdentity(),
+                                       JPH::EMotionType::Static, GROUND);
+        body.mFriction = 0.8f;
+        return add(body);
+    }
+
+    static JPH::RefConst<JPH::Shape> built(const JPH::ShapeSettings& settings) {
+        const JPH::ShapeSettings::ShapeResult result = settings.Create();
+        if (result.HasError())
+            throw std::runtime_error(("Jolt refused a shape: " + result.GetError()).c_str());
+        return result.Get().GetPtr();
+    }
+
+    JPH::BodyID add(const JPH::BodyCreationSettings& body) {
+        const JPH::BodyID id = bodies().CreateAndAddBody(body, JPH::EActivation::Activate);
+        if (id.IsInvalid()) throw std::runtime_error("Jolt has no room for another body");
+        return id;
+    }
+
+    JPH::BodyInterface& bodies() { return system_.GetBodyInterface(); }
+
+    JPH::BroadPhaseLayerInterfaceTable layers_{LAYER_COUNT, LAYER_COUNT};
+    JPH::ObjectLayerPairFilterTable pairs_{LAYER_COUNT};
+    std::optional<JPH::ObjectVsBroadPhaseLayerFilterTable> filter_;  // it copies the two, once filled
+    JPH::TempAllocatorImpl scratch_{8 << 20};
+    JPH::PhysicsSystem system_;
+    std::map<SpeleoMeshId, JPH::BodyID> ground_;
 };
