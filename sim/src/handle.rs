@@ -106,7 +106,7 @@ impl Handle {
     }
 
     /// Searches for paths in the frames' jobs, and answers with [`Applied::Paths`](crate::Applied::Paths).
-    /// The search reads the world as it is when its turn comes.
+    /// The search reads the world as it is when its turn comes, and begins again after a reconfigure.
     pub fn find_paths(&self, query: PathQuery) -> Result<Ticket, Refusal> {
         query.check(self.view().snapshot())?;
         let mut queue = lock(&self.0.queue);

@@ -1,9 +1,10 @@
 //! Searches for paths that run as jobs, inside the frames' budget.
 
 use std::collections::VecDeque;
+use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use speleo_engine::{Footprint, Path, PathQuery, PathSearch, QueryError, Snapshot};
+use speleo_engine::{Path, PathQuery, PathSearch, QueryError, Snapshot};
 
 use crate::work::{GraphBuilder, Scratch, Slice, Task, Work};
 use crate::{Applied, Outcome, Refusal, Stage, Ticket};
@@ -13,9 +14,14 @@ const MAX_RUNNING: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Searches {
-    /// Each with a box around the edits that it may read.
-    running: Vec<(Ticket, Arc<Task<SearchWork>>, Option<Footprint>)>,
+    running: Vec<Running>,
     waiting: VecDeque<(Ticket, PathQuery)>,
+}
+
+struct Running {
+    ticket: Ticket,
+    query: PathQuery,
+    task: Arc<Task<SearchWork>>,
 }
 
 struct SearchWork {
@@ -41,15 +47,26 @@ impl Searches {
         }
         let count = self.waiting.len().min(MAX_RUNNING - self.running.len());
         for (ticket, query) in self.waiting.drain(..count) {
-            let reads = query.reads(snapshot);
-            let work = SearchWork { snapshot: snapshot.clone(), query, search: None };
-            self.running.push((ticket, Task::new(None, work), reads));
+            let work =
+                SearchWork { snapshot: snapshot.clone(), query: query.clone(), search: None };
+            self.running.push(Running { ticket, query, task: Task::new(None, work) });
         }
     }
 
-    pub fn schedule(&self, graph: &mut GraphBuilder) {
-        for (_, task, reads) in &self.running {
-            if graph.has_loaded_box(task, |_| *reads) {
+    /// Has those under way begin again, once another world has replaced theirs. Their answers would be of
+    /// no use, and each would keep all that its world has cached.
+    pub fn restart(&mut self) {
+        self.running.sort_by_key(|search| search.ticket);
+        for Running { ticket, query, .. } in self.running.drain(..).rev() {
+            self.waiting.push_front((ticket, query));
+        }
+    }
+
+    /// Adds those with some places in this frame's order.
+    pub fn schedule(&self, graph: &mut GraphBuilder, places: impl RangeBounds<usize>) {
+        let chosen = self.running.iter().enumerate().filter(|(place, _)| places.contains(place));
+        for (_, Running { query, task, .. }) in chosen {
+            if graph.has_loaded_box(task, |snapshot| query.reads(snapshot)) {
                 graph.add(task, &[]);
             }
         }
@@ -58,7 +75,7 @@ impl Searches {
     /// Gives those that have ended their outcomes, and counts them.
     pub fn collect(&mut self, outcomes: &mut Vec<Outcome>) -> usize {
         let first = outcomes.len();
-        self.running.retain(|(ticket, task, _)| {
+        self.running.retain(|Running { ticket, task, .. }| {
             let result = match task.result() {
                 None => return true,
                 Some(Ok(answer)) => answer.clone().map(Applied::Paths).map_err(Refusal::Query),

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use glam::{DQuat, DVec3};
+use speleo::spec::Length;
 use speleo::{
     Brush, Budget, Edit, MAX_QUEUED_SEARCHES, Mover, Path, PathQuery, QueryError, Reach, Refusal,
     Stage,
 };
 
 use crate::digger::{Digger, turned_box};
-use crate::host::{Host, capsule, sphere};
+use crate::host::{Host, capsule, small, sphere, threads};
 use crate::path_judge::assert_followable;
-use crate::worlds::{SLAB, slab};
+use crate::worlds::{SLAB, changed, slab};
 
 /// The floor of a room in solid rock, far under the slab.
 const FLOOR: f64 = -100.0;
@@ -285,4 +286,33 @@ fn a_queued_search_runs_in_slices_and_gives_what_a_blocking_one_does() {
     assert_eq!(host.handle.find_paths(query.clone()), Err(Refusal::TooManySearches));
     host.frame();
     assert!(host.handle.find_paths(query).is_ok());
+}
+
+/// A flier's way across the slab, which takes many slices.
+fn long_flight() -> PathQuery {
+    PathQuery::new([0.0, 0.0, SLAB.0 + 1.0], [30.0, 3.0, SLAB.0 + 1.0], Mover::flier(0.5))
+}
+
+#[test]
+fn a_search_ends_although_a_jumping_viewer_wants_all_of_every_frame() {
+    let mut host = Host::with(&slab(), threads(1));
+    let ticket = host.handle.find_paths(long_flight()).unwrap();
+    let has_ended = (1..5000).any(|frame| {
+        host.look(small([0.0, 1000.0 * f64::from(frame), SLAB.0]));
+        host.step(Budget::Time(Duration::ZERO)).outcomes.iter().any(|own| own.ticket == ticket)
+    });
+    assert!(has_ended);
+}
+
+#[test]
+fn a_search_that_a_reconfigure_overtakes_answers_for_the_new_world() {
+    let mut host = Host::with(&slab(), threads(1));
+    let ticket = host.handle.find_paths(long_flight()).unwrap();
+    host.step(Budget::Time(Duration::ZERO));
+    // Both ends are then deep in rock.
+    let lowered = changed(&slab(), |def| def.strata[0].height = Length::from_metres(128.0));
+    host.handle.reconfigure(lowered).unwrap();
+    let frames = std::iter::repeat_with(|| host.step(Budget::Time(Duration::ZERO)));
+    let outcome = frames.flat_map(|events| events.outcomes).find(|own| own.ticket == ticket);
+    assert!(matches!(outcome.unwrap().result, Err(Refusal::Query(QueryError::NoPlace { .. }))));
 }

@@ -60,6 +60,7 @@ impl World {
         if batch.replaces_world {
             self.view.outdated = Some(old_scale);
             begin_swap(&mut self.stream, self.view.snapshot().scale());
+            self.searches.restart();
             self.volume.restart();
             self.move_volume(false);
         } else {

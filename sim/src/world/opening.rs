@@ -13,6 +13,8 @@ use crate::{Applied, Budget, Outcome, Refusal};
 
 /// While edits take whole frames, the viewers' tiles still go first in one of this many.
 const EDIT_FRAMES: u64 = 4;
+/// While the nearest tiles take whole frames, a search still goes before them in one of this many.
+const SEARCH_FRAMES: u64 = 4;
 
 impl World {
     /// Returns when the jobs were handed over.
@@ -97,6 +99,7 @@ impl World {
         let (nearest, volume_share) = (pace.tasks() / 4, pace.tasks() / 16 + 1);
         let yields = pace.edits_overran && self.report.number.is_multiple_of(EDIT_FRAMES);
         let ahead = if yields { nearest } else { 0 };
+        let leading = usize::from(self.report.number % SEARCH_FRAMES == SEARCH_FRAMES / 2);
 
         schedule_builds(stream, &mut graph, builds(stream, Purpose::Viewers).take(ahead));
         let edit = self.records.schedule(&mut graph);
@@ -106,6 +109,7 @@ impl World {
             &mut graph,
             builds(stream, Purpose::Edits).take(pace.most_scheduled()),
         );
+        searches.schedule(&mut graph, ..leading);
         schedule_builds(
             stream,
             &mut graph,
@@ -116,7 +120,7 @@ impl World {
         let (are_searches_urgent, are_sweeps_urgent) =
             (turn == 0, turn != 2 || !self.records.is_empty());
         if are_searches_urgent {
-            searches.schedule(&mut graph);
+            searches.schedule(&mut graph, leading..);
         }
         if are_sweeps_urgent {
             schedule_sweeps(stream, &mut graph);
@@ -134,7 +138,7 @@ impl World {
             schedule_sweeps(stream, &mut graph);
         }
         if !are_searches_urgent {
-            searches.schedule(&mut graph);
+            searches.schedule(&mut graph, leading..);
         }
         graph.start(pace.deadline())
     }

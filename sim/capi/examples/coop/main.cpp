@@ -51,7 +51,7 @@ int main(int count, char** arguments) try {
         host.run(frame);
         for (size_t index = 0; index < 2; index++) {
             Client& client = clients[index];
-            if (frame == JOINS_AT[index]) host.admit(client.connection, frame);
+            if (frame == JOINS_AT[index]) host.admit(client.connection);
             if (is_drilling && client.has_joined) client.dig(drills[index].bite(), frame);
             client.run(frame);
             require(drills[index].is_hole_open(client.world), "a client does not see its own hole");

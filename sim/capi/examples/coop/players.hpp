@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <speleo.hpp>
 #include <string>
 
@@ -16,9 +17,8 @@ struct Wish {
     SpeleoTicket prediction;
 };
 
-// From the host: its whole state at first, and then its records, with the predictions that they answer.
+// From the host: records, with the predictions that they answer.
 struct Update {
-    Bytes state;
     std::vector<Bytes> records;
     std::vector<SpeleoTicket> answered;
 };
@@ -32,11 +32,10 @@ class Host {
 public:
     explicit Host(const speleo::Spec& spec) : world(spec) {}
 
-    void admit(Connection& connection, int frame) {
-        const speleo::View view = world.view();
-        const auto state = view.state();
-        connection.updates.send(frame, {Bytes(state.begin(), state.end()), {}, {}});
-        guests_.push_back({&connection, view.info().sequence, {}});
+    // What the guest has missed may be the whole world. In timed frames it is encoded on another thread.
+    void admit(Connection& connection) {
+        guests_.push_back({&connection, std::nullopt, {}});
+        joining_[world.request_records(0)] = &guests_.back();
     }
 
     void run(int frame) {
@@ -47,14 +46,14 @@ public:
         for (const SpeleoOutcome& outcome : speleo::outcomes(world.step(SPELEO_LOCKSTEP))) {
             const auto waiting = waiting_.extract(outcome.ticket);
             if (waiting) waiting.mapped().first->answered.push_back(waiting.mapped().second);
+            if (const auto joining = joining_.extract(outcome.ticket))
+                send(*joining.mapped(), speleo::records(outcome), outcome.sequence, frame);
         }
         const speleo::View view = world.view();
+        const uint64_t latest = view.info().sequence;
         for (Guest& guest : guests_) {
-            Update update{{}, {}, std::exchange(guest.answered, {})};
-            for (const SpeleoBytes& record : view.records(std::exchange(guest.sent, view.info().sequence)))
-                update.records.emplace_back(record.data, record.data + record.size);
-            if (!update.records.empty() || !update.answered.empty())
-                guest.connection->updates.send(frame, std::move(update));
+            if (guest.sent && (*guest.sent < latest || !guest.answered.empty()))
+                send(guest, view.records(*guest.sent), latest, frame);
         }
     }
 
@@ -63,9 +62,16 @@ public:
 private:
     struct Guest {
         Connection* connection;
-        uint64_t sent;  // the sequence number that it will have
+        std::optional<uint64_t> sent;  // the sequence number that it will have, once it has joined
         std::vector<SpeleoTicket> answered;
     };
+
+    static void send(Guest& guest, speleo::Span<SpeleoBytes> records, uint64_t sequence, int frame) {
+        Update update{{}, std::exchange(guest.answered, {})};
+        for (const SpeleoBytes& record : records) update.records.emplace_back(record.data, record.data + record.size);
+        guest.connection->updates.send(frame, std::move(update));
+        guest.sent = sequence;
+    }
 
     // A game checks its own rules here, such as the player's reach.
     void take(Guest& guest, const Wish& wish) {
@@ -77,6 +83,7 @@ private:
     }
 
     std::deque<Guest> guests_;
+    std::map<SpeleoTicket, Guest*> joining_;
     std::map<SpeleoTicket, std::pair<Guest*, SpeleoTicket>> waiting_;
 };
 
@@ -104,11 +111,7 @@ public:
 
 private:
     void take(const Update& update) {
-        if (!update.state.empty()) {
-            world.start_over(update.state);
-            has_joined = true;
-            return;
-        }
+        has_joined = true;
         std::vector<SpeleoBytes> records;
         for (const Bytes& record : update.records) records.push_back({record.data(), record.size()});
         world.apply_and_retire(records, update.answered);
