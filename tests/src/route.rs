@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3Swizzles};
 use speleo::spec::{Archetype, Length, Spec};
-use speleo::{Edit, Snapshot, Verdict};
+use speleo::{Edit, Mover, Reach, Snapshot, Verdict};
 
 use crate::host::{Host, sphere};
 use crate::keys::randomized;
@@ -125,6 +125,68 @@ fn every_switchback_is_gentle_and_walkable_and_adding_one_moves_no_other() {
             assert!(matches!(walk(&three, &floor), Verdict::Connected(_)), "seed {seed}");
         }
     }
+}
+
+/// A maze over an empty hall, whose floor is at -72 and whose roof is at -24.
+fn over_a_hall(passages: &str) -> Spec {
+    parse(&format!(
+        "[[strata]]
+        name = 'maze'
+        archetype = 'maze'
+        height = 16
+        transition = 'hard'
+        passages = [{passages}]
+        [[strata]]
+        name = 'hall'
+        archetype = 'flat_plain'
+        transition = 'hard'
+        params = {{ column_density = 0, floor_level = 0.125, ceiling_level = 0.875, floor_roughness.amplitude = 0 }}"
+    ))
+}
+
+#[test]
+fn a_crag_puts_rock_under_a_switchback_that_would_hang_in_the_air() {
+    // A ramp's own bed is under 3.5 m deep.
+    let carried_share = |spec: &Spec| {
+        let world = snapshot(spec);
+        let aloft = world.route().points.into_iter().filter(|at| (-62.0..-30.0).contains(&at[2]));
+        let under: Vec<_> = aloft.map(|[x, y, z]| [x, y, z - 4.5]).collect();
+        let rock = world.sample(&under).unwrap().iter().filter(|it| it.density < 0.0).count();
+        rock as f64 / under.len() as f64
+    };
+    for seed in 0..4 {
+        let [ramp, crag] = ["{}", "{ crag = true }"].map(|keys| over_a_hall(keys).with_seed(seed));
+        let shares = [&ramp, &crag].map(carried_share);
+        assert!(shares[0] < 0.2 && shares[1] > 0.8, "seed {seed}: {shares:?}");
+        assert_walkable(&crag, &format!("seed {seed}"));
+
+        for passage in snapshot(&crag).plan().passages() {
+            for ends in passage.floor().windows(2) {
+                let span = DVec3::from(ends[1]) - DVec3::from(ends[0]);
+                assert!(span.z.abs() <= span.xy().length() * 15f64.to_radians().tan());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_crag_walls_in_no_landing() {
+    let worms = "{ style = 'worm', count = 5, distance = [30, 60] }";
+    let mut beside_the_crag = 0;
+    for seed in 0..4 {
+        let spec = over_a_hall(&format!("{worms}, {{ crag = true, distance = [16, 20] }}"));
+        let world = snapshot(&spec.with_seed(seed));
+        let switchback = world.plan().passages().last().unwrap().floor();
+        for landing in world.plan().passages().map(|passage| passage.arrival()) {
+            let path = world.path(landing, [0.0, 0.0, -72.0], Mover::walker()).unwrap();
+            assert_eq!(path.reach, Reach::Found, "seed {seed}, from {landing:?}");
+            let is_near =
+                |at: &[f64; 3]| (DVec3::from(*at) - DVec3::from(landing)).xy().length() < 12.0;
+            let is_a_worms = switchback.last() != Some(&landing);
+            beside_the_crag += usize::from(is_a_worms && switchback.iter().any(is_near));
+        }
+    }
+    assert!(beside_the_crag > 0);
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn every_other_key_changes_the_field_or_is_known_not_to() {
     assert_eq!(idle_keys(&base, |path| !elsewhere.iter().any(|part| path.contains(part))), [""; 0]);
 
     let own = [
-        (PassageStyle::Switchback, &[][..]),
+        (PassageStyle::Switchback, &["crag"][..]),
         (PassageStyle::Worm, &["wander", "wobble", "segments"]),
         (PassageStyle::Spiral, &["segments", "spiral"]),
         (PassageStyle::Cascade, &["cascade"]),

@@ -180,6 +180,9 @@ fn a_key_that_is_warned_of_changes_no_terrain() {
     let passage = |keys: &str| world("", &format!("passages = [{{ {keys} }}]"));
     assert_one_warning(&passage("spiral_turns = 5"), "passages[0].spiral_turns", "\"switchback\"");
     assert!(field(&passage("spiral_turns = 5")) == field(&passage("")));
+    let worm = "style = 'worm'";
+    assert_one_warning(&passage(&format!("{worm}, crag = true")), "passages[0].crag", "\"worm\"");
+    assert!(field(&passage(&format!("{worm}, crag = true"))) == field(&passage(worm)));
     assert!(field(&passage("mid_radius = 3")) != field(&passage("")));
 }
 

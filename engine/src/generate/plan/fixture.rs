@@ -8,7 +8,7 @@ use crate::density::shape::{Blending, Path, Room, Section, ShapeSet, Union};
 use crate::density::{Domain, Region, Value};
 use crate::generate::setting::Setting;
 use crate::lattice::grid::REACH;
-use crate::schema::noise;
+use crate::schema::{NoiseDef, noise};
 
 /// How far the walls of rooms and passages recede, in metres.
 pub(super) const RECESS: f32 = 0.7;
@@ -27,10 +27,14 @@ pub(super) struct Fixture {
 impl Fixture {
     /// Walls recede by up to `recess` metres. They never advance, and floors stay flat.
     pub fn new(setting: &Setting, recess: f32) -> Self {
-        let blending = Blending::plain(recess, REACH + BLEND + 0.1);
+        Self::textured(setting, &noise(recess / 2.0, 2.5))
+    }
+
+    /// Its beds and cuts swell by up to twice the amplitude of `lumps`.
+    pub fn textured(setting: &Setting, lumps: &NoiseDef) -> Self {
+        let texture = Lumps::new(setting.dice.of("fixture"), setting.scale, lumps, 1.0);
+        let blending = Blending::plain(2.0 * texture.amplitude(), REACH + BLEND + 0.1);
         let empty = ShapeSet::new(setting.scale, blending);
-        let texture =
-            Lumps::new(setting.dice.of("fixture"), setting.scale, &noise(recess / 2.0, 2.5), 1.0);
         Self { beds: empty.clone(), cuts: empty, texture }
     }
 

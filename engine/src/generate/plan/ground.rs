@@ -24,7 +24,8 @@ pub(crate) struct Ground {
 /// One stratum.
 struct Layer {
     terrain: Box<dyn Patch>,
-    access: Option<Box<FixturePatch>>,
+    /// Its crags, and then its spine room and corridors.
+    fixtures: [Option<Box<FixturePatch>>; 2],
     floor: Side,
     roof: Side,
     /// Closed where another layer is sure to be more open.
@@ -127,7 +128,7 @@ impl Layer {
         let open_above = slot == 0 || meets(plan.slots.get(slot - 1));
         Self {
             terrain: Cuts::over(overlaid(plan, slot, region), plan, region),
-            access: plan.access(slot).patch(region),
+            fixtures: [plan.crags(slot), plan.access(slot)].map(|fixture| fixture.patch(region)),
             floor: Side {
                 z: setting.floor(),
                 is_open: unsealed && meets(plan.slots.get(slot + 1)),
@@ -141,8 +142,8 @@ impl Layer {
     #[inline(always)]
     fn sealed<D: Domain>(&mut self, at: &D) -> D::Value {
         let mut caves = at.patch(&mut *self.terrain).clamp(-REACH, REACH);
-        if let Some(access) = &mut self.access {
-            caves = access.build(at, caves);
+        for fixture in self.fixtures.iter_mut().flatten() {
+            caves = fixture.build(at, caves);
         }
         let clear = f64::from(REACH + SEAL_BLEND) + 0.1;
         if !at.spans(f64::MIN, self.floor.z + clear) && !at.spans(self.roof.z - clear, f64::MAX) {

@@ -1,5 +1,6 @@
 //! The layout of a world: its strata, and the spine and passages built through them.
 
+mod crag;
 mod features;
 mod fixture;
 mod ground;
@@ -65,6 +66,7 @@ struct Parts {
     passage_draft: Mutex<passage::Draft>,
     /// Its spine room, and the corridors that join it and the landings to open space.
     access: OnceLock<Fixture>,
+    crags: OnceLock<Fixture>,
     legs: OnceLock<Legs>,
     geology: OnceLock<Geology>,
     climate: OnceLock<Arc<BiomeMap>>,
@@ -285,6 +287,10 @@ impl Plan {
             }
             fixture
         })
+    }
+
+    fn crags(&self, slot: usize) -> &Fixture {
+        self.slots[slot].parts.crags.get_or_init(|| crag::crags(self, slot))
     }
 
     /// The shaft from the top spine room to the open air.

@@ -52,6 +52,7 @@ impl Plan {
         let mut ends = [(above, 1), (slot, 0)].into_iter();
         self.prepare_passages(above)
             || self.prepare_passages(slot)
+            || make(&parts.crags, || self.crags(slot))
             || make(&parts.access, || self.access(slot))
             || ends.any(|(upper, end)| {
                 let main = self.main_passage(upper).filter(|_| upper + end == slot);

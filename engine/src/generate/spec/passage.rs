@@ -46,10 +46,16 @@ table! {
         cascade_steps: u32 = 4, in 1..=16;
         /// The run of each of its ledges.
         cascade_ledge: Length = m(2), in 0..=64;
+        /// A switchback winds, and crosses an open stratum as a ledge on a crag, not as a ramp on piers.
+        crag: bool = false, since 2;
     }
 }
 
 impl PassageDef {
+    pub(crate) fn has_crag(&self) -> bool {
+        self.crag && self.style == PassageStyle::Switchback
+    }
+
     /// The radius at a share of the way down.
     pub(crate) fn radius_at(&self, share: f64) -> f64 {
         let (mouth, mid) = (self.mouth_radius.metres(), self.mid_radius.metres());

@@ -8,6 +8,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Plan;
+use super::crag::Axis;
 use super::fixture::{Fixture, RECESS};
 use super::obstacles::Way;
 use super::route::Gait;
@@ -39,6 +40,8 @@ pub struct Passage {
     pub(super) ends: [End; 2],
     pub(super) floor: Path,
     pub(super) fixture: Fixture,
+    /// What its crag is built along, if it has one.
+    pub(super) crag: Option<Axis>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -158,7 +161,8 @@ impl Draft {
 
 /// The metres of a floor that meet the placed features of the two slots that it joins.
 fn through_features(plan: &Plan, slot: usize, def: &PassageDef, floor: &Path) -> f64 {
-    let (line, radius) = (floor.floors().collect::<Vec<_>>(), switchback::widest(def) + 1.0);
+    let crag = if def.has_crag() { switchback::lane_offset(def) } else { 0.0 };
+    let (line, radius) = (floor.floors().collect::<Vec<_>>(), switchback::widest(def) + 1.0 + crag);
     (slot..=slot + 1).map(|slot| plan.obstructed_length(slot, Way::Passage, &line, radius)).sum()
 }
 
@@ -175,7 +179,7 @@ fn build(
     if def.style == PassageStyle::Switchback {
         fixture.add_path(&floor);
         let below = plan.setting(slot + 1);
-        if !below.def().archetype.is_tunnelled() {
+        if !def.crag && !below.def().archetype.is_tunnelled() {
             let piers = switchback::piers(def, dice.of("piers"), &floor, outward, below.floor());
             piers.iter().for_each(|pier| pier.add_tubes_to(&mut fixture.beds));
         }
@@ -188,7 +192,8 @@ fn build(
             points[1..last].iter().map(|&(floor, radius)| (floor + DVec3::Z * radius, radius));
         Path { points: centers.collect() }.add_tubes_to(&mut fixture.cuts);
     }
-    Passage { slot, style: def.style, is_main, ends, floor, fixture }
+    let crag = def.has_crag().then(|| switchback::axis(def, &floor, outward));
+    Passage { slot, style: def.style, is_main, ends, floor, fixture, crag }
 }
 
 fn choose_ends(
@@ -239,7 +244,7 @@ fn choose_ends(
 fn floor_of(def: &PassageDef, dice: Dice, ends: [End; 2], outward: DVec2) -> Path {
     let [upper, lower] = ends.map(|end| end.landing);
     if def.style == PassageStyle::Switchback {
-        return switchback::path(def, [upper, lower], outward);
+        return switchback::path(def, dice.of("course"), [upper, lower], outward);
     }
     let brink = upper + outward.extend(0.0) * (2.0 * switchback::widest(def) + 2.0);
     let mut floor = tube::path(def, dice.of("course"), brink, lower.z, outward);

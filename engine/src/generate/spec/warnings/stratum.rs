@@ -54,9 +54,9 @@ fn check_passage(def: &PassageDef, warnings: &mut Warnings) {
     }
     let of_other_styles: &[&str] = match def.style {
         PassageStyle::Switchback => &["wander", "wobble", "segments", "spiral_*", "cascade_*"],
-        PassageStyle::Worm => &["spiral_*", "cascade_*"],
-        PassageStyle::Spiral => &["wander", "wobble", "cascade_*"],
-        PassageStyle::Cascade => &["wander", "wobble", "segments", "spiral_*"],
+        PassageStyle::Worm => &["spiral_*", "cascade_*", "crag"],
+        PassageStyle::Spiral => &["wander", "wobble", "cascade_*", "crag"],
+        PassageStyle::Cascade => &["wander", "wobble", "segments", "spiral_*", "crag"],
     };
     warnings.unused(&set, of_other_styles, &format!("while `style` is \"{}\"", def.style.name()));
 }
