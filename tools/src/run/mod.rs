@@ -29,7 +29,7 @@ pub use paths::{Kind, MoverFields, Search};
 pub use reply::Reply;
 pub use reply::features_json;
 pub use request::{Member, Point, Request};
-pub use stroke::{Capsule, Cuboid, Plane, Roughness, Sphere, Stroke};
+pub use stroke::{Capsule, Cuboid, Plane, Roughness, Sphere, Stamp, Stroke};
 
 #[derive(clap::Args)]
 pub struct Args {
