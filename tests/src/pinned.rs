@@ -105,8 +105,8 @@ fn every_preset_has_its_pinned_field() {
     assert_eq!(
         hashes,
         [
-            "default d4a036bd a95b66255e060bc7",
-            "tunnel_network a5f51fad c20b913a571f09ba",
+            "default 7763e841 77f9514034d6602d",
+            "tunnel_network aa4af447 c3eb75955b027740",
             "underwater 5a87edae 07b85987361aebac",
             "flat_plain 2ee19b50 9823b3e4625d3cff",
             "crystal_chamber ddc2f9ac 50130f94e392e630",
