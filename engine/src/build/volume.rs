@@ -50,7 +50,7 @@ impl CellBox {
     #[doc(hidden)]
     pub fn cut(self, edge: i32) -> impl Iterator<Item = Self> {
         self.cells().in_cubes_of(edge).points().filter_map(move |cube| {
-            let cube = VoxelBox { min: cube * edge, max: cube * edge + (edge - 1) };
+            let cube = VoxelBox::cube(cube * edge, edge);
             Self::new(self.level, cube.intersection(self.cells()))
         })
     }
@@ -77,7 +77,7 @@ impl Snapshot {
         let mut bytes = vec![0; size.element_product() as usize];
         let mut generated = Generated::new(self);
         kernel!(self.simd, simd => for brick in bricks.points().map(|index| index * BRICK_EDGE) {
-            let voxels = Footprint(VoxelBox { min: brick, max: brick + (BRICK_EDGE - 1) });
+            let voxels = Footprint(VoxelBox::cube(brick, BRICK_EDGE));
             let own = CellBox::of(voxels, level).and_then(|own| own.intersection(cells));
             let Some(own) = own.map(CellBox::cells) else { continue };
             let densities = self.brick_densities(brick, &mut generated);

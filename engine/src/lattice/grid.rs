@@ -83,6 +83,11 @@ impl Scale {
         TileBox { level, min: min.into(), max: max.into() }
     }
 
+    /// The edge of a tile's cells in metres.
+    pub(crate) fn cell_size(self, level: u8) -> f64 {
+        self.tile_size(level) / f64::from(TILE_CELLS)
+    }
+
     /// A voxel in steps of density.
     pub(crate) fn voxel_steps(self) -> i16 {
         (self.voxel_size * f64::from(STEPS_PER_METRE)).round() as i16
@@ -254,6 +259,18 @@ impl VoxelBox {
         Self { min: center - radius, max: center + radius }
     }
 
+    /// The cube that starts at `min` and is `edge` points wide.
+    #[inline]
+    pub fn cube(min: IVec3, edge: i32) -> Self {
+        Self { min, max: min + (edge - 1) }
+    }
+
+    /// This box with `points` more on every side.
+    #[inline]
+    pub fn grown(self, points: i32) -> Self {
+        Self { min: self.min - points, max: self.max + points }
+    }
+
     /// It takes no branch, since the answers follow no pattern.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
@@ -277,6 +294,12 @@ impl VoxelBox {
     pub fn in_cubes_of(self, edge: i32) -> Self {
         let edge = IVec3::splat(edge);
         Self { min: self.min.div_euclid(edge), max: self.max.div_euclid(edge) }
+    }
+
+    /// The points of the cubes, `edge` points wide, whose indices this box holds.
+    #[inline]
+    pub fn of_cubes(self, edge: i32) -> Self {
+        Self { min: self.min * edge, max: (self.max + 1) * edge - 1 }
     }
 
     /// Every point, with Z varying fastest.

@@ -40,7 +40,7 @@ impl Snapshot {
             if distance > limit {
                 break;
             }
-            let points = VoxelBox { min: tile * TILE_CELLS, max: (tile + 1) * TILE_CELLS - 1 };
+            let points = VoxelBox::cube(tile * TILE_CELLS, TILE_CELLS);
             for first in points.in_cubes_of(BRICK_EDGE).points().map(|index| index * BRICK_EDGE) {
                 let min = (first - origin).as_dvec3();
                 if place.distance(place.clamp(min, min + f64::from(BRICK_EDGE - 1))) > limit {

@@ -58,8 +58,7 @@ impl Snapshot {
         let edge = ((f64::from(CUBE_EDGE) * voxel / spacing) as i32).max(1);
         let mut cursor = Cursor::new(self);
         for cube in points.in_cubes_of(edge).points() {
-            let part =
-                VoxelBox { min: cube * edge, max: (cube + 1) * edge - 1 }.intersection(points);
+            let part = VoxelBox::cube(cube * edge, edge).intersection(points);
             if is_on_lattice {
                 self.read_lattice(&mut grid, part, first);
             } else {

@@ -240,7 +240,7 @@ impl Surfaces {
 
     fn fetch(&mut self, index: IVec3) -> Sliced<Arc<Surface>> {
         let (tile, snapshot) = (TileCoord { level: 0, index: index.into() }, self.snapshot.clone());
-        let read = VoxelBox { min: tile.corners().min - 1, max: tile.corners().max + 1 };
+        let read = tile.corners().grown(1);
         let (cache, key) =
             (snapshot.cache::<SurfaceCache>(), (index, snapshot.edits.hash_in(read)));
         let is_new = self.budget.is_some() && !cache.has(key);

@@ -55,7 +55,7 @@ impl Snapshot {
         let (mut slabs, mut field) = (self.slabs(low, high), Generated::new(self));
         let parts = if slabs.is_empty() { VoxelBox::EMPTY } else { bricks.in_cubes_of(PART_EDGE) };
         for part in parts.points() {
-            let all = VoxelBox { min: part * PART_EDGE, max: part * PART_EDGE + (PART_EDGE - 1) };
+            let all = VoxelBox::cube(part * PART_EDGE, PART_EDGE);
             self.survey_part(all.intersection(bricks), &mut slabs, &mut field);
         }
         let amounts = (0..self.plan.rocks().len())
@@ -96,7 +96,7 @@ impl Snapshot {
             grid.insert(first, OpenBrick::new(self, first, field));
         }
         for first in bricks.points().map(|brick| brick * BRICK_EDGE) {
-            let own = VoxelBox { min: first, max: first + (BRICK_EDGE - 1) };
+            let own = VoxelBox::cube(first, BRICK_EDGE);
             let mut cells = Cells::new(self, &grid, first);
             cells.find_types(Mask::FULL);
             for slab in slabs.iter_mut().filter(|slab| slab.cells.overlaps(own)) {

@@ -10,7 +10,7 @@ use crate::density::memo::Memo;
 use crate::generate::plan::{Plan, RockMap};
 use crate::lattice::grid::VoxelBox;
 use crate::lattice::simd::{InstructionSet, kernel};
-use crate::world::edits::{BRICK_POINTS, Mask, RockMasks};
+use crate::world::edits::{BRICK_EDGE, BRICK_POINTS, Mask, RockMasks};
 
 /// By their first points. The snapshots of one plan share it. Its 3 MiB hold what some 70 held drills
 /// work on.
@@ -54,7 +54,7 @@ impl GeneratedBrick {
         let mut rocks = [0; BRICK_POINTS];
         let mut points = Points { simd, ..Points::single(plan.spec().scale(), self.first) };
         points.x = std::array::from_fn(|lane| self.first.x + lane as i32 % 8);
-        let voxels = VoxelBox { min: self.first, max: self.first + 7 };
+        let voxels = VoxelBox::cube(self.first, BRICK_EDGE);
         let mut known: Option<(usize, RockMap<'_>)> = None;
         for (z, layer) in (self.first.z..).zip(rocks.as_chunks_mut::<64>().0) {
             let (slot, true) = plan.layer_at(z) else { continue };

@@ -13,7 +13,7 @@ use super::sweep::Sweep;
 use super::{Mesh, MeshPool, Surface, Vertex};
 use crate::build::mesh::Seams;
 use crate::build::samples::Samples;
-use crate::lattice::grid::{TILE_CELLS, TileCoord};
+use crate::lattice::grid::TileCoord;
 use crate::lattice::simd::{bits, kernel};
 use crate::world::snapshot::Snapshot;
 
@@ -57,7 +57,7 @@ impl Mesher {
     ) -> usize {
         let mut vertices = Vec::new();
         self.edges.find(samples, |_, _, all| all);
-        let place = (part.corner(), cell_size(snapshot, tile) / 2.0);
+        let place = (part.corner(), snapshot.scale().cell_size(tile.level) / 2.0);
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
         for ((from, axis), vertex) in self.edges.iter().zip(vertices) {
             let starts_in_rock = samples.row(from.y, from.z) >> from.x & 1 != 0;
@@ -77,7 +77,7 @@ impl Mesher {
         let mut vertices = std::mem::take(&mut self.spare_vertices);
         vertices.clear();
         vertices.reserve_exact(self.edges.count());
-        let place = (IVec3::ZERO, cell_size(snapshot, tile));
+        let place = (IVec3::ZERO, snapshot.scale().cell_size(tile.level));
         self.edges.add_vertices(snapshot.simd, samples, place, &mut vertices);
         let sky = paint(snapshot, tile, &mut vertices);
         paint_fills(snapshot, tile, tile.step(), &mut vertices);
@@ -128,7 +128,7 @@ impl Mesher {
         let count = self.add_plain_cells(snapshot, samples);
 
         let remainder = body.leave_out(&split_edges);
-        let (shared, cell_size) = (remainder.shared, cell_size(snapshot, tile));
+        let (shared, cell_size) = (remainder.shared, snapshot.scale().cell_size(tile.level));
         let crossings = self.seam.crossings();
         let fans = self.seam.triangulate(simd, samples, &self.edges, cell_size, &mut body.vertices);
 
@@ -170,8 +170,4 @@ impl Mesher {
         Sweep { samples, edges: &self.edges, seam: &self.seam }
             .run(snapshot.simd, &mut self.indices)
     }
-}
-
-fn cell_size(snapshot: &Snapshot, tile: TileCoord) -> f64 {
-    snapshot.scale().tile_size(tile.level) / f64::from(TILE_CELLS)
 }

@@ -8,7 +8,7 @@ use super::Vertex;
 use crate::density::{Points, Surface};
 use crate::generate::material::BiomePatch;
 use crate::generate::plan::RockMap;
-use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
+use crate::lattice::grid::{TILE_CELLS, TileCoord};
 use crate::lattice::simd::{ROUNDER, bits, kernel};
 use crate::world::snapshot::Snapshot;
 
@@ -174,8 +174,8 @@ pub(super) fn paint_fills(
     edge: i32,
     vertices: &mut [Vertex],
 ) {
-    let (first, step) = (tile.first_voxel(), tile.step());
-    if !snapshot.edits.has_materials(VoxelBox { min: first, max: first + TILE_CELLS * step }) {
+    let first = tile.first_voxel();
+    if !snapshot.edits.has_materials(tile.corners()) {
         return;
     }
     let per_metre = (1.0 / (snapshot.scale().voxel_size() * f64::from(edge))) as f32;

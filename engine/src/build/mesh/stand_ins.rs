@@ -100,18 +100,15 @@ fn fills_near_air(
     is_rock: impl Fn(IVec3) -> bool,
 ) -> BTreeMap<[i32; 3], Fill> {
     let (origin, step, mut fills) = (tile.first_voxel(), tile.step(), BTreeMap::new());
-    let voxels = VoxelBox { min: origin, max: origin + (TILE_CELLS * step - 1) };
+    let voxels = VoxelBox::cube(origin, TILE_CELLS * step);
     for (first, filled) in snapshot.edits.filled_bricks(voxels) {
         let (local, part) = (first - origin, step.min(BRICK_EDGE));
-        for cell in
-            (VoxelBox { min: local, max: local + (BRICK_EDGE - 1) }).in_cubes_of(step).points()
-        {
+        for cell in VoxelBox::cube(local, BRICK_EDGE).in_cubes_of(step).points() {
             if corners().all(|side| is_rock(cell + side)) {
                 continue;
             }
             let min = (cell * step - local).max(IVec3::ZERO);
-            for index in (filled & Mask::of_box(VoxelBox { min, max: min + (part - 1) })).indices()
-            {
+            for index in (filled & Mask::of_box(VoxelBox::cube(min, part))).indices() {
                 let point = Brick::voxel(local, index);
                 let fill = fills.entry(cell.to_array()).or_insert_with(|| Fill {
                     hull: VoxelBox::EMPTY,

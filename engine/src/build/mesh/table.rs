@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use glam::IVec3;
 
 use super::contour::{CELL, Cell, Crossing, EDGES, Loop};
+use crate::lattice::grid::cell_corner;
 
 /// No pattern has more triangles than a third of this.
 const MAX_INDICES: usize = 15;
@@ -72,7 +73,7 @@ impl Case {
 
 /// An edge's code is its axis, plus 4 times its first corner.
 fn edge_of(code: u32) -> (IVec3, usize) {
-    (IVec3::new(code as i32 >> 2, code as i32 >> 3, code as i32 >> 4) & 1, code as usize & 3)
+    (cell_corner(code as i32 >> 2), code as usize & 3)
 }
 
 fn share_a_face(a: u32, b: u32) -> bool {

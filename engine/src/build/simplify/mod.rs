@@ -27,7 +27,6 @@ use std::sync::Arc;
 
 use crate::build::mesh::{Mesh, Seams, Surface};
 use crate::lattice::error::InputError;
-use crate::lattice::grid::TILE_CELLS;
 use crate::lattice::simd::InstructionSet;
 use crate::world::snapshot::Snapshot;
 use input::Input;
@@ -101,7 +100,7 @@ impl Simplifier {
         seams: Seams,
         tolerance: Tolerance,
     ) {
-        let cell_size = snapshot.scale().tile_size(plain.tile().level) / f64::from(TILE_CELLS);
+        let cell_size = snapshot.scale().cell_size(plain.tile().level);
         let settings =
             Settings { simd: snapshot.simd, cell_size: cell_size as f32, seams, tolerance };
         self.work.begin(settings.simd, settings.input(&plain));

@@ -113,8 +113,7 @@ impl Change {
 
     /// Whether it may read any point of some bricks, which are counted from the origin.
     pub(super) fn may_read(&self, bricks: VoxelBox) -> bool {
-        let points =
-            VoxelBox { min: bricks.min * BRICK_EDGE, max: (bricks.max + 1) * BRICK_EDGE - 1 };
+        let points = bricks.of_cubes(BRICK_EDGE);
         self.form.as_ref().map_or(points.overlaps(self.bounds), |form| form.may_read(points))
     }
 }
@@ -168,7 +167,7 @@ impl Iterator for Parts {
     fn next(&mut self) -> Option<VoxelBox> {
         loop {
             let (min, edge) = self.cubes.pop()?;
-            let cube = VoxelBox { min, max: min + (edge - 1) };
+            let cube = VoxelBox::cube(min, edge);
             if !cube.overlaps(self.bricks) || !self.change.may_read(cube.intersection(self.bricks))
             {
                 continue;

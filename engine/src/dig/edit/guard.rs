@@ -34,7 +34,7 @@ impl Guard {
 
     /// Those of the brick that starts at `first`.
     pub fn frozen(&self, first: IVec3) -> Mask {
-        let brick = VoxelBox { min: first, max: first + (BRICK_EDGE - 1) };
+        let brick = VoxelBox::cube(first, BRICK_EDGE);
         let near = self.zones.iter().filter(|zone| self.reaches(zone, brick));
         near.fold(Mask::EMPTY, |all, zone| {
             all | Mask::from_fn(|index| self.freezes(zone, Brick::voxel(first, index)))

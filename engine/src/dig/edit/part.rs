@@ -60,12 +60,12 @@ enum Phase {
 impl Part {
     /// `own` counts bricks from the origin.
     pub fn new(change: &Change, own: VoxelBox) -> Self {
-        let around = VoxelBox { min: own.min - 1, max: own.max + 1 };
+        let around = own.grown(1);
         let read = around.points().filter(|&brick| change.may_read(VoxelBox::around(brick, 0)));
         let ((bricks, changed, moved, rim), gain) =
             (Default::default(), Amounts::none(&change.snapshot.plan));
         Self {
-            own: VoxelBox { min: own.min * BRICK_EDGE, max: (own.max + 1) * BRICK_EDGE - 1 },
+            own: own.of_cubes(BRICK_EDGE),
             bricks: read.map(|brick| brick * BRICK_EDGE).collect(),
             done: 0,
             phase: Phase::Open,
@@ -159,7 +159,7 @@ impl Part {
         let Kind::Stroke(stroke) = &change.kind else { return 0 };
         let joints = Joints { work: &self.work, sense: stroke.sense, voxel: stroke.voxel.into() };
         // Its cells, borders and marks read a voxel past its own points.
-        let read = VoxelBox { min: self.own.min - 1, max: self.own.max + 1 };
+        let read = self.own.grown(1);
         let candidates = joints.candidates(first);
         let points = candidates.indices().map(|index| Brick::voxel(first, index));
         let points = points.filter(|&point| read.contains(point));

@@ -21,8 +21,7 @@ impl BrickPoints {
     /// A box around the cells that they are corners of.
     pub(super) fn cells(&self) -> VoxelBox {
         let hulls = self.0.iter().filter_map(|(&first, points)| points.hull(first.into()));
-        let VoxelBox { min, max } = hulls.fold(VoxelBox::EMPTY, VoxelBox::union);
-        VoxelBox { min: min - 1, max: max + 1 }
+        hulls.fold(VoxelBox::EMPTY, VoxelBox::union).grown(1)
     }
 
     /// Holds those in one brick at a density or above.

@@ -165,10 +165,10 @@ impl Editor {
             Work::Editing(draft) => draft.step(snapshot, &mut self.generated, &mut self.touched),
             Work::Undoing(step, done) => {
                 let placed = step.bricks.get(*done)?;
-                let (min, max) = (placed.first(), placed.first() + (BRICK_EDGE - 1));
-                snapshot.edits.replace(min, placed.brick.clone());
-                self.touched.add_points(VoxelBox { min, max }, snapshot.scale());
-                self.touched.add_moved_ground(VoxelBox { min: min - 1, max: max + 1 });
+                let points = VoxelBox::cube(placed.first(), BRICK_EDGE);
+                snapshot.edits.replace(points.min, placed.brick.clone());
+                self.touched.add_points(points, snapshot.scale());
+                self.touched.add_moved_ground(points.grown(1));
                 *done += 1;
                 Some(1)
             }

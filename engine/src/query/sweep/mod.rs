@@ -102,9 +102,7 @@ impl Sweep<'_> {
             let reach = radius + margin / size + 0.87 * f64::from(edge);
             nearest_on_segment(axis, middle).distance(middle) <= reach
         };
-        let within = |cube: IVec3, edge: i32| {
-            VoxelBox { min: cube * edge, max: cube * edge + edge - 1 }.intersection(cells)
-        };
+        let within = |cube: IVec3, edge: i32| VoxelBox::cube(cube * edge, edge).intersection(cells);
         // The cursor keeps one region and one block, so each is finished before the next.
         let region_cells = BLOCK_CELLS * REGION_EDGE;
         for region in cells.in_cubes_of(region_cells).points() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::IVec3;
 
 use super::OpenBrick;
-use crate::lattice::grid::VoxelBox;
+use crate::lattice::grid::{VoxelBox, cell_corner};
 use crate::world::edits::{BRICK_EDGE, Brick, Mask};
 
 /// A brick is named by any of its lattice points.
@@ -53,7 +53,7 @@ impl<T> BrickGrid<T> {
 
     /// The bricks that hold the corners of a brick's cells, X fastest.
     pub fn corner_bricks(&self, first: IVec3) -> [Option<&T>; 8] {
-        std::array::from_fn(|corner| self.get(first + corner_offset(corner) * BRICK_EDGE))
+        std::array::from_fn(|corner| self.get(first + cell_corner(corner as i32) * BRICK_EDGE))
     }
 
     #[inline(always)]
@@ -70,10 +70,4 @@ impl BrickGrid<Arc<OpenBrick>> {
     pub fn density(&self, voxel: IVec3) -> Option<i16> {
         Some(self.get(voxel)?.densities[Brick::index(voxel)])
     }
-}
-
-/// From a cell's first corner to one of its eight.
-#[inline(always)]
-fn corner_offset(corner: usize) -> IVec3 {
-    IVec3::new(corner as i32, corner as i32 >> 1, corner as i32 >> 2) & 1
 }
