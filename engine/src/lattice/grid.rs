@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Quat};
 
 use crate::lattice::error::InputError;
 
@@ -41,6 +41,12 @@ pub fn check_box(min: [f64; 3], max: [f64; 3]) -> Result<(), InputError> {
     let what = "a coordinate of a box's upper corner";
     check_position(what, max)?;
     (0..3).try_for_each(|axis| InputError::check(what, max[axis], min[axis], MAX_COORDINATE))
+}
+
+/// Refuses a quaternion that is too short or too long to be scaled to unit length.
+pub(crate) fn check_rotation(rotation: [f32; 4]) -> Result<(), InputError> {
+    let length = Quat::from_array(rotation).as_dquat().length();
+    InputError::check("the length of the rotation's quaternion", length, 1e-6, 1e6)
 }
 
 /// Converts between metres and one world's lattice.

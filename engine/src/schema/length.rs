@@ -22,6 +22,11 @@ impl Length {
     }
 }
 
+/// To the nearest micrometre, as a [`Length`] holds it.
+pub(crate) fn round_metres(metres: f64) -> f64 {
+    Length::from_metres(metres).metres()
+}
+
 /// Short for [`Length::from_metres`] in tables of defaults.
 pub(crate) fn m(metres: impl Into<f64>) -> Length {
     Length::from_metres(metres.into())

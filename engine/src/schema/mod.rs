@@ -9,6 +9,6 @@ mod value;
 pub(crate) use fault::Faults;
 pub use fault::{Fault, suggestion};
 pub use length::Length;
-pub(crate) use length::m;
+pub(crate) use length::{m, round_metres};
 pub use value::{NoiseDef, Range};
 pub(crate) use value::{noise, range};

@@ -2,11 +2,11 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec3, Quat};
+use glam::DVec3;
 
 use crate::lattice::error::InputError;
-use crate::lattice::grid::{MAX_COORDINATE, Scale, check_position};
-use crate::schema::Length;
+use crate::lattice::grid::{MAX_COORDINATE, Scale, check_position, check_rotation};
+use crate::schema::round_metres;
 use crate::world::edits::BRICK_EDGE;
 use crate::world::stamp::Stamp;
 
@@ -134,10 +134,9 @@ impl Brush {
 
     /// The same with no limit on its volume.
     pub(crate) fn rounded_at_any_size(&self) -> Result<Self, InputError> {
-        let round = |metres: f64| Length::from_metres(metres).metres();
-        let point = |what, at: [f64; 3]| check_position(what, at).map(|_| at.map(round));
+        let point = |what, at: [f64; 3]| check_position(what, at).map(|_| at.map(round_metres));
         let size = |what, size: f64| {
-            InputError::check(what, size, MIN_SIZE, MAX_COORDINATE).map(|()| round(size))
+            InputError::check(what, size, MIN_SIZE, MAX_COORDINATE).map(|()| round_metres(size))
         };
         Ok(match *self {
             Self::Stamp(stamp) => {
@@ -149,8 +148,7 @@ impl Brush {
                 radius: size("the radius", radius)?,
             },
             Self::Box { center, half_extents, rotation } => {
-                let length = Quat::from_array(rotation).as_dquat().length();
-                InputError::check("the length of the rotation's quaternion", length, 1e-6, 1e6)?;
+                check_rotation(rotation)?;
                 let [x, y, z] = half_extents.map(|half| size("a half-extent", half));
                 let center = point("a coordinate of the center", center)?;
                 Self::Box { center, half_extents: [x?, y?, z?], rotation }
@@ -164,7 +162,7 @@ impl Brush {
                 let from = point("a coordinate of `from`", from)?;
                 let to = point("a coordinate of `to`", to)?;
                 // In whole micrometres, so that the least length passes wherever it lies.
-                let length = round(DVec3::from(from).distance(to.into()));
+                let length = round_metres(DVec3::from(from).distance(to.into()));
                 size("the distance from a cylinder's `from` to its `to`", length)?;
                 Self::Cylinder { from, to, radius: size("the radius", radius)? }
             }

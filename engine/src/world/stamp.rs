@@ -6,8 +6,8 @@ use crate::density::formula::{Extent, FormulaCursor, Placement};
 use crate::generate::spec::Spec;
 use crate::lattice::dice::Dice;
 use crate::lattice::error::InputError;
-use crate::lattice::grid::{MAX_COORDINATE, check_position};
-use crate::schema::{Length, suggestion};
+use crate::lattice::grid::{MAX_COORDINATE, check_position, check_rotation};
+use crate::schema::{round_metres, suggestion};
 
 const SCALES: (f64, f64) = (0.01, 100.0);
 
@@ -83,18 +83,21 @@ impl Stamp {
 
     /// Checks it, and rounds its numbers to millionths.
     pub(crate) fn rounded(&self) -> Result<Self, InputError> {
-        let round = |number: f64| Length::from_metres(number).metres();
         check_position("a coordinate of `at`", self.at)?;
         InputError::check("a stamp's `scale`", self.scale, SCALES.0, SCALES.1)?;
-        let length = Quat::from_array(self.rotation).as_dquat().length();
-        InputError::check("the length of the rotation's quaternion", length, 1e-6, 1e6)?;
+        check_rotation(self.rotation)?;
         let [min, max] = self.corners;
         let lowest = check_position("a corner of a stamp's box", min)?;
         for (low, high) in lowest.to_array().into_iter().zip(max) {
             InputError::check("a side of a stamp's box", high - low, 1e-3, MAX_COORDINATE)?;
         }
-        let corners = self.corners.map(|corner| corner.map(round));
-        Ok(Self { at: self.at.map(round), scale: round(self.scale), corners, ..*self })
+        let corners = self.corners.map(|corner| corner.map(round_metres));
+        Ok(Self {
+            at: self.at.map(round_metres),
+            scale: round_metres(self.scale),
+            corners,
+            ..*self
+        })
     }
 
     fn turn(&self) -> DQuat {

@@ -13,12 +13,6 @@ impl Edit {
         Footprint(self.points_within(BAND, scale)).tiles(level)
     }
 
-    /// About as many lattice points as it works on.
-    #[doc(hidden)]
-    pub fn points(&self, scale: Scale) -> f64 {
-        self.brush.points(scale, self.bulge())
-    }
-
     /// A box of the lattice points that are within so many voxels of its brush.
     pub(crate) fn points_within(&self, voxels: f64, scale: Scale) -> VoxelBox {
         let widest = if self.action == Action::Fill { Sense::Fill } else { Sense::Carve };

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::lattice::error::InputError;
 use crate::lattice::grid::{Scale, check_position};
-use crate::schema::Length;
+use crate::schema::round_metres;
 use crate::world::brush::Brush;
 
 /// The widest piece that a carve can cut loose, in metres.
@@ -173,6 +173,12 @@ impl Edit {
         self.roughness.map_or(0.0, |roughness| roughness.amplitude)
     }
 
+    /// About as many lattice points as it works on.
+    #[doc(hidden)]
+    pub fn points(&self, scale: Scale) -> f64 {
+        self.brush.points(scale, self.bulge())
+    }
+
     /// Refuses a number that is not finite or is out of range, and a brush that is too large.
     pub fn check(&self) -> Result<(), InputError> {
         self.rounded().map(drop)
@@ -190,14 +196,13 @@ impl Edit {
     #[doc(hidden)]
     pub fn check_new_group(edits: &[Self], scale: Scale) -> Result<(), InputError> {
         edits.iter().try_for_each(|edit| edit.check_new(scale))?;
-        let points = edits.iter().map(|edit| edit.brush.points(scale, edit.bulge())).sum();
+        let points = edits.iter().map(|edit| edit.points(scale)).sum();
         let what = "the number of lattice points in and within 7 voxels of a group's brushes";
         InputError::check(what, points, 0.0, MAX_GROUP_POINTS)
     }
 
     /// Each one [rounded](Self::rounded). It refuses too many, and none.
-    #[doc(hidden)]
-    pub fn rounded_group(edits: &[Self]) -> Result<Vec<Self>, InputError> {
+    pub(crate) fn rounded_group(edits: &[Self]) -> Result<Vec<Self>, InputError> {
         let what = "the number of edits in a group";
         InputError::check(what, edits.len() as f64, 1.0, MAX_GROUP_EDITS as f64)?;
         edits.iter().map(Self::rounded).collect()
@@ -217,7 +222,7 @@ impl Edit {
         Ok(Self {
             brush: self.brush.rounded()?,
             strength: (self.strength * steps).ceil() / steps,
-            loosen: self.loosen.map(round),
+            loosen: self.loosen.map(round_metres),
             roughness: self.roughness.map(Roughness::rounded).transpose()?,
             plane: self.plane.map(Plane::rounded).transpose()?,
             ..self.clone()
@@ -229,7 +234,10 @@ impl Roughness {
     fn rounded(self) -> Result<Self, InputError> {
         InputError::check("the roughness's `amplitude`", self.amplitude, 0.0, MAX_AMPLITUDE)?;
         InputError::check("the roughness's `wavelength`", self.wavelength, 0.01, 1000.0)?;
-        Ok(Self { amplitude: round(self.amplitude), wavelength: round(self.wavelength) })
+        Ok(Self {
+            amplitude: round_metres(self.amplitude),
+            wavelength: round_metres(self.wavelength),
+        })
     }
 }
 
@@ -238,11 +246,6 @@ impl Plane {
         check_position("a coordinate of the plane's `at`", self.at)?;
         let length = DVec3::from(self.normal).length();
         InputError::check("the length of the plane's `normal`", length, 1e-6, 1e6)?;
-        Ok(Self { at: self.at.map(round), ..self })
+        Ok(Self { at: self.at.map(round_metres), ..self })
     }
-}
-
-/// To whole micrometres.
-fn round(metres: f64) -> f64 {
-    Length::from_metres(metres).metres()
 }
