@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
     pub fn material(&mut self, point: DVec3, is_rock: bool) -> Arc<str> {
         let (snapshot, filled) = (self.snapshot, self.filled_rock(point, is_rock));
         let native = || snapshot.native_rocks(&[snapshot.scale().nearest_voxel(point)])[0];
-        Arc::clone(&snapshot.plan.rocks()[usize::from(filled.unwrap_or_else(native))])
+        Arc::clone(snapshot.rock_name(filled.unwrap_or_else(native)))
     }
 
     /// The type that a fill gave a point. In or on rock, it goes by the nearest corner that is rock.
@@ -96,13 +96,8 @@ impl<'a> Cursor<'a> {
         let (block, (_, cube)) =
             (local / BLOCK_CELLS, self.cube.as_ref().expect("it has entered one"));
         let group = cube.values[lane_in_group(block / GROUP_EDGE)].get_or_init(Box::default);
-        let values = group[lane_in_group(block % GROUP_EDGE)].get_or_init(|| {
-            let mut field = cube.field();
-            // It makes the filling faster.
-            field.is_rock(block);
-            let points = field.region.block_points(block, 1);
-            field.fill(&points).values.into()
-        });
+        let values = group[lane_in_group(block % GROUP_EDGE)]
+            .get_or_init(|| cube.field().block_values(block).into());
         let lane = lane_of(local % BLOCK_CELLS);
         Corners(
             [0, 1, 4, 5, 16, 17, 20, 21]

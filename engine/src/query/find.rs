@@ -7,7 +7,6 @@ use super::cursor::Cursor;
 use super::error::QueryError;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::{TILE_CELLS, VoxelBox, check_position};
-use crate::schema::suggestion;
 use crate::world::edits::{BRICK_EDGE, Brick};
 use crate::world::field::Generated;
 use crate::world::open::OpenBrick;
@@ -26,7 +25,7 @@ impl Snapshot {
         InputError::check("`within`", within, 0.0, MAX_WITHIN)?;
         let rock = self.rock_number(material).ok_or_else(|| QueryError::NoSuchRock {
             name: material.to_owned(),
-            hint: suggestion(material, self.plan.rocks().iter().map(|name| &**name)),
+            hint: self.rock_hint(material),
         })?;
         let mut cursor = Cursor::new(self);
         if cursor.density(at) < 0.0 && *cursor.material(at, true) == *material {

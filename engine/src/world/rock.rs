@@ -1,9 +1,12 @@
 //! The rock type at a lattice point: what a fill gave it, or what was generated.
 
+use std::sync::Arc;
+
 use glam::IVec3;
 
 use crate::density::Points;
 use crate::lattice::grid::VoxelBox;
+use crate::schema::suggestion;
 use crate::world::snapshot::Snapshot;
 
 /// Points that are further apart than this many voxels do not share one search for features.
@@ -13,6 +16,15 @@ impl Snapshot {
     /// The number of the rock type that a fill gave a lattice point, if the spec still has that.
     pub(crate) fn filled_rock(&self, voxel: IVec3) -> Option<u8> {
         self.edits.material(voxel, |name| self.rock_number(name))
+    }
+
+    pub(crate) fn rock_name(&self, number: u8) -> &Arc<str> {
+        &self.plan.rocks()[usize::from(number)]
+    }
+
+    /// A known rock type's name that is like an unknown one, worded to end an error.
+    pub(crate) fn rock_hint(&self, unknown: &str) -> String {
+        suggestion(unknown, self.plan.rocks().iter().map(|name| &**name))
     }
 
     pub(crate) fn rock_number(&self, name: &str) -> Option<u8> {

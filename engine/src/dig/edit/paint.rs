@@ -24,7 +24,7 @@ pub(super) fn apply(
     let unlike = reached & before.rock_types(snapshot).of_types(|own| own != rock);
     let painted = speckles(unlike, first, strength);
     let (_, after, notes) = work.brick_mut(first);
-    after.rocks.set_material(painted, Some(&snapshot.plan.rocks()[usize::from(rock)]));
+    after.rocks.set_material(painted, Some(snapshot.rock_name(rock)));
     after.rocks.forget_borders(painted);
     // Rock of the type itself may lie under a coat of another.
     notes.retyped = reached & !unlike | painted;

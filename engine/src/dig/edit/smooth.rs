@@ -60,7 +60,7 @@ pub(super) fn apply(snapshot: &Snapshot, work: &mut Workspace, first: IVec3, str
     after.rocks.set_material(gone, None);
     for index in new.indices() {
         let rock = type_beside(snapshot, work, Brick::voxel(first, index));
-        let name = rock.map(|rock| &snapshot.plan.rocks()[usize::from(rock)]);
+        let name = rock.map(|rock| snapshot.rock_name(rock));
         let mut point = Mask::EMPTY;
         point.set(index, true);
         work.brick_mut(first).1.rocks.set_material(point, name);

@@ -130,10 +130,7 @@ impl Stroke {
             Sense::Carve => rocks.set_material(flipped, None),
             Sense::Fill => {
                 for (rock, points) in self.laid_types(snapshot, first).0 {
-                    rocks.set_material(
-                        flipped & points,
-                        Some(&snapshot.plan.rocks()[usize::from(rock)]),
-                    );
+                    rocks.set_material(flipped & points, Some(snapshot.rock_name(rock)));
                 }
             }
         }

@@ -185,7 +185,7 @@ impl<'a> CellChanges<'a> {
         // A cell with no entry would go by its corners.
         own.extend(own.is_empty().then_some((0, 0)));
         for (rock, amount) in own {
-            rocks.add_to_mixture(cell, &self.snapshot.plan.rocks()[usize::from(rock)], amount);
+            rocks.add_to_mixture(cell, self.snapshot.rock_name(rock), amount);
         }
     }
 }

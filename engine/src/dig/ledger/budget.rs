@@ -2,7 +2,6 @@
 
 use super::{Ledger, RecordError, Spent};
 use crate::dig::edit::Edit;
-use crate::schema::suggestion;
 use crate::world::brush::Brush;
 
 impl Ledger {
@@ -16,7 +15,7 @@ impl Ledger {
         if let Some(name) =
             edit.material.as_deref().filter(|name| snapshot.rock_number(name).is_none())
         {
-            let hint = suggestion(name, snapshot.plan.rocks().iter().map(|name| &**name));
+            let hint = snapshot.rock_hint(name);
             return Err(RecordError::NoSuchRock { name: name.to_owned(), hint });
         }
         if let Brush::Stamp(stamp) = edit.brush {

@@ -49,9 +49,7 @@ impl Generated {
     pub fn brick(&mut self, first: IVec3) -> [i16; BRICK_POINTS] {
         let (field, mut densities) = (self.field(first), [0; BRICK_POINTS]);
         for block in (VoxelBox { min: IVec3::ZERO, max: IVec3::ONE }).points() {
-            let place = (first >> 2 & 7) + block;
-            field.is_rock(place);
-            let values = field.fill(&field.region.block_points(place, 1)).values;
+            let values = field.block_values((first >> 2 & 7) + block);
             for (row, values) in values.as_chunks::<4>().0.iter().enumerate() {
                 let start = Brick::index(4 * block) + 8 * (row % 4) + 64 * (row / 4);
                 densities[start..][..4].copy_from_slice(values);
@@ -67,9 +65,7 @@ impl Generated {
                 self.blocks.clear();
                 self.values.clear();
             }
-            let field = self.field(block * 4);
-            field.is_rock(block & 7);
-            let values = field.fill(&field.region.block_points(block & 7, 1)).values;
+            let values = self.field(block * 4).block_values(block & 7);
             self.evaluated += 1;
             self.blocks.insert(block, self.values.len());
             self.values.push(values);

@@ -117,6 +117,14 @@ impl Field {
         Proof { rock: still_rock | rock.all, air: still_air | air.all }
     }
 
+    /// The densities of a block whose points are a voxel apart, in steps.
+    #[inline]
+    pub fn block_values(&mut self, block: IVec3) -> [i16; 64] {
+        // The proof narrows down the shapes that the values read.
+        self.is_rock(block);
+        self.fill(&self.region.block_points(block, 1)).values
+    }
+
     /// Whether any edit reaches its region.
     pub fn is_edited(&self) -> bool {
         self.edits.is_some()
