@@ -22,4 +22,4 @@ pub(crate) use region::{
     GROUP_EDGE, GROUP_LANES, LaneSet, OVERVIEW, Points, REGION_EDGE, Region, lane_in_group, lane_of,
 };
 pub(crate) use texture::Texture;
-pub(crate) use value::{Value, lesser, smooth_step};
+pub(crate) use value::{Value, greater, lesser, smooth_step};

@@ -16,18 +16,18 @@ use crate::world::snapshot::Snapshot;
 /// A block of 4³ points holds all the corners of this many cells along each axis.
 pub(super) const BLOCK_CELLS: i32 = 3;
 
-const CUBE_CELLS: i32 = BLOCK_CELLS * REGION_EDGE;
+pub(super) const CUBE_CELLS: i32 = BLOCK_CELLS * REGION_EDGE;
 /// A cube counts as this many bytes: its field, and more blocks' values than
 /// most come to have.
 const LIKELY_BYTES: usize = 48 << 10;
 
-pub(crate) struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     pub snapshot: &'a Snapshot,
     /// The last cube that was read, after its first cell.
     cube: Option<(IVec3, Arc<Cube>)>,
 }
 
-/// By their first points.
+/// By their first points, and the hash of the edits in them.
 type Cubes = Memo<(IVec3, u64), Cube, 6>;
 
 /// What has been worked out so far of 9³ blocks.
@@ -42,7 +42,7 @@ struct Cube {
 type GroupValues = [OnceLock<Box<[i16; 64]>>; GROUP_LANES];
 
 /// The density at a cell's corners in metres, X varying fastest.
-pub(crate) struct Corners([f64; 8]);
+pub(super) struct Corners([f64; 8]);
 
 impl<'a> Cursor<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {

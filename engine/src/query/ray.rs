@@ -42,7 +42,7 @@ impl Snapshot {
 }
 
 impl Cursor<'_> {
-    pub(crate) fn cast(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
+    pub(super) fn cast(&mut self, from: DVec3, to: DVec3) -> Option<Hit> {
         let size = self.snapshot.scale().voxel_size();
         let (start, span) = (from / size, (to - from) / size);
         let mut cell = start.floor().as_ivec3();

@@ -26,7 +26,7 @@ const MAX_PIECES: u32 = 1 << 12;
 /// The tiles at hand are let go when there are this many.
 const MAX_AT_HAND: usize = 512;
 
-/// By their tiles' indices.
+/// By their tiles' indices, and the hash of the edits that they read.
 type SurfaceCache = Memo<(IVec3, u64), Surface, 12>;
 
 /// The slice has run out. Asking again goes on from there.

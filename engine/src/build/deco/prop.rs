@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{DQuat, DVec3, EulerRot};
+use glam::{DQuat, DVec3};
 
 use super::site::Site;
+use crate::density::formula::rotation_of;
 use crate::generate::prop::{Prop, PropId};
 use crate::generate::spec::{Orb, Profile};
 use crate::lattice::dice::Dice;
@@ -46,13 +47,12 @@ impl Prop {
     }
 
     pub(super) fn new(profile: &Profile, site: &Site, dice: Dice) -> Self {
-        let [x, y, z] = [0, 1, 2].map(|axis| {
+        let degrees = [0, 1, 2].map(|axis| {
             let spread = profile.random_rotation[axis] * dice.of("turn").nth(axis).signed() / 2.0;
-            (profile.rotation[axis] + spread).to_radians()
+            profile.rotation[axis] + spread
         });
         let up = if profile.align { site.normal } else { DVec3::Z };
-        let rotation =
-            DQuat::from_rotation_arc(DVec3::Z, up) * DQuat::from_euler(EulerRot::ZYX, z, y, x);
+        let rotation = DQuat::from_rotation_arc(DVec3::Z, up) * rotation_of(degrees);
         let offset = DVec3::from(profile.offset.map(|length| length.metres()));
         Self {
             id: PropId(dice.of("id").bits()),

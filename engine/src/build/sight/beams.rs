@@ -4,6 +4,7 @@
 //! lines in one range of offsets and one of slopes on each. Beams go through the world a slab of
 //! blocks at a time, and one ends only where all of it is inside solid blocks.
 
+use crate::density::{greater, lesser};
 use crate::lattice::simd::bits;
 
 /// The ranges of offsets, and of slopes from -1 to 1, on each axis.
@@ -165,8 +166,6 @@ impl Section {
         let (pitch, [near, far]) = (2.0 * self.half_width / OFFSETS as f32, self.depths);
         let low = self.center[axis] - self.half_width + pitch * offset as f32;
         let (low, high) = (low - self.margin - ROUNDING, low + pitch + self.margin + ROUNDING);
-        let lesser = |a: f32, b: f32| if a < b { a } else { b };
-        let greater = |a: f32, b: f32| if a > b { a } else { b };
         let block = |at: f32| {
             (lesser(greater(at - 0.5, 0.0), (self.width - 1) as f32) + TO_BITS).to_bits() as u8
         };

@@ -11,11 +11,11 @@ use super::{Frame, Offsets, Slopes};
 use crate::density::region::{Group, Points};
 use crate::density::value::Value;
 use crate::lattice::grid::Scale;
-use crate::lattice::simd::{Block, Bounds, PerBlock, Stack};
+use crate::lattice::simd::{self, Block, Bounds, PerBlock, Stack};
 
 pub(super) const POSITION_STEPS: f64 = 128.0;
 /// Adding and then subtracting this rounds to a multiple of 1 / [`POSITION_STEPS`].
-const ROUNDER: f32 = 1.5 * (1 << 23) as f32 / POSITION_STEPS as f32;
+const ROUNDER: f32 = simd::ROUNDER / POSITION_STEPS as f32;
 
 /// Moves positions by `offsets` metres.
 #[inline(always)]

@@ -28,7 +28,7 @@ const MAX_AT_HAND: usize = 1024;
 const HEADINGS: [[i32; 2]; 8] =
     [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 
-/// By their tiles' corners.
+/// By their tiles' corners, their movers' sizes, and the hash of the edits that they read.
 type Courses = Memo<(IVec3, Size, u64), Course, 16>;
 
 /// Where one size of mover can be in one tile.

@@ -4,9 +4,8 @@ mod contact;
 
 use glam::{DVec3, IVec3};
 
-use super::cursor::{BLOCK_CELLS, Cursor};
+use super::cursor::{BLOCK_CELLS, CUBE_CELLS, Cursor};
 use super::ray::Hit;
-use crate::density::REGION_EDGE;
 use crate::lattice::error::InputError;
 use crate::lattice::grid::{VoxelBox, check_position};
 use crate::world::snapshot::Snapshot;
@@ -103,10 +102,9 @@ impl Sweep<'_> {
             nearest_on_segment(axis, middle).distance(middle) <= reach
         };
         let within = |cube: IVec3, edge: i32| VoxelBox::cube(cube * edge, edge).intersection(cells);
-        // The cursor keeps one region and one block, so each is finished before the next.
-        let region_cells = BLOCK_CELLS * REGION_EDGE;
-        for region in cells.in_cubes_of(region_cells).points() {
-            for block in within(region, region_cells).in_cubes_of(BLOCK_CELLS).points() {
+        // The cursor keeps only its last cube at hand, so each is finished before the next.
+        for cube in cells.in_cubes_of(CUBE_CELLS).points() {
+            for block in within(cube, CUBE_CELLS).in_cubes_of(BLOCK_CELLS).points() {
                 if is_near(block, BLOCK_CELLS) && !self.cursor.is_open(block * BLOCK_CELLS) {
                     let near = within(block, BLOCK_CELLS).points().filter(|&cell| is_near(cell, 1));
                     near.for_each(|cell| self.try_cell(cell, size));
