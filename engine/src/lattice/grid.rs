@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Quat};
 
 use crate::lattice::error::InputError;
 
@@ -41,6 +41,12 @@ pub fn check_box(min: [f64; 3], max: [f64; 3]) -> Result<(), InputError> {
     let what = "a coordinate of a box's upper corner";
     check_position(what, max)?;
     (0..3).try_for_each(|axis| InputError::check(what, max[axis], min[axis], MAX_COORDINATE))
+}
+
+/// Refuses a quaternion that is too short or too long to be scaled to unit length.
+pub(crate) fn check_rotation(rotation: [f32; 4]) -> Result<(), InputError> {
+    let length = Quat::from_array(rotation).as_dquat().length();
+    InputError::check("the length of the rotation's quaternion", length, 1e-6, 1e6)
 }
 
 /// Converts between metres and one world's lattice.
@@ -81,6 +87,11 @@ impl Scale {
         let min = (DVec3::from(min) / size).floor().as_ivec3();
         let max = ((DVec3::from(max) / size).ceil() - 1.0).as_ivec3().max(min);
         TileBox { level, min: min.into(), max: max.into() }
+    }
+
+    /// The edge of a tile's cells in metres.
+    pub(crate) fn cell_size(self, level: u8) -> f64 {
+        self.tile_size(level) / f64::from(TILE_CELLS)
     }
 
     /// A voxel in steps of density.
@@ -254,6 +265,18 @@ impl VoxelBox {
         Self { min: center - radius, max: center + radius }
     }
 
+    /// The cube that starts at `min` and is `edge` points wide.
+    #[inline]
+    pub fn cube(min: IVec3, edge: i32) -> Self {
+        Self { min, max: min + (edge - 1) }
+    }
+
+    /// This box with `points` more on every side.
+    #[inline]
+    pub fn grown(self, points: i32) -> Self {
+        Self { min: self.min - points, max: self.max + points }
+    }
+
     /// It takes no branch, since the answers follow no pattern.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
@@ -277,6 +300,12 @@ impl VoxelBox {
     pub fn in_cubes_of(self, edge: i32) -> Self {
         let edge = IVec3::splat(edge);
         Self { min: self.min.div_euclid(edge), max: self.max.div_euclid(edge) }
+    }
+
+    /// The points of the cubes, `edge` points wide, whose indices this box holds.
+    #[inline]
+    pub fn of_cubes(self, edge: i32) -> Self {
+        Self { min: self.min * edge, max: (self.max + 1) * edge - 1 }
     }
 
     /// Every point, with Z varying fastest.

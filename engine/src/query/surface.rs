@@ -26,7 +26,7 @@ const MAX_PIECES: u32 = 1 << 12;
 /// The tiles at hand are let go when there are this many.
 const MAX_AT_HAND: usize = 512;
 
-/// By their tiles' indices.
+/// By their tiles' indices, and the hash of the edits that they read.
 type SurfaceCache = Memo<(IVec3, u64), Surface, 12>;
 
 /// The slice has run out. Asking again goes on from there.
@@ -240,7 +240,7 @@ impl Surfaces {
 
     fn fetch(&mut self, index: IVec3) -> Sliced<Arc<Surface>> {
         let (tile, snapshot) = (TileCoord { level: 0, index: index.into() }, self.snapshot.clone());
-        let read = VoxelBox { min: tile.corners().min - 1, max: tile.corners().max + 1 };
+        let read = tile.corners().grown(1);
         let (cache, key) =
             (snapshot.cache::<SurfaceCache>(), (index, snapshot.edits.hash_in(read)));
         let is_new = self.budget.is_some() && !cache.has(key);
