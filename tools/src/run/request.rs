@@ -167,58 +167,47 @@ pub enum Request {
     },
 }
 
-/// One edit of a group.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(tag = "do", rename_all = "snake_case")]
-pub enum Member {
-    Carve(Stroke),
-    Fill(Stroke),
-    Paint(Stroke),
-    Smooth(Stroke),
-    Flatten(Stroke),
-    Restore(Stroke),
+/// Declares what follows from the list of edits. Each is a variant of [`Request`] and of [`Action`].
+macro_rules! edits {
+    ($($name:ident),*) => {
+        /// One edit of a group. It is no [`Request`], so that a group can hold nothing else.
+        #[derive(Clone, Debug, Deserialize, Serialize)]
+        #[serde(tag = "do", rename_all = "snake_case")]
+        pub enum Member {
+            $($name(Stroke)),*
+        }
+
+        impl Member {
+            pub fn parts(&self) -> (Action, &Stroke) {
+                match self {
+                    $(Self::$name(stroke) => (Action::$name, stroke)),*
+                }
+            }
+        }
+
+        impl From<Member> for Request {
+            fn from(member: Member) -> Self {
+                match member {
+                    $(Member::$name(stroke) => Self::$name(stroke)),*
+                }
+            }
+        }
+
+        impl Request {
+            /// `None` unless it is a single edit.
+            pub fn as_edit(&self) -> Option<(Action, &Stroke)> {
+                match self {
+                    $(Self::$name(stroke) => Some((Action::$name, stroke)),)*
+                    _ => None,
+                }
+            }
+        }
+    };
 }
 
-impl Member {
-    pub fn parts(&self) -> (Action, &Stroke) {
-        match self {
-            Self::Carve(stroke) => (Action::Carve, stroke),
-            Self::Fill(stroke) => (Action::Fill, stroke),
-            Self::Paint(stroke) => (Action::Paint, stroke),
-            Self::Smooth(stroke) => (Action::Smooth, stroke),
-            Self::Flatten(stroke) => (Action::Flatten, stroke),
-            Self::Restore(stroke) => (Action::Restore, stroke),
-        }
-    }
-}
-
-impl From<Member> for Request {
-    fn from(member: Member) -> Self {
-        match member {
-            Member::Carve(stroke) => Self::Carve(stroke),
-            Member::Fill(stroke) => Self::Fill(stroke),
-            Member::Paint(stroke) => Self::Paint(stroke),
-            Member::Smooth(stroke) => Self::Smooth(stroke),
-            Member::Flatten(stroke) => Self::Flatten(stroke),
-            Member::Restore(stroke) => Self::Restore(stroke),
-        }
-    }
-}
+edits!(Carve, Fill, Paint, Smooth, Flatten, Restore);
 
 impl Request {
-    /// `None` unless it is a single edit.
-    pub fn as_edit(&self) -> Option<(Action, &Stroke)> {
-        Some(match self {
-            Self::Carve(stroke) => (Action::Carve, stroke),
-            Self::Fill(stroke) => (Action::Fill, stroke),
-            Self::Paint(stroke) => (Action::Paint, stroke),
-            Self::Smooth(stroke) => (Action::Smooth, stroke),
-            Self::Flatten(stroke) => (Action::Flatten, stroke),
-            Self::Restore(stroke) => (Action::Restore, stroke),
-            _ => return None,
-        })
-    }
-
     pub fn to_line(&self) -> String {
         let Value::Object(named) = json!(self) else { unreachable!("every variant has fields") };
         let mut line = Map::new();
