@@ -25,6 +25,12 @@ pub fn print_line(line: &str) -> anyhow::Result<()> {
     writeln!(out, "{line}").and_then(|()| out.flush()).context("cannot write to standard output")
 }
 
+/// A line on standard error.
+pub fn warn(message: &str) {
+    // If even this cannot be written, there is nobody to tell.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
 /// It draws on standard error, and only if that is a terminal.
 pub fn progress(length: u64, unit: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}")

@@ -2,6 +2,7 @@
 
 use speleo::resolved_text;
 use speleo::spec::Spec;
+use speleo_engine::spec::reflect::key_path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -26,8 +27,7 @@ fn compare(one: &DeValue, other: &DeValue, path: &str, keys: &mut Vec<String>) {
         (DeValue::Table(own), DeValue::Table(theirs)) => {
             let added = theirs.keys().filter(|name| !own.contains_key(*name));
             for name in own.keys().chain(added) {
-                let dot = if path.is_empty() { "" } else { "." };
-                let path = format!("{path}{dot}{}", name.get_ref().escape_debug());
+                let path = key_path(path, &name.get_ref().escape_debug().to_string());
                 match [own, theirs].map(|table| table.get(name).map(Spanned::get_ref)) {
                     [Some(one), Some(other)] => compare(one, other, &path, keys),
                     _ => keys.push(path),

@@ -1,6 +1,5 @@
 //! The flags that commands share.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use speleo_engine::Tolerance;
 use speleo_formats::preset_text;
 use speleo_formats::save::SaveFolder;
 
+use crate::console::warn;
 use crate::difference::differing_keys;
 use crate::outputs::{Outputs, check_outside_saves};
 
@@ -35,6 +35,11 @@ pub struct WorldFlags {
 }
 
 impl WorldFlags {
+    /// `WORLD`, or the preset that stands in for it.
+    pub fn name(&self) -> &Path {
+        self.world.as_deref().unwrap_or("default".as_ref())
+    }
+
     pub fn spec(&self) -> anyhow::Result<Spec> {
         Ok(self.source()?.snapshot().plan().spec().clone())
     }
@@ -45,7 +50,7 @@ impl WorldFlags {
     }
 
     pub fn source(&self) -> anyhow::Result<Source> {
-        let world = self.world.as_deref().unwrap_or("default".as_ref());
+        let world = self.name();
         let source = load_source(world, self.mesh_access())?;
         if is_folder(world) {
             return self.check_seed(world, source);
@@ -163,11 +168,6 @@ fn is_folder(world: &Path) -> bool {
 fn with_notice(source: Source) -> Source {
     source.notice().inspect(|notice| warn(notice));
     source
-}
-
-pub fn warn(message: &str) {
-    // If even this cannot be written, there is nobody to tell.
-    let _ = writeln!(std::io::stderr(), "{message}");
 }
 
 /// A negative seed is the unsigned one with the same bits.

@@ -18,7 +18,6 @@ mod season;
 mod soak;
 mod sweep;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -69,8 +68,7 @@ fn main() -> ExitCode {
     let result = run(Command::parse());
     interrupt::halt_if_come();
     let status = result.unwrap_or_else(|error| {
-        // If even this cannot be written, the status is all that is left to say.
-        let _ = writeln!(std::io::stderr(), "{error:#}");
+        console::warn(&format!("{error:#}"));
         Status::BadInput
     });
     ExitCode::from(status as u8)

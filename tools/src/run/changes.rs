@@ -35,6 +35,12 @@ impl Driver {
         Ok(word(self, &applied))
     }
 
+    /// The reply to a request whose answer comes with that of a later `frames` or `settle`.
+    pub(super) fn answer_later(&mut self, ticket: Ticket) -> Value {
+        self.unawaited.insert(ticket);
+        json!({"ticket": ticket.number()})
+    }
+
     pub(super) fn edit(&mut self, action: Action, stroke: &Stroke) -> anyhow::Result<Value> {
         let edit = stroke.to_edit(action, &self.spec())?;
         if stroke.predict == Some(true) {
@@ -143,9 +149,7 @@ impl Driver {
 
     pub(super) fn records(&mut self, since: u64, wait: Option<bool>) -> anyhow::Result<Value> {
         if wait == Some(false) {
-            let ticket = self.handle.request_records(since)?;
-            self.unawaited.insert(ticket);
-            return Ok(json!({"ticket": ticket.number()}));
+            return Ok(self.answer_later(self.handle.request_records(since)?));
         }
         let view = self.handle.view();
         Ok(records_json(&view.records(since)?, view.sequence()))

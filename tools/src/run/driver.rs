@@ -12,9 +12,8 @@ use speleo_formats::OutputFile;
 
 use super::changes::records_json;
 use super::paths::paths_json;
-use crate::console::hex;
+use crate::console::{hex, warn};
 use crate::flags::SimplifyFlag;
-use crate::flags::warn;
 use crate::interrupt;
 use crate::outputs::{Outputs, cannot_write};
 

@@ -20,14 +20,13 @@ use speleo::audit::Violation;
 use speleo::{Budget, Recovery};
 use speleo_formats::MAX_TEXT_BYTES;
 
-use crate::console::print_line;
-use crate::flags::{WorldFlags, parse_budget, warn};
+use crate::console::{print_line, warn};
+use crate::flags::{WorldFlags, parse_budget};
 use crate::{Status, interrupt};
 pub use driver::{Driver, FrameFlags};
 use lines::{Line, Lines};
 pub use paths::{Kind, MoverFields, Search};
-pub use reply::Reply;
-pub use reply::features_json;
+pub use reply::{Reply, features_json};
 pub use request::{Member, Point, Request};
 pub use stroke::{Capsule, Cuboid, Plane, Roughness, Sphere, Stroke};
 

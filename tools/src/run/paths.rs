@@ -75,15 +75,12 @@ impl Driver {
         Ok(reply.get_mut("paths").map(|paths| paths[0].take()).unwrap_or(reply))
     }
 
-    /// With `wait` false, the answer comes in the reply to a later `frames` or `settle`.
     pub(super) fn paths(&mut self, search: &Search<Vec<Point>>) -> anyhow::Result<Value> {
         let mut query =
             PathQuery::swarm(search.from.clone(), search.to.clone(), mover(search.mover));
         query.within = search.within.unwrap_or(query.within);
         if search.wait == Some(false) {
-            let ticket = self.handle.find_paths(query)?;
-            self.unawaited.insert(ticket);
-            return Ok(json!({"ticket": ticket.number()}));
+            return Ok(self.answer_later(self.handle.find_paths(query)?));
         }
         Ok(json!({"paths": paths_json(&self.handle.view().snapshot().paths(query)?)}))
     }

@@ -80,7 +80,7 @@ pub struct Stamp {
 impl Stamp {
     fn brush(&self, spec: &Spec) -> anyhow::Result<Brush> {
         let mut stamp = speleo::Stamp::new(spec, &self.shape, self.at)?;
-        stamp.rotation = quaternion(self.rotation.as_deref().unwrap_or(&[0.0; 3]))?;
+        stamp.rotation = quaternion(self.rotation.as_deref())?;
         stamp.scale = self.scale.unwrap_or(1.0);
         Ok(Brush::Stamp(stamp))
     }
@@ -93,7 +93,7 @@ impl Stroke {
                 .as_ref()
                 .map(|&Sphere { center, radius }| Ok(Brush::Sphere { center, radius })),
             self.cuboid.as_ref().map(|&Cuboid { center, half_extents, ref rotation }| {
-                let rotation = quaternion(rotation.as_deref().unwrap_or(&[0.0; 3]))?;
+                let rotation = quaternion(rotation.as_deref())?;
                 Ok(Brush::Box { center, half_extents, rotation })
             }),
             self.capsule
@@ -141,8 +141,8 @@ impl Stroke {
     }
 }
 
-fn quaternion(rotation: &[f64]) -> anyhow::Result<[f32; 4]> {
-    let turn = match *rotation {
+fn quaternion(rotation: Option<&[f64]>) -> anyhow::Result<[f32; 4]> {
+    let turn = match *rotation.unwrap_or(&[0.0; 3]) {
         [x, y, z] => {
             DQuat::from_euler(EulerRot::ZYX, z.to_radians(), y.to_radians(), x.to_radians())
         }

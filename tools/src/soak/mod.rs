@@ -219,11 +219,8 @@ fn replay_command(args: &Args, budget: Option<Duration>) -> String {
     let seed = args.world.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
     let budget =
         budget.map_or(String::new(), |budget| format!(" --budget-ms {}", milliseconds(budget)));
-    let (world, caps, script) = (
-        quoted(args.world.world.as_deref().unwrap_or("default".as_ref())),
-        args.frame_flags.caps(),
-        quoted(&args.repro),
-    );
+    let (world, caps, script) =
+        (quoted(args.world.name()), args.frame_flags.caps(), quoted(&args.repro));
     format!("speleo run --peer{seed}{budget}{caps} --script={script} -- {world}")
 }
 
