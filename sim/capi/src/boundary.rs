@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::float_mode::with_default_floats;
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
+use crate::values::SpeleoVec3;
 
 /// Rises when a release adds to this header. A library serves its own version and all before.
 pub const SPELEO_ABI_VERSION: u32 = 2;
@@ -58,6 +59,17 @@ pub(crate) fn given<T>(pointer: Option<T>, name: &str) -> Result<T, Failure> {
     pointer.ok_or_else(|| SpeleoStatus::BadArgument.because(format_args!("`{name}` is NULL")))
 }
 
+pub(crate) fn check_given<T>(pointer: *const T, name: &str) -> Result<(), Failure> {
+    given((!pointer.is_null()).then_some(()), name)
+}
+
+/// Writes an output that the host may leave NULL.
+pub(crate) fn write_if_given<T>(out: Option<&mut MaybeUninit<T>>, value: T) {
+    if let Some(out) = out {
+        out.write(value);
+    }
+}
+
 /// Hands an object to the host, which gives it back as a box.
 pub(crate) fn owned<T>(object: T) -> *mut T {
     Box::into_raw(Box::new(object))
@@ -81,6 +93,15 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<Option<
         .map_err(|_| SpeleoStatus::BadArgument.because(format_args!("`{name}` is not UTF-8")))
 }
 
+/// The same for text that must not be NULL.
+///
+/// # Safety
+/// As for [`text`].
+pub(crate) unsafe fn given_text<'a>(start: *const c_char, name: &str) -> Result<&'a str, Failure> {
+    // SAFETY: the caller's promise.
+    given(unsafe { text(start, name) }?, name)
+}
+
 /// # Safety
 /// `first` is null, or starts `count` elements that live for `'a`.
 pub(crate) unsafe fn array<'a, T>(
@@ -91,13 +112,26 @@ pub(crate) unsafe fn array<'a, T>(
     if count == 0 {
         return Ok(&[]);
     }
-    given((!first.is_null()).then_some(()), name)?;
+    check_given(first, name)?;
     if count > isize::MAX as usize / size_of::<T>() {
         let reason = format!("`{name}` cannot have {count} elements");
         return Err(SpeleoStatus::BadArgument.because(reason));
     }
     // SAFETY: it is not null, its size is possible, and the rest is the caller's promise.
     Ok(unsafe { std::slice::from_raw_parts(first, count) })
+}
+
+/// The host's points as the engine takes them, with no copy.
+///
+/// # Safety
+/// As for [`array()`].
+pub(crate) unsafe fn point_array<'a>(
+    first: *const SpeleoVec3,
+    count: usize,
+    name: &str,
+) -> Result<&'a [[f64; 3]], Failure> {
+    // SAFETY: the caller's promise, and each point is three doubles.
+    unsafe { array(first.cast(), count, name) }
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@ use std::mem::MaybeUninit;
 
 use sim::Capture;
 
-use crate::boundary::{answer, call, given, owned, text};
+use crate::boundary::{answer, call, given, given_text, owned};
 use crate::status::{SpeleoError, SpeleoStatus};
 use crate::world::SpeleoWorld;
 
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn speleo_capture_save(
 ) -> SpeleoStatus {
     call(error, || {
         // SAFETY: the header asks for text that ends in a zero.
-        let path = given(unsafe { text(path, "path") }?, "path")?;
+        let path = unsafe { given_text(path, "path") }?;
         let saved = given(capture, "capture")?.0.save(path);
         saved.map_err(|error| {
             SpeleoStatus::System.because(format_args!("cannot write {path}: {error}"))

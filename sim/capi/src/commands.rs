@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use sim::{Handle, PropId, Ticket, Viewer};
 
-use crate::boundary::{answer, array, call, given};
+use crate::boundary::{answer, array, call, given, write_if_given};
 use crate::def::{self, Def};
 use crate::spec::SpeleoSpec;
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
@@ -52,7 +52,7 @@ pub(crate) fn command(
 ) -> SpeleoStatus {
     call(error, || {
         let number = queue(&given(world, "world")?.handle)?.number();
-        ticket.into_iter().for_each(|ticket| *ticket = MaybeUninit::new(number));
+        write_if_given(ticket, number);
         Ok(())
     })
 }

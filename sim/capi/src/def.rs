@@ -1,6 +1,6 @@
 //! Definition structs, which can grow: a host's may be shorter than ours.
 
-use crate::boundary::given;
+use crate::boundary::{check_given, given};
 use crate::status::{Failure, SpeleoStatus};
 
 /// # Safety
@@ -26,7 +26,7 @@ fn check_size<T: Def>(size: usize) -> Result<(), Failure> {
 /// # Safety
 /// `def` is null, or has room for `size` bytes.
 pub(crate) unsafe fn write_defaults<T: Def>(def: *mut T, size: usize) -> Result<(), Failure> {
-    given((!def.is_null()).then_some(()), "def")?;
+    check_given(def, "def")?;
     check_size::<T>(size)?;
     let defaults = T::defaults();
     // SAFETY: both have `size` bytes, which include the leading size field.

@@ -3,7 +3,7 @@ use std::mem::MaybeUninit;
 
 use sim::{Action, Brush, Edit, Handle, MAX_GROUP_EDITS, Plane, Roughness, Stamp};
 
-use crate::boundary::{call, choice, given, text};
+use crate::boundary::{call, choice, given, given_text, text};
 use crate::commands::{SpeleoTicket, command};
 use crate::def::{self, Def};
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
@@ -148,7 +148,7 @@ impl SpeleoEditDef {
             SpeleoShape::Cylinder => Brush::Cylinder { from: at, to, radius },
             SpeleoShape::Stamp => {
                 // SAFETY: the caller's promise.
-                let name = given(unsafe { text(self.stamp, "stamp") }?, "stamp")?;
+                let name = unsafe { given_text(self.stamp, "stamp") }?;
                 let stamp = Stamp::new(handle.view().snapshot().plan().spec(), name, at)
                     .map_err(|error| SpeleoStatus::BadArgument.because(error))?;
                 Brush::Stamp(Stamp { rotation: self.rotation, scale: self.scale, ..stamp })

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use sim::{Gait, Mover, Path, PathQuery, Reach};
 
-use crate::boundary::{answer, array, choice};
+use crate::boundary::{answer, choice, point_array};
 use crate::commands::{SpeleoTicket, command};
 use crate::memory::SpeleoMemory;
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
@@ -108,11 +108,11 @@ impl SpeleoPathQuery {
     /// # Safety
     /// Its arrays are as long as it says.
     unsafe fn read(self) -> Result<PathQuery, Failure> {
-        // SAFETY: the caller's promise, and each point is three doubles.
+        // SAFETY: the caller's promise.
         let (from, to) = unsafe {
             (
-                array(self.from.cast::<[f64; 3]>(), self.from_count, "from")?,
-                array(self.to.cast::<[f64; 3]>(), self.to_count, "to")?,
+                point_array(self.from, self.from_count, "from")?,
+                point_array(self.to, self.to_count, "to")?,
             )
         };
         Ok(PathQuery::swarm(from.to_vec(), to.to_vec(), self.mover.read()?).within(self.within))
@@ -207,8 +207,8 @@ pub unsafe extern "C" fn speleo_view_path_holds(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     answer(error, out, || {
-        // SAFETY: the header asks for `count` points, and each is three doubles.
-        let points = unsafe { array(points.cast::<[f64; 3]>(), count, "points") }?;
+        // SAFETY: the header asks for `count` points.
+        let points = unsafe { point_array(points, count, "points") }?;
         Ok(snapshot(view)?.path_holds(points, &mover.read()?)?)
     })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sim::{Config, Pool, PoolConfig};
 
-use crate::boundary::{answer, call, given, owned};
+use crate::boundary::{answer, call, given, owned, write_if_given};
 use crate::callbacks::User;
 use crate::def::{self, Def};
 use crate::float_mode::with_default_floats;
@@ -97,7 +97,7 @@ pub extern "C" fn speleo_pool_run_jobs(
             return Err(SpeleoStatus::Refused.because("the pool's `host_workers` is 0"));
         }
         let has_run = pool.workers.run_jobs();
-        out.into_iter().for_each(|out| *out = MaybeUninit::new(has_run));
+        write_if_given(out, has_run);
         Ok(())
     })
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use sim::MeshAccess;
 use sim::spec::Spec;
 
-use crate::boundary::{self, answer, array, call, given, owned};
+use crate::boundary::{self, answer, array, call, given, given_text, owned};
 use crate::memory::{SpeleoBuffer, SpeleoMemory};
 use crate::status::{Failure, SpeleoError, SpeleoStatus};
 use crate::values::{SpeleoString, first};
@@ -42,8 +42,8 @@ pub unsafe extern "C" fn speleo_spec_load(
 ) -> SpeleoStatus {
     answer(error, out, || {
         // SAFETY: the header asks for text that ends in a zero.
-        let name = unsafe { boundary::text(preset_or_path, "preset_or_path") }?;
-        Ok(owned(SpeleoSpec(sim::load_world(given(name, "preset_or_path")?)?)))
+        let name = unsafe { given_text(preset_or_path, "preset_or_path") }?;
+        Ok(owned(SpeleoSpec(sim::load_world(name)?)))
     })
 }
 

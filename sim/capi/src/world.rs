@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use sim::{Handle, World};
 
-use crate::boundary::{answer, call, given, owned};
+use crate::boundary::{answer, call, given, owned, write_if_given};
 use crate::callbacks::{Log, SpeleoLogLevel, User};
 use crate::def;
 use crate::frame::Frames;
@@ -102,7 +102,7 @@ pub extern "C" fn speleo_world_close(
     call(error, || {
         let SpeleoWorld { frames, log, .. } = *given(world, "world")?;
         let sequence = close(frames.into_inner().map_err(|_| broken())?.world, &log)?;
-        out.into_iter().for_each(|out| *out = MaybeUninit::new(sequence));
+        write_if_given(out, sequence);
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::mem::{MaybeUninit, offset_of};
 
 use sim::{Mesh, Vertex};
 
-use crate::boundary::{answer, call, given};
+use crate::boundary::{answer, call, check_given, given};
 use crate::status::{SpeleoError, SpeleoStatus};
 use crate::values::{SpeleoVec3, first};
 use crate::world::SpeleoWorld;
@@ -138,7 +138,7 @@ pub unsafe extern "C" fn speleo_mesh_short_indices(
 ) -> SpeleoStatus {
     call(error, || {
         let mesh = given(world, "world")?.meshes().shared(id)?;
-        given((!out.is_null()).then_some(()), "out")?;
+        check_given(out, "out")?;
         let indices = mesh.short_indices().ok_or_else(|| {
             SpeleoStatus::BadArgument.because(format_args!(
                 "mesh {id} has {} vertices, and 16 bits serve {SPELEO_MAX_SHORT_VERTICES}; use its `indices`",

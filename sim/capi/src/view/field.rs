@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use sim::Hit;
 
 use super::{SpeleoView, snapshot};
-use crate::boundary::{answer, array, call, given};
+use crate::boundary::{answer, call, check_given, point_array};
 use crate::memory::SpeleoMemory;
 use crate::status::{SpeleoError, SpeleoStatus};
 use crate::values::{SpeleoString, SpeleoVec3, SpeleoYield, first};
@@ -84,9 +84,11 @@ pub unsafe extern "C" fn speleo_view_sample(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     call(error, || {
-        given((count == 0 || !out.is_null()).then_some(()), "out")?;
-        // SAFETY: the header asks for `count` points, and each is three doubles.
-        let points = unsafe { array(points.cast::<[f64; 3]>(), count, "points") }?;
+        if count > 0 {
+            check_given(out, "out")?;
+        }
+        // SAFETY: the header asks for `count` points.
+        let points = unsafe { point_array(points, count, "points") }?;
         for (index, sample) in snapshot(view)?.sample(points)?.iter().enumerate() {
             let (density, material) = (sample.density, SpeleoString::of(&sample.material));
             // SAFETY: the header asks for room for `count` samples, and there is one a point.

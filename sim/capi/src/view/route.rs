@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use sim::Verdict;
 
 use super::{SpeleoView, snapshot};
-use crate::boundary::{answer, array};
+use crate::boundary::{answer, point_array};
 use crate::memory::{SpeleoMemory, SpeleoPath};
 use crate::status::{SpeleoError, SpeleoStatus};
 use crate::values::{SpeleoString, SpeleoVec3, first};
@@ -135,8 +135,8 @@ pub unsafe extern "C" fn speleo_view_walk(
     error: Option<&mut MaybeUninit<SpeleoError>>,
 ) -> SpeleoStatus {
     answer(error, out, || {
-        // SAFETY: the header asks for `count` points, and each is three doubles.
-        let guide = unsafe { array(guide.cast::<[f64; 3]>(), count, "guide") }?;
+        // SAFETY: the header asks for `count` points.
+        let guide = unsafe { point_array(guide, count, "guide") }?;
         let (verdict, spots) = match snapshot(view)?.walk(guide, max_spots)? {
             Verdict::Connected(spots) => (SpeleoVerdict::Connected, spots),
             Verdict::Blocked(spot) => (SpeleoVerdict::Blocked, vec![spot]),

@@ -6,7 +6,7 @@ use sim::{Facing, SpotQuery};
 
 use super::field::SpeleoHit;
 use super::{SpeleoView, snapshot};
-use crate::boundary::{answer, choice, given, text};
+use crate::boundary::{answer, choice, given_text};
 use crate::frame::prop::SpeleoProp;
 use crate::memory::SpeleoMemory;
 use crate::paths::SpeleoMover;
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn speleo_view_find(
 ) -> SpeleoStatus {
     answer(error, out, || {
         // SAFETY: the header asks for text that ends in a zero.
-        let material = given(unsafe { text(material, "material") }?, "material")?;
+        let material = unsafe { given_text(material, "material") }?;
         Ok(snapshot(view)?.find(at.into(), material, within)?.into())
     })
 }
