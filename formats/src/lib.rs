@@ -1,5 +1,5 @@
-//! Speleo's bytes in and out: world files and presets, season manifests, GLB meshes and Chrome
-//! traces. The feature `legacy` adds the importer of VoxelForge exports.
+//! Speleo's bytes in and out: world files and presets, season manifests, saves and records, GLB meshes
+//! and Chrome traces. The feature `legacy` adds the importer of VoxelForge exports.
 //!
 //! This crate is a part of `speleo`, and only what that one shows of it is stable.
 //!

@@ -14,7 +14,7 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     if file.metadata()?.len() > limit as u64
         || file.take(limit as u64 + 1).read_to_end(&mut bytes)? > limit
     {
-        return Err(invalid(format!("is larger than the limit of {} MiB", limit >> 20)));
+        return Err(invalid(too_large(limit)));
     }
     let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
     // A zero byte is valid UTF-8, but no text has one.
@@ -30,6 +30,11 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
 /// Whether these bytes start with a byte order mark of UTF-16.
 pub fn is_utf16(start: &[u8]) -> bool {
     Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
+/// Worded to follow a file's name. `limit` is in bytes.
+pub(crate) fn too_large(limit: usize) -> String {
+    format!("is larger than the limit of {} MiB", limit >> 20)
 }
 
 fn invalid(message: String) -> io::Error {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use speleo_engine::spec::Color;
 use speleo_engine::{Mesh, Prop, Vertex};
 
-use super::{ARRAY_BUFFER, FLOAT, GlbWriter, List, check_size};
+use super::{FLOAT, GlbWriter, List, check_size};
 
 /// Candelas for each unit of an orb's `intensity` and each square metre of its `falloff`. A unit then
 /// lights a white surface at a quarter of the falloff as a sun of 1 W/m² does.
@@ -81,11 +81,8 @@ impl GlbWriter {
             }
         }
 
-        let (document, stride) = (&mut self.document, size_of::<ColoredVertex>());
-        let view = document.add_view(
-            size_of_val(&*vertices),
-            format_args!(r#""target":{ARRAY_BUFFER},"byteStride":{stride}"#),
-        );
+        let document = &mut self.document;
+        let view = document.add_vertices::<ColoredVertex>(vertices.len());
         let accessor = |offset: usize| json!({"bufferView": view, "byteOffset": offset, "count": vertices.len(), "componentType": FLOAT, "type": "VEC3"});
         let mut position = accessor(offset_of!(ColoredVertex, position));
         [position["min"], position["max"]] =

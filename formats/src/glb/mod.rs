@@ -207,11 +207,7 @@ impl Document {
         indices: usize,
         material: Option<usize>,
     ) -> usize {
-        let stride = size_of::<StoredVertex>();
-        let view = self.add_view(
-            count * stride,
-            format_args!(r#""target":{ARRAY_BUFFER},"byteStride":{stride}"#),
-        );
+        let view = self.add_vertices::<StoredVertex>(count);
         let [min, max] = bounds.map(|corner| corner.map(f64::from));
         let mut add_attribute = |offset: usize, format: std::fmt::Arguments<'_>| {
             self.accessors.push(format_args!(
@@ -240,6 +236,15 @@ impl Document {
         self.meshes.push(format_args!(
             r#"{{"primitives":[{{"attributes":{{{shape},{surface}}},"indices":{indices}{material}}}]}}"#
         ))
+    }
+
+    /// Returns their view's index.
+    fn add_vertices<V>(&mut self, count: usize) -> usize {
+        let stride = size_of::<V>();
+        self.add_view(
+            count * stride,
+            format_args!(r#""target":{ARRAY_BUFFER},"byteStride":{stride}"#),
+        )
     }
 
     /// Returns their accessor's index.

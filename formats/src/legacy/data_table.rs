@@ -1,14 +1,14 @@
 //! Data tables: one struct a row.
 
 use serde_json::{Map, Value, json};
-use speleo_engine::spec::{Fault, Spec, WorldDef, suggestion};
+use speleo_engine::spec::{Fault, WorldDef, suggestion};
 
 use super::convert::{Converter, Target};
 use super::fields::{Nesting, ROOT, Route, SETTINGS, STRUCTS, Struct, key_under, value_at};
 use super::object::{Located, Object, Problem};
 use super::units::{CORE_VOXEL_CM, LAYOUT_CHUNK_M, Sizes, Unit, check_size};
 use super::{Migration, Options, csv_rows, rules, toml_text};
-use crate::world_file::read_json;
+use crate::world_file::{faults_of, read_json};
 
 pub(super) fn of_csv(text: &str, options: &Options) -> Result<Migration, Vec<String>> {
     let (layout, mut converter) = prepare(options)?;
@@ -136,7 +136,7 @@ impl Home {
         }
         let mut faults = read_json(&world, &mut def);
         if faults.is_empty() {
-            faults = Spec::new(def).err().map_or(Vec::new(), |error| error.faults);
+            faults = faults_of(def);
         }
         let own = |Fault { path, problem, .. }: Fault| {
             let path = format!(

@@ -64,7 +64,7 @@ impl Converter<'_> {
     }
 
     /// Keeps all the bits of a seed.
-    pub fn exact_number(&self, old: &Located<'_>) -> Result<Value, Problem> {
+    fn exact_number(&self, old: &Located<'_>) -> Result<Value, Problem> {
         let (whole, float) = match old.value {
             Value::Number(number) => (number.as_i128(), number.as_f64()),
             Value::String(text) => (text.trim().parse().ok(), text.trim().parse().ok()),
@@ -114,7 +114,7 @@ impl Converter<'_> {
         let (names, given) = (names.expect("the table has no other small struct"), old.object()?);
         self.warn_of_unknown(&given, names);
         let component = |name: &&str| {
-            let default = Located { path: old.path.clone(), value: &defaults[*name] };
+            let default = old.holding(&defaults[*name]);
             let old = given.get(name).unwrap_or(&default);
             let new = self.scalar(field, old, default.value)?;
             Ok(match new.as_f64().filter(|_| is_mirrored(field.route, name)) {

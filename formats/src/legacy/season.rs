@@ -32,7 +32,7 @@ pub(super) fn migrate(
     mut keys: Value,
 ) -> Result<Season, Vec<String>> {
     let plain = without_wrappers(old)?;
-    let mut manifest = Located { path: old.path.clone(), value: &plain }.object()?;
+    let mut manifest = old.holding(&plain).object()?;
     check_version(&mut manifest)?;
     for (name, setting) in SETTING_KEYS {
         let field = Struct::named(SETTINGS).field(setting).expect("it is in the table");

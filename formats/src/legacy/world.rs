@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
-use speleo_engine::spec::{MAX_ENTRIES, Spec, WorldDef};
+use speleo_engine::spec::{MAX_ENTRIES, WorldDef};
 
 use super::convert::{Converter, Target};
 use super::fields::{Nesting, ROOT, Route, Struct};
@@ -11,7 +11,7 @@ use super::object::{Located, Object, Problem};
 use super::units::{CORE_VOXEL_CM, LAYOUT_CHUNK_M, Sizes, check_size};
 use super::{Migration, Options, season, toml_text};
 use crate::Manifest;
-use crate::world_file::{faults_beside_season, read_json};
+use crate::world_file::{faults_beside_season, faults_of, read_json};
 
 const SEASON_NOTE: &str = "\
 # The manifest that `layout.season` names replaces every other key. Remove that line to use them.\n";
@@ -110,5 +110,5 @@ fn check_stack(converter: &mut Converter<'_>, def: WorldDef) {
     // It is the count that leaves a slot empty.
     let count = converter.origins["layout.count"].clone();
     converter.origins.insert("layout".to_owned(), count);
-    converter.blame(Spec::new(def).err().into_iter().flat_map(|error| error.faults));
+    converter.blame(faults_of(def));
 }

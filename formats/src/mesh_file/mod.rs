@@ -9,6 +9,8 @@ use std::path::{Component, Path, PathBuf};
 
 use glam::DVec3;
 
+use crate::text::too_large;
+
 const MAX_BYTES: u64 = 256 << 20;
 
 /// In a file's own units, with Y up.
@@ -42,7 +44,7 @@ pub(crate) fn read_mesh(
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(unreadable)? as u64 > MAX_BYTES {
-        return Err(format!("is larger than the limit of {} MiB", MAX_BYTES >> 20));
+        return Err(too_large(MAX_BYTES as usize));
     }
     let upright = |at: DVec3| (DVec3::new(at.x, -at.z, at.y) * metres_per_unit).to_array();
     Ok(parse(&bytes)?.into_iter().map(|corners| corners.map(upright)).collect())

@@ -113,9 +113,11 @@ fn add_section(
 }
 
 fn row(field: &Field) -> String {
-    let has_default = !field.default.is_null() && table_in(&field.kind).is_none();
-    let default =
-        if has_default { format!("`{}`", inline_toml(&field.default)) } else { String::new() };
+    let default = if field.has_default() {
+        format!("`{}`", inline_toml(&field.default))
+    } else {
+        String::new()
+    };
     format!("| `{}` | {} | {default} | {} |\n", field.name, describe(&field.kind), field.doc)
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use speleo_engine::spec::WorldDef;
 use speleo_engine::spec::reflect::{FIRST_VERSION, Limits, Node, Slot, Table};
 
+use crate::json::number;
 use crate::world_file::is_color;
 
 #[derive(Clone, PartialEq)]
@@ -39,6 +40,14 @@ pub(super) struct Outline {
     pub fields: Vec<Field>,
     /// If a choice decides which other keys there are: its name, and those keys for each value.
     pub variants: Option<(&'static str, Vec<(&'static str, Outline)>)>,
+}
+
+impl Field {
+    /// Whether it has one to show. A table's keys show their own.
+    pub fn has_default(&self) -> bool {
+        let is_table = matches!(&self.kind, Kind::Table(outline) if !outline.is_noise());
+        !self.default.is_null() && !is_table
+    }
 }
 
 impl Outline {
@@ -142,8 +151,6 @@ fn kind_of(node: &mut dyn Node, limits: Option<Limits>) -> Kind {
 }
 
 fn value_of(node: &mut dyn Node) -> Value {
-    let number =
-        |number: f64| if number.fract() == 0.0 { json!(number as i64) } else { json!(number) };
     match node.slot() {
         Slot::Length(length) => number(length.metres()),
         Slot::Number(value) => number(*value),

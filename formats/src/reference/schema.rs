@@ -49,9 +49,7 @@ fn properties(fields: &[Field]) -> Map<String, Value> {
     let property = |field: &Field| {
         let mut schema = of_kind(&field.kind, field.name);
         schema["description"] = json!(field.doc);
-        if !field.default.is_null()
-            && !matches!(&field.kind, Kind::Table(outline) if !outline.is_noise())
-        {
+        if field.has_default() {
             schema["default"] = field.default.clone();
         }
         (field.name.to_owned(), schema)

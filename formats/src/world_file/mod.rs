@@ -18,6 +18,7 @@ use toml::de::DeTable;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
+use crate::text::too_large;
 use crate::{MAX_TEXT_BYTES, MeshAccess, preset, preset_names, read_text};
 pub(crate) use color::is_color;
 use given::Given;
@@ -97,8 +98,7 @@ pub fn parse_world_with(
 ) -> Result<Spec, WorldFileError> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
     if text.len() > MAX_TEXT_BYTES {
-        let problem = format!("is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
-        return Err(report(name, text, vec![(0, problem)]));
+        return Err(report(name, text, vec![(0, too_large(MAX_TEXT_BYTES))]));
     }
     // No TOML starts with a brace.
     if text.trim_start().starts_with('{') {
@@ -133,7 +133,7 @@ pub(crate) fn parse_unlimited(name: &str, text: &str) -> Result<Spec, WorldFileE
 }
 
 /// Reads a definition's keys from JSON, and lists the values that are of the wrong kind.
-#[cfg(feature = "legacy")]
+#[cfg(any(test, feature = "legacy"))]
 pub(crate) fn read_json(
     keys: &serde_json::Value,
     node: &mut dyn speleo_engine::spec::reflect::Node,
@@ -143,11 +143,18 @@ pub(crate) fn read_json(
     reader.findings.into_iter().map(|finding| finding.fault).collect()
 }
 
+/// Empty if it is valid.
+pub(crate) fn faults_of(def: WorldDef) -> Vec<Fault> {
+    Spec::new(def).err().map_or(Vec::new(), |error| error.faults)
+}
+
 /// The faults of a world whose season spares it from having strata and filling slots.
 pub(crate) fn faults_beside_season(mut def: WorldDef) -> Vec<Fault> {
     def.layout.season = None;
-    let faults = Spec::new(def).err().map_or(Vec::new(), |error| error.faults);
-    faults.into_iter().filter(|fault| !["strata", "layout"].contains(&&*fault.path)).collect()
+    faults_of(def)
+        .into_iter()
+        .filter(|fault| !["strata", "layout"].contains(&&*fault.path))
+        .collect()
 }
 
 fn validate(def: WorldDef, reader: &mut Reader) -> Option<Spec> {
