@@ -85,15 +85,15 @@ pub use report::{FrameReport, Stage, Subject, Zone};
 pub use source::Source;
 pub use speleo_engine::compose::{Metrics, Season, SeasonSlot};
 pub use speleo_engine::{
-    Action, Biome, Brush, CellBox, CellCoord, Damage, Edit, Effect, Facing, Gait, Grid, Hit,
-    InputError, InstructionSet, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS,
-    MAX_PATH_ENDS, MAX_PIECE_WIDTH, MAX_PREDICTIONS, MAX_RAY_LENGTH, MAX_SHORT_VERTICES,
-    MAX_SIMPLIFY, MAX_SURVEY_CELLS, MAX_ZONES, Mesh, Mover, Passage, Path, PathQuery, Piece, Place,
-    Plan, Plane, Prop, PropId, QueryError, Reach, RecordError, Room, Rooms, Roughness, Route,
-    Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stratum, Survey, TILE_CELLS, TileBox,
-    TileCoord, UnavailableInstructions, Verdict, Vertex, Volumes, WaterPlane, spec,
+    Action, Biome, Brush, CellBox, CellCoord, Damage, Edit, Effect, Facing, Feature, Gait, Grid,
+    Hit, InputError, InstructionSet, Lake, Layer, MAX_COORDINATE, MAX_GRID_POINTS, MAX_GROUP_EDITS,
+    MAX_LAKE_SEARCH, MAX_PATH_ENDS, MAX_PIECE_WIDTH, MAX_PREDICTIONS, MAX_RAY_LENGTH,
+    MAX_SHORT_VERTICES, MAX_SIMPLIFY, MAX_SURVEY_CELLS, MAX_ZONES, Mesh, Mover, Passage, Path,
+    PathQuery, Piece, Place, Plan, Plane, Prop, PropId, QueryError, Reach, RecordError, Room,
+    Rooms, Roughness, Route, Sample, Scale, Snapshot, Spent, Spot, SpotQuery, Stamp, StampError,
+    Stratum, Survey, TILE_CELLS, TileBox, TileCoord, UnavailableInstructions, Verdict, Vertex,
+    Volumes, WaterPlane, spec,
 };
-pub use speleo_engine::{Feature, Lake, MAX_LAKE_SEARCH, Stamp, StampError};
 pub use speleo_formats::save::{
     FormatError, MAX_RECORD_BYTES, Misfit, Recovery, SaveError, SaveProblem,
 };

@@ -67,7 +67,7 @@ impl Border {
 }
 
 /// Fails if an edge is doubled, or is open where `is_covered` holds for the level-0 tiles around it.
-pub fn check_closed<'a>(
+pub(super) fn check_closed<'a>(
     borders: impl IntoIterator<Item = &'a Border>,
     is_covered: impl Fn(TileBox) -> bool,
 ) -> Result<(), Violation> {

@@ -15,7 +15,8 @@ use speleo_engine::{
 
 use crate::stream::validate;
 use crate::{Events, MeshEvent, View, World};
-pub use border::{Border, check_closed};
+pub use border::Border;
+use border::check_closed;
 pub use peer::Peer;
 
 /// A plan serves this many rebuilds, so that what it keeps adds little to the audited process's memory.

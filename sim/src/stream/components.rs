@@ -136,5 +136,5 @@ pub(super) struct Props {
     pub tiles: Option<TileBox>,
 }
 
-/// Its job kept panicking. It stays absent until it is edited, or wanted anew.
+/// Its job kept panicking, or read damaged edits. It stays absent until it is edited, or wanted anew.
 pub(super) struct Failed;

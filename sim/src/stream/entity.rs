@@ -180,7 +180,12 @@ pub(super) fn is_withheld(entity: EntityRef) -> bool {
 
 fn is_held(entity: EntityRef) -> bool {
     let change = entity.get::<&Change>().map(|change| *change == Change::Show);
-    change.unwrap_or_else(|| entity.has::<Shown>() || entity.has::<Props>())
+    change.unwrap_or_else(|| is_shown(entity))
+}
+
+/// Whether the host holds it now.
+fn is_shown(entity: EntityRef) -> bool {
+    entity.has::<Shown>() || entity.has::<Props>()
 }
 
 /// Changes that keep the indexes in step.
@@ -204,9 +209,8 @@ impl Stream {
 
     fn update(&mut self, item: Item, id: Entity, wanted: Wanted) {
         let entity = self.entities.entity(id).expect("the index holds live entities");
-        let is_shown = || entity.has::<Shown>() || entity.has::<Props>();
         let place = self.place(item, entity, &wanted);
-        if place == Some(Place::Hide) && !is_shown() {
+        if place == Some(Place::Hide) && !is_shown(entity) {
             // Its jobs are cancelled at once, so that they never run.
             self.take_back(item);
             return self.update(item, id, wanted);
@@ -217,7 +221,10 @@ impl Stream {
         {
             self.outbox.tiles.set(tile, wanted.standing_if_withheld());
         }
-        if wanted.by.is_empty() && !is_shown() && !entity.has::<Split>() && !entity.has::<Change>()
+        if wanted.by.is_empty()
+            && !is_shown(entity)
+            && !entity.has::<Split>()
+            && !entity.has::<Change>()
         {
             self.index.remove(&item);
             self.entities.despawn(id).expect("it was just read");

@@ -160,10 +160,8 @@ impl Stream {
 
     /// The same for cells.
     pub fn cells(&self) -> Vec<(CellCoord, Arc<[Prop]>)> {
-        let props = |item| match item {
-            Item::Cell(cell) => Some((cell, Arc::clone(&self.get::<Props>(item)?.standing))),
-            Item::Tile(_) => None,
-        };
+        let props =
+            |item: Item| Some((item.cell()?, Arc::clone(&self.get::<Props>(item)?.standing)));
         self.items_with::<Props>().into_iter().filter_map(props).collect()
     }
 

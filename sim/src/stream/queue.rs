@@ -13,7 +13,7 @@ pub(super) enum Place {
     Scenery(u8, u32),
     Merge,
     Hide,
-    /// In no line: it waits for a group to be published.
+    /// In no line: it waits for a group to be published, or for the next frame.
     Blocked,
 }
 

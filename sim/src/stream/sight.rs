@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use speleo_engine::{Lookout, Plan, Snapshot, TileCoord};
+use speleo_engine::{Footprint, Lookout, Plan, TileCoord};
 
 use super::Stream;
 use super::eyes::{Eyes, Sweep};
@@ -102,10 +102,10 @@ pub(crate) fn collect_sweeps(stream: &mut Stream, plan: &Plan, sequence: u64) ->
 
 /// Notes a batch that is being published. Returns what [`collect_sweeps`] does for its world.
 pub(crate) fn see_edits(stream: &mut Stream, batch: &AppliedBatch) -> Vec<TileCoord> {
-    let (snapshot, sequence): (&Snapshot, _) = (batch.log.snapshot(), batch.log.change_count());
+    let (snapshot, sequence) = (batch.log.snapshot(), batch.log.change_count());
     for eyes in stream.viewers.seats.iter_mut().flatten().map(|seat| &mut seat.eyes) {
         if let Some(sweep) = eyes.sweep.as_mut().filter(|sweep| sweep.sequence < sequence) {
-            sweep.moved_since.extend(batch.moved_ground.iter().map(|&(_, ground)| ground));
+            sweep.moved_since.extend(moved_by(batch));
         }
         eyes.sweep.take_if(|sweep| sweep.moved_since.len() > MAX_MOVED_SINCE);
     }
@@ -153,8 +153,12 @@ pub(crate) fn lookouts(stream: &Stream) -> impl Iterator<Item = (u8, u64, Lookou
     seats.filter_map(move |(index, seat, viewer)| Some((index, seat.id, lookout(viewer?))))
 }
 
+fn moved_by(batch: &AppliedBatch) -> impl Iterator<Item = Footprint> {
+    batch.moved_ground.iter().map(|&(_, ground)| ground)
+}
+
 fn is_spoiled_by(eyes: &Eyes, batch: &AppliedBatch) -> bool {
-    !batch.replaces_world && eyes.rest_on(batch.moved_ground.iter().map(|&(_, ground)| ground))
+    !batch.replaces_world && eyes.rest_on(moved_by(batch))
 }
 
 fn is_sweeping_after(eyes: &Eyes, batch: &AppliedBatch) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use speleo_engine::{Plan, TileCoord};
+use speleo_engine::{Plan, TileBox, TileCoord};
 
 use super::eyes::Eyes;
 use super::reach::{CellRange, Reach};
@@ -42,6 +42,13 @@ pub(super) struct Seat {
     pub eyes: Eyes,
 }
 
+impl Seat {
+    /// What it wants whether it can see that or not. `None` unless it uses sight.
+    fn near(&self) -> Option<TileBox> {
+        self.reach.as_ref()?.near()
+    }
+}
+
 impl Viewers {
     /// `None` drops it.
     pub fn set(&mut self, id: u64, viewer: Option<Viewer>) {
@@ -76,8 +83,7 @@ impl Viewers {
             .iter()
             .enumerate()
             .filter_map(|(index, seat)| Some((index as u8, seat.as_ref()?)));
-        let seats = seats
-            .filter(|(_, seat)| seat.reach.as_ref().is_some_and(|reach| reach.near().is_some()));
+        let seats = seats.filter(|(_, seat)| seat.near().is_some());
         seats.map(|(index, seat)| {
             (index, seat, self.settings.get(&seat.id).map(|(viewer, _)| viewer))
         })
@@ -95,8 +101,7 @@ impl Viewers {
     /// Whether the viewer in a seat may see any of a tile.
     pub(super) fn sees(&self, seat: u8, tile: TileCoord) -> bool {
         self.seats[usize::from(seat)].as_ref().is_some_and(|seat| {
-            let near = seat.reach.as_ref().and_then(Reach::near);
-            near.is_none_or(|near| near.overlaps(tile) || seat.eyes.see(tile))
+            seat.near().is_none_or(|near| near.overlaps(tile) || seat.eyes.see(tile))
         })
     }
 

@@ -72,7 +72,7 @@ impl Volume {
         self.levels.resize_with(keys.levels as usize, Level::default);
         let (edge, stride) = (keys.resolution as i32, keys.resolution as i32 / 32 * 4);
         for (level, state) in (0..).zip(&mut self.levels) {
-            let cell_size = snapshot.scale().voxel_size() * f64::from(1 << level);
+            let cell_size = cell_size(snapshot, level);
             let min = [0, 1, 2].map(|axis| {
                 let exact = at[axis] / cell_size - f64::from(edge / 2);
                 let old = state.wanted.map(|wanted| wanted.min[axis]).filter(|_| hysteresis);
@@ -154,7 +154,7 @@ impl Refill {
 
 impl Spare {
     fn miss(&mut self, parts: Vec<Part>, cube: &DensityCube) {
-        let bytes = |(cells, _): &Part| PART_BYTES + cells.size().iter().product::<usize>();
+        let bytes = |(cells, _): &Part| PART_BYTES + bytes_of(*cells);
         self.missed_bytes += parts.iter().map(bytes).sum::<usize>();
         self.missed.extend(parts);
         if self.missed_bytes > cube.bytes.len() / 2 {
@@ -178,12 +178,12 @@ impl Level {
             parts.extend(pieces.map(|cells| FillWork::part(snapshot, cells, cause)));
         }
 
-        let bytes: usize = boxes.iter().map(|cells| cells.size().iter().product::<usize>()).sum();
+        let bytes: usize = boxes.iter().map(|cells| bytes_of(*cells)).sum();
         let assembly = (bytes > BARRIER_BYTES || self.held != Some(window)).then(|| {
             let spare = std::mem::take(&mut self.spare);
             let cube = DensityCube {
                 level: window.level,
-                cell_size: snapshot.scale().voxel_size() * f64::from(1 << window.level),
+                cell_size: cell_size(snapshot, window.level),
                 resolution: window.size()[0] as u32,
                 first_cell: window.min,
                 bytes: spare.bytes,
@@ -217,6 +217,15 @@ impl Level {
     fn needs_refill(&self) -> bool {
         self.held != self.wanted || !self.stale.is_empty()
     }
+}
+
+/// In metres.
+fn cell_size(snapshot: &Snapshot, level: u8) -> f64 {
+    snapshot.scale().voxel_size() * f64::from(1 << level)
+}
+
+fn bytes_of(cells: CellBox) -> usize {
+    cells.size().iter().product()
 }
 
 fn cells_in(footprint: Footprint, window: CellBox) -> Option<CellBox> {
