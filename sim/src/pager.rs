@@ -10,11 +10,13 @@ pub(crate) struct Pager {
     pub errands: Errands,
     /// Whether jobs wait for it in this frame.
     pub is_on: bool,
+    /// The tasks that have waited for it in this frame.
+    pub held_back: usize,
 }
 
 impl Pager {
     pub fn new() -> Self {
-        Self { errands: Errands::new("speleo-pages"), is_on: false }
+        Self { errands: Errands::new("speleo-pages"), is_on: false, held_back: 0 }
     }
 
     /// Whether any job that reads a snapshot might have to wait.

@@ -197,6 +197,7 @@ fn timed_frames_go_on_while_the_disk_stalls_and_never_read_it_themselves() {
     camera.sight = true;
     host.look(camera);
     host.handle.set_viewer(2, Viewer::collision(elsewhere, 8.0)).unwrap();
+    (0..2).for_each(|_| _ = host.handle.undo().unwrap());
     host.handle.edit(Edit::carve(sphere(bend(40), 3.0)).loosening(8.0)).unwrap();
     host.handle.find_paths(PathQuery::new(bend(60), bend(63), Mover::flier(0.5))).unwrap();
     let is_ready = |host: &Host, at| host.handle.view().ready(at, at).unwrap();
@@ -216,8 +217,7 @@ fn timed_frames_go_on_while_the_disk_stalls_and_never_read_it_themselves() {
 /// spoils. A query is also refused just outside one.
 fn spoil(folder: &Path) -> u32 {
     let mut bytes = fs::read(pack_in(folder)).unwrap();
-    let middle = bytes.len() / 2;
-    bytes[middle - 12_000..middle + 12_000].fill(0);
+    zero_the_middle(&mut bytes);
     fs::write(pack_in(folder), bytes).unwrap();
     let source = Source::read(folder).unwrap();
     let is_spoilt = |at: [f64; 3]| {
@@ -369,4 +369,39 @@ fn a_snapshot_without_its_pages_or_too_small_a_cap_is_a_clear_error() {
     config.max_edit_bytes -= 1;
     let error = speleo::World::new(slab(), config).unwrap_err();
     assert!(error.to_string().starts_with("`max_edit_bytes` must be from 1048576"), "{error}");
+}
+
+#[test]
+fn a_salvage_keeps_the_records_after_one_that_needs_a_damaged_place() {
+    let (folder, far) = (saved_tunnel(), [0.0, 900.0, -60.0]);
+    let (pack, sound) = (pack_in(folder.path()), fs::read(pack_in(folder.path())).unwrap());
+    let at = bend(spoil(folder.path()));
+    fs::write(&pack, sound).unwrap();
+    let mut host = open(&folder);
+    [at, far].into_iter().for_each(|center| _ = host.edit(Edit::carve(sphere(center, 3.0))));
+    let sequence = host.handle.view().sequence();
+    drop(host);
+    let mut bytes = fs::read(&pack).unwrap();
+    zero_the_middle(&mut bytes);
+    fs::write(&pack, bytes).unwrap();
+    assert!(matches!(Source::read(&folder).unwrap_err().problem, SaveProblem::Place(_)));
+    let host = Host::open(Source::open(&folder, Recovery::Salvage).unwrap(), tight());
+    assert!(host.handle.view().sequence() == sequence && host.density(far) > 1.0);
+}
+
+#[test]
+fn saving_goes_on_in_the_journal_while_the_snapshot_cannot_be_replaced() {
+    let folder = saved_tunnel();
+    let (mut host, snapshot) = (open(&folder), files(folder.path()).remove("snapshot").unwrap());
+    fs::create_dir(folder.path().join("snapshot.new")).unwrap();
+    (0..STRETCHES).for_each(|stretch| _ = host.edit(Edit::carve(sphere(bend(stretch), 6.0))));
+    let hash = host.hashes().0;
+    host.world.close().unwrap();
+    assert_eq!(fs::read(folder.path().join("snapshot")).unwrap(), snapshot);
+    assert_eq!(Source::read(&folder).unwrap().snapshot().hash(), hash);
+}
+
+fn zero_the_middle(bytes: &mut [u8]) {
+    let middle = bytes.len() / 2;
+    bytes[middle - 12_000..middle + 12_000].fill(0);
 }

@@ -187,6 +187,7 @@ pub fn build_meshes(
         );
         taken?;
         built = next;
+        snapshot.take_damage().map_or(Ok(()), Err)?;
         bar.inc(batch.len() as u64);
     }
     Ok(())

@@ -31,7 +31,7 @@ pub struct WorldFlags {
     pub simd: InstructionSet,
     /// Let the world file's shapes read meshes outside its folder.
     #[arg(long)]
-    meshes_anywhere: bool,
+    pub meshes_anywhere: bool,
 }
 
 impl WorldFlags {

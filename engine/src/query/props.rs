@@ -25,7 +25,11 @@ impl Snapshot {
         let mut props = Vec::new();
         for cell in cells {
             let grown = CellBuilder::new(self, cell).finish().into_iter();
-            props.extend(grown.filter(|prop| prop.is_within(min, max) && prop.stands_in(self)));
+            for prop in grown.filter(|prop| prop.is_within(min, max)) {
+                let stands = prop.stands_in(self);
+                self.check_stored(prop.footprint())?;
+                props.extend(stands.then_some(prop));
+            }
             InputError::check(
                 "the number of props in the box",
                 props.len() as f64,
@@ -33,7 +37,6 @@ impl Snapshot {
                 MAX_PROPS,
             )?;
         }
-        self.check_around([min, max], 0.0)?;
         props.sort_by_key(|prop| prop.id);
         Ok(props)
     }

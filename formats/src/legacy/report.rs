@@ -63,7 +63,11 @@ pub struct Warning {
 
 impl Report {
     pub(super) fn len(&self) -> usize {
-        self.converted.len() + self.defaulted.len() + self.dropped.len() + self.warnings.len()
+        self.converted.len()
+            + self.defaulted.len()
+            + self.dropped.len()
+            + self.deprecated.len()
+            + self.warnings.len()
     }
 }
 

@@ -146,7 +146,11 @@ impl SaveFolder {
             .map_err(failure(&self.path.join(JOURNAL)))?;
         self.journal = Some(journal);
         if self.work > COMPACTION.0.max(state.ledger.resident_bytes() / COMPACTION.1) {
-            self.compact(state)?;
+            self.work = 0;
+            // If this fails the journal still has every record, and it is tried again after as many more.
+            if self.replace_snapshot(state).is_ok() {
+                self.replace_journal(state)?;
+            }
         }
         Ok(())
     }
@@ -165,6 +169,11 @@ impl SaveFolder {
     pub fn compact(&mut self, state: &State) -> Result<(), SaveError> {
         self.journal = None;
         self.replace_snapshot(state)?;
+        self.replace_journal(state)
+    }
+
+    fn replace_journal(&mut self, state: &State) -> Result<(), SaveError> {
+        self.journal = None;
         let header = Header::after(state);
         let file = self.write_file(NEW_JOURNAL, &header.to_bytes())?;
         self.rename(NEW_JOURNAL, JOURNAL)?;
@@ -175,11 +184,18 @@ impl SaveFolder {
     /// The pages are on the disk before the snapshot that needs them, and the old ones go after it.
     fn replace_snapshot(&mut self, state: &State) -> Result<(), SaveError> {
         let chunks = Vec::from_iter(state.ledger.snapshot().stored_chunks());
-        let kept = self.pack.clone().filter(|pack| pack.is_worth_keeping(&chunks));
-        let create = || Pack::create(&self.path, self.pack.as_deref()).map_err(failure(&self.path));
-        let (is_new, pack) = (kept.is_none(), kept.map_or_else(create, Ok)?);
-        let written = self.write_new_snapshot(state, &pack, &chunks);
-        let extents = written.inspect_err(|_| _ = is_new.then(|| fs::remove_file(&pack.path)))?;
+        let write = |pack| self.write_new_snapshot(state, &pack, &chunks).map(|all| (pack, all));
+        let write_new = || {
+            let pack =
+                Pack::create(&self.path, self.pack.as_deref()).map_err(failure(&self.path))?;
+            write(Arc::clone(&pack)).inspect_err(|_| _ = fs::remove_file(&pack.path))
+        };
+        let (pack, extents) = match self.pack.clone() {
+            None => write_new(),
+            Some(old) if old.is_worth_keeping(&chunks) => write(old),
+            // A bad sector, or too little room for a copy, need not stop the saving.
+            Some(old) => write_new().or_else(|_| write(old)),
+        }?;
         self.rename(NEW_SNAPSHOT, SNAPSHOT)?;
         pack.adopt(&chunks, &extents);
         self.pack.insert(pack).remove_others(&self.path);
@@ -234,8 +250,8 @@ impl SaveFolder {
         let written = File::create(&path).and_then(|mut file| {
             file.write_all(bytes).and_then(|()| file.sync_all()).map(|()| file)
         });
-        // A full disk gets its space back. If this fails too, the next attempt replaces the file.
-        written.inspect_err(|_| _ = fs::remove_file(&path)).map_err(failure(&path))
+        // A full disk gets its space back. The file stays, since it may mark a save as unborn.
+        written.inspect_err(|_| _ = File::create(&path)).map_err(failure(&path))
     }
 
     fn rename(&self, from: &str, to: &str) -> Result<(), SaveError> {

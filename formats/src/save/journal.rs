@@ -11,7 +11,7 @@ use speleo_engine::Editor;
 
 use super::envelope::{FormatError, damaged, decode, seal, unseal};
 use super::wire::low_half;
-use super::{Allowance, Author, Body, Fingerprint, MAX_FINGERPRINTS, Message, State};
+use super::{Allowance, Author, Body, Fingerprint, MAX_FINGERPRINTS, Message, Misfit, State};
 
 const MAGIC: &[u8] = b"SPELEO-J";
 /// The magic, the version, the fields and the checksum, in every version. Disks write one sector
@@ -145,8 +145,9 @@ impl Journal {
     }
 }
 
-/// Applies the sound records that are later than `snapshot`.
-pub(super) fn replay(bytes: &[u8], snapshot: State) -> Replay {
+/// Applies the sound records that are later than `snapshot`. Unless that `is_whole`, it cannot have their
+/// hashes.
+pub(super) fn replay(bytes: &[u8], snapshot: State, is_whole: bool) -> Replay {
     let unused = |state, ending| Replay { state, work: 0, end: None, ending };
     let (head, mut rest) = bytes.split_at(HEADER_BYTES.min(bytes.len()));
     let (version, mut header) = match Header::read(head) {
@@ -164,7 +165,8 @@ pub(super) fn replay(bytes: &[u8], snapshot: State) -> Replay {
     let (mut editor, mut ending, mut replayed) = (Editor::new(ledger), Ending::Clean, Vec::new());
     while !rest.is_empty() {
         let applied = next_record(rest).map(|(message, after)| {
-            apply(&mut editor, &message, &mut replayed).map(|()| (message.sequence, after))
+            apply(&mut editor, &message, is_whole, &mut replayed)
+                .map(|()| (message.sequence, after))
         });
         ending = match applied {
             Ok(Ok(next)) => {
@@ -211,9 +213,14 @@ fn next_record(bytes: &[u8]) -> Result<(Message, &[u8]), FormatError> {
 fn apply(
     editor: &mut Editor,
     message: &Message,
+    is_whole: bool,
     replayed: &mut Vec<Fingerprint>,
 ) -> Result<(), FormatError> {
-    match (&message.body, message.is_next(editor.ledger()).map_err(damaged)?) {
+    let is_next = match message.is_next(editor.ledger()) {
+        Err(Misfit::Diverged(_)) if !is_whole => true,
+        other => other.map_err(damaged)?,
+    };
+    match (&message.body, is_next) {
         (Body::Record(record), true) => {
             editor.apply(record).map_err(damaged)?;
             replayed.push(Fingerprint::of(&message.bytes));

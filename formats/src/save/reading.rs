@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
-use speleo_engine::Damage;
+use speleo_engine::{ChunkCoord, Damage};
 
 use super::error::failure;
 use super::journal::{Ending, Replay, replay};
@@ -52,7 +52,7 @@ pub(super) struct Contents {
 impl Contents {
     pub fn read(path: &Path, recovery: Recovery) -> Result<Self, SaveError> {
         require_snapshot(path)?;
-        let (state, pack) = read_snapshot(path)?;
+        let (mut state, pack) = read_snapshot(path)?;
         let journal = path.join(JOURNAL);
         let records = match fs::read(&journal) {
             Err(cause) if cause.kind() == ErrorKind::NotFound && recovery == Recovery::Salvage => {
@@ -60,19 +60,25 @@ impl Contents {
             }
             records => records.map_err(failure(&journal))?,
         };
-        let mut contents = Self { replay: replay(&records, state), pack, lost: Vec::new() };
+        let lost =
+            if recovery == Recovery::Salvage { damaged_chunks(&state, path)? } else { Vec::new() };
+        let give_up =
+            |state: &mut State| lost.iter().for_each(|(at, _)| state.ledger.drop_chunk(*at));
+        give_up(&mut state);
+        let mut replay = replay(&records, state, lost.is_empty());
+        // Or the latest edits there would be all that is left of it.
+        give_up(&mut replay.state);
+        let lost = lost.into_iter().map(|(_, damage)| damage).collect();
+        let contents = Self { replay, pack, lost };
+        if let Some(damage) = contents.replay.state.ledger.snapshot().take_damage() {
+            return Err(SaveError::new(path, SaveProblem::Place(damage)));
+        }
         match (&contents.replay.ending, recovery) {
             (Ending::Broken(FormatError::Damaged(_)), Recovery::Salvage) => {}
             (Ending::Broken(problem), _) => {
-                return Err(match contents.replay.state.ledger.snapshot().take_damage() {
-                    Some(damage) => SaveError::new(path, SaveProblem::Place(damage)),
-                    None => SaveError::new(&journal, problem.clone().into()),
-                });
+                return Err(SaveError::new(&journal, problem.clone().into()));
             }
             _ => {}
-        }
-        if recovery == Recovery::Salvage {
-            contents.drop_damaged_chunks(path)?;
         }
         Ok(contents)
     }
@@ -97,23 +103,20 @@ impl Contents {
         }
         Opened { state: state.clone(), notice: (!notices.is_empty()).then(|| notices.join("; ")) }
     }
+}
 
-    fn drop_damaged_chunks(&mut self, path: &Path) -> Result<(), SaveError> {
-        let ledger = &mut self.replay.state.ledger;
-        let snapshot = ledger.snapshot().clone();
-        for chunk in snapshot.stored_chunks() {
-            let Some(page) = StoredPage::of(&chunk) else { continue };
-            // A disk that fails to answer may yet do so, and that must lose nothing.
-            if let Err(cause) = verify_page(&chunk, &page.read().map_err(failure(path))?) {
-                let coord = chunk.summary().coord;
-                self.lost.push(coord.damage(cause.into(), snapshot.scale()));
-                ledger.drop_chunk(coord);
-            }
+/// It reads every page.
+fn damaged_chunks(state: &State, path: &Path) -> Result<Vec<(ChunkCoord, Damage)>, SaveError> {
+    let (snapshot, mut damaged) = (state.ledger.snapshot(), Vec::new());
+    for chunk in snapshot.stored_chunks() {
+        let Some(page) = StoredPage::of(&chunk) else { continue };
+        // A disk that fails to answer may yet do so, and that must lose nothing.
+        if let Err(cause) = verify_page(&chunk, &page.read().map_err(failure(path))?) {
+            let coord = chunk.summary().coord;
+            damaged.push((coord, coord.damage(cause.into(), snapshot.scale())));
         }
-        // The notice tells of them.
-        while snapshot.take_damage().is_some() {}
-        Ok(())
     }
+    Ok(damaged)
 }
 
 fn read_snapshot(folder: &Path) -> Result<(State, Option<Arc<Pack>>), SaveError> {

@@ -500,7 +500,8 @@ typedef struct SpeleoWorldDef {
     uint32_t simd;
     // Its workers. Without it, the world starts one thread less than there are cores.
     const struct SpeleoPool *pool;
-    // The most mesh events in a frame; tiles that must change together can exceed it. Default: 256.
+    // The most mesh events in a frame; tiles that must change together can exceed it, and so can an
+    // edit's beside them. Default: 256.
     size_t max_mesh_changes;
     // The most bytes of resident meshes; the furthest give way. Default: 1 GiB.
     size_t max_mesh_bytes;

@@ -61,7 +61,8 @@ pub struct SpeleoWorldDef {
     pub simd: u32,
     /// Its workers. Without it, the world starts one thread less than there are cores.
     pub pool: *const SpeleoPool,
-    /// The most mesh events in a frame; tiles that must change together can exceed it. Default: 256.
+    /// The most mesh events in a frame; tiles that must change together can exceed it, and so can an
+    /// edit's beside them. Default: 256.
     pub max_mesh_changes: usize,
     /// The most bytes of resident meshes; the furthest give way. Default: 1 GiB.
     pub max_mesh_bytes: usize,

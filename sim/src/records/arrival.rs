@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use speleo_engine::Ledger;
+use speleo_engine::{Ledger, Record};
 
 use super::Request;
 use crate::errands::Errand;
@@ -54,7 +54,12 @@ impl Arrival {
     fn send_for(&mut self, requests: &[&Arc<Request>], ledger: &Ledger, pager: &mut Pager) {
         if pager.serves(ledger.snapshot()) {
             let records = requests.iter().flat_map(|request| request.records().flatten());
-            let reads = records.flat_map(|record| ledger.reads(record));
+            let (undos, others): (Vec<_>, Vec<_>) =
+                records.partition(|own| matches!(own, Record::Undo));
+            // Those that are ready may be undos too.
+            let undone =
+                ledger.reads_of_undos(if undos.is_empty() { 0 } else { self.ready + undos.len() });
+            let reads = others.into_iter().flat_map(|record| ledger.reads(record)).chain(undone);
             self.errands.extend(pager.load(ledger.snapshot(), reads));
         }
         for &request in requests {

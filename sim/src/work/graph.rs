@@ -79,6 +79,7 @@ impl<'a> GraphBuilder<'a> {
     ) -> Option<JobId> {
         let (stages, subject) = (task.stages(), task.subject());
         if stages.is_empty() || !self.has_loaded(task) {
+            self.scheduler.pager.held_back += usize::from(!stages.is_empty());
             return None;
         }
         let layouts = subject.map_or(Vec::new(), |subject| self.layouts_for(subject));

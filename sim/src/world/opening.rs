@@ -21,6 +21,7 @@ impl World {
     pub(super) fn open_frame(&mut self, budget: Budget, start: Instant) -> Instant {
         self.take_commands(budget);
         self.scheduler.pager.is_on = budget != Budget::Lockstep;
+        self.pace.held_back = std::mem::take(&mut self.scheduler.pager.held_back);
         let is_new_batch =
             self.records.start_batch(&self.view.log, budget, &mut self.scheduler.pager);
         let (stream, plan) = (&mut self.stream, self.view.snapshot().plan());

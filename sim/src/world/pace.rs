@@ -32,6 +32,8 @@ pub(super) struct Pace {
     timed: Option<(Duration, Instant)>,
     /// About twice the tasks that a timed frame finishes.
     timed_tasks: usize,
+    /// The tasks that waited for stored edits in the last frame. They take no place from those that can run.
+    pub held_back: usize,
     /// How long this frame's opening barrier took.
     pub opening_time: Duration,
     /// How long the closing barrier is likely to take.
@@ -47,6 +49,7 @@ impl Pace {
             lanes,
             timed,
             timed_tasks: LOCKSTEP_TASKS / 2,
+            held_back: 0,
             opening_time,
             closing_time,
             edits_overran: false,
@@ -60,7 +63,7 @@ impl Pace {
 
     /// How many of the viewers' tasks to have waiting.
     pub fn tasks(&self) -> usize {
-        self.timed.map_or(LOCKSTEP_TASKS, |_| self.timed_tasks)
+        self.timed.map_or(LOCKSTEP_TASKS, |_| self.most_scheduled())
     }
 
     /// The tiles to which a group may grow: under a time budget, about as many as a frame finishes.
@@ -71,7 +74,7 @@ impl Pace {
 
     /// How many tasks of one kind to put in the graph.
     pub fn most_scheduled(&self) -> usize {
-        self.timed.map_or(usize::MAX, |_| self.timed_tasks)
+        self.timed.map_or(usize::MAX, |_| self.timed_tasks + self.held_back.min(*TIMED_TASKS.end()))
     }
 
     /// When the last job should end.

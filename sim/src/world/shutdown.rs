@@ -14,7 +14,7 @@ impl World {
     }
 
     /// The same, and passes on the outcome of each command that no frame has reported. One that was
-    /// queued can still be refused.
+    /// queued can still be refused. Searches and requests for records are dropped unanswered.
     pub fn close_reporting(mut self, report: impl FnMut(&Outcome)) -> Result<u64, WorldError> {
         let result = self.shut_down();
         self.outcomes.iter().for_each(report);

@@ -24,7 +24,8 @@ pub fn draw(snapshot: &Snapshot, slots: &[SeasonSlot]) -> anyhow::Result<Picture
     (config.threads, config.simd) = (1, snapshot.instruction_set());
     let views = (0..slots.len()).into_par_iter().map(|slot| {
         let camera = camera::choose(snapshot, snapshot.plan().stratum(slot), None, None);
-        view::draw(snapshot, &camera, config.clone(), VIEW.0).inspect(|_| bar.inc(1))
+        let world = speleo::World::new(snapshot.plan().spec().clone(), config.clone())?;
+        view::draw(snapshot, &camera, world, VIEW.0).inspect(|_| bar.inc(1))
     });
     let views: Vec<Picture> = views.collect::<anyhow::Result<_>>()?;
     let labels: Vec<_> = slots.iter().enumerate().map(|(index, slot)| label(index, slot)).collect();

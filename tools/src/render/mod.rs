@@ -151,7 +151,15 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
             );
             let mut config = args.world.config();
             config.simplify = args.simplify.cells;
-            Ok((view::draw(&snapshot, &camera, config, width)?, caption))
+            Ok((
+                view::draw(
+                    &snapshot,
+                    &camera,
+                    speleo::World::new(args.world.source()?, config)?,
+                    width,
+                )?,
+                caption,
+            ))
         }
     })?;
     picture

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 use speleo::spec::{Atmosphere, Color};
-use speleo::{Budget, Config, Snapshot, Viewer, World};
+use speleo::{Budget, Snapshot, Viewer, World};
 
 use super::camera::Camera;
 use super::lakes::Lakes;
@@ -33,16 +33,15 @@ struct Scene<'a> {
 pub fn draw(
     snapshot: &Snapshot,
     camera: &Camera,
-    config: Config,
+    mut world: World,
     width: usize,
 ) -> anyhow::Result<Picture> {
-    let mut world = World::new(snapshot.plan().spec().clone(), config)?;
     let mut viewer = Viewer::new(camera.eye.into());
     (viewer.detail_radius, viewer.distance, viewer.vertical_distance) =
         (128.0 * snapshot.scale().voxel_size(), DISTANCE.into(), 64.0);
     world.handle().set_viewer(0, viewer)?;
     while !world.is_idle() {
-        world.step(Budget::Lockstep)?;
+        world.step(Budget::Lockstep)?.save_error.clone().map_or(Ok(()), Err)?;
     }
 
     // Twice the size, to smooth the edges.

@@ -62,6 +62,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
+    anyhow::ensure!(
+        args.max_rss_mib.is_none() || peak_rss_mib().is_some(),
+        "--max-rss-mib needs Linux, since other systems' memory is not measured"
+    );
     let budget = (!args.lockstep).then_some(args.budget_ms);
     let (source, config) = (args.world.source()?, args.world.config());
     let mut bots =
@@ -221,7 +225,8 @@ fn replay_command(args: &Args, budget: Option<Duration>) -> String {
         budget.map_or(String::new(), |budget| format!(" --budget-ms {}", milliseconds(budget)));
     let (world, caps, script) =
         (quoted(args.world.name()), args.frame_flags.caps(), quoted(&args.repro));
-    format!("speleo run --peer{seed}{budget}{caps} --script={script} -- {world}")
+    let meshes = if args.world.meshes_anywhere { " --meshes-anywhere" } else { "" };
+    format!("speleo run --peer{seed}{budget}{caps}{meshes} --script={script} -- {world}")
 }
 
 /// For a POSIX shell.

@@ -20,15 +20,17 @@ impl Ledger {
         };
         match record {
             Record::FirstEdit(edit) => of_edit(edit).into_iter().collect(),
-            Record::Undo => {
-                let bricks = self.history.steps().next_back().into_iter().flat_map(|s| &s.bricks);
-                let mut chunks: Vec<_> = bricks.map(|placed| placed.chunk()).collect();
-                chunks.dedup();
-                let points = chunks.into_iter().map(|chunk| chunk.voxels().min);
-                points.map(|point| Footprint(VoxelBox::around(point, 0))).collect()
-            }
+            Record::Undo => self.reads_of_undos(1),
             _ => record.edits().iter().filter_map(of_edit).collect(),
         }
+    }
+
+    /// The same for so many undos in a row.
+    pub fn reads_of_undos(&self, count: usize) -> Vec<Footprint> {
+        let bricks = self.history.steps().rev().take(count).flat_map(|step| &step.bricks);
+        let mut chunks: Vec<_> = bricks.map(|placed| placed.chunk()).collect();
+        chunks.dedup();
+        chunks.into_iter().map(|chunk| Footprint(VoxelBox::around(chunk.voxels().min, 0))).collect()
     }
 
     /// Fails if a record has met damage since it was begun on this ledger.

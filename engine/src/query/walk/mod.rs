@@ -108,7 +108,7 @@ impl Snapshot {
             }
             last_goal = goal;
             let found = search(&mut footing, here, goal, &mut budget);
-            self.check_around([here.position, goal], STAGE)?;
+            self.check_around([here.position, goal], LEASH)?;
             match found {
                 Ok(spots) => {
                     here = spots.last().copied().unwrap_or(here);

@@ -125,6 +125,11 @@ impl Chunk {
         self.loaded(Arc::clone).unwrap_or_else(|| self.load())
     }
 
+    /// A copy that stays loaded, and keeps no page's file open.
+    pub fn detached(self: &Arc<Self>) -> Arc<Self> {
+        Arc::new(Self::new(self.summary, State { bricks: Some(self.bricks()), home: None }))
+    }
+
     /// Reads the brick that holds a lattice point, if it is touched. `read` must not reach another chunk.
     #[inline]
     pub fn with_brick<T>(

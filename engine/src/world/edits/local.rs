@@ -80,11 +80,13 @@ impl LocalEdits {
         let mut local = Box::new(Self { chunks: AHashMap::new(), voxels, groups, recent });
         let mut forced = [[0; 2]; REGION_EDGE.pow(3) as usize];
         for (coord, chunk) in chunks {
-            local.chunks.insert(coord, Arc::clone(chunk));
             if region.pitch >= TILE_CELLS {
+                local.chunks.insert(coord, Arc::clone(chunk));
                 local.add_unread(region, coord.voxels());
                 continue;
             }
+            let chunk = chunk.detached();
+            local.chunks.insert(coord, Arc::clone(&chunk));
             for (first, brick) in coord.brick_starts().zip(&*chunk.bricks()) {
                 brick.iter().for_each(|brick| local.add_brick(region, first, brick, &mut forced));
             }

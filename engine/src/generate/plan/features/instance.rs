@@ -119,7 +119,17 @@ pub(super) fn heights(setting: &Setting, def: &FeatureDef, scatter: &FeatureScat
     }
 }
 
-/// Slots can share a seed, and props need ids of their own.
+/// Slots can share a seed, and props need ids of their own. Harvests name those, so a prop's does not
+/// depend on the features that are not like it.
 fn dice_of(setting: &Setting, entry: usize) -> Dice {
-    setting.dice.of("feature").nth(setting.slot).nth(entry)
+    let (dice, features) = (setting.dice.of("feature").nth(setting.slot), &setting.def().features);
+    let own = &features[entry];
+    if own.action != FeatureAction::Prop {
+        return dice.nth(entry);
+    }
+    let is_alike = |other: &&FeatureDef| {
+        (other.action, &other.name, &other.asset) == (own.action, &own.name, &own.asset)
+    };
+    let earlier = features[..entry].iter().filter(is_alike).count();
+    dice.of(&own.name).of(own.asset.as_deref().unwrap_or_default()).nth(earlier)
 }
