@@ -31,7 +31,11 @@ def dig(binary: Path, save: str, kilometres: int) -> float:
     game, at, began = Game(binary, "1", "--save", save), START, time.perf_counter()
     for stretch in range(100 * kilometres):
         heading, dip = math.sin(stretch * 0.11), math.sin(stretch * 0.3) / 5
-        along = [math.cos(heading) * math.cos(dip), math.sin(heading) * math.cos(dip), math.sin(dip)]
+        along = [
+            math.cos(heading) * math.cos(dip),
+            math.sin(heading) * math.cos(dip),
+            math.sin(dip),
+        ]
         to = [start + 10 * step for start, step in zip(at, along, strict=True)]
         game.ask("carve", capsule={"from": at, "to": to, "radius": 2})
         at = to
@@ -76,7 +80,9 @@ def main() -> None:
                 runs = [open_and_settle(binary, save) for _ in range(3)]
             opened, settled, peak = map(min, zip(*runs, strict=True))
             sizes = f"{disk:11.1f}{folded:9.1f}"
-            print(f"{name:9}{kilometres:4}{dug:8.1f}{sizes}{opened:9.2f}{settled:12.2f}{peak:11.0f}")
+            print(
+                f"{name:9}{kilometres:4}{dug:8.1f}{sizes}{opened:9.2f}{settled:12.2f}{peak:11.0f}"
+            )
 
 
 if __name__ == "__main__":
