@@ -100,3 +100,15 @@ fn a_walker_finds_the_main_route_and_the_same_points_whatever_came_before() {
     assert_eq!(peer.path(from, to, Mover::walker()).unwrap(), first);
     assert_eq!(world.path(from, to, Mover::walker()).unwrap(), first);
 }
+
+#[test]
+fn a_path_can_begin_at_every_spot_that_is_offered_to_its_mover() {
+    let world = snapshot(&speleo::load_world("default").unwrap());
+    let (mover, feet) = (Mover::crawler(0.3), world.spawn());
+    let corner = |side: f64| [45.0 * side + feet[0], 45.0 * side + feet[1], 16.0 * side + feet[2]];
+    let query = SpotQuery::new(corner(-1.0), corner(1.0), 200, Facing::Floor);
+    let spots = world.spots(&query.for_mover(mover)).unwrap();
+    let starts = spots.iter().map(|spot| spot.at).collect();
+    let paths = world.paths(PathQuery::swarm(starts, vec![feet], mover).within(0.0));
+    assert_eq!(paths.unwrap().len(), 200);
+}

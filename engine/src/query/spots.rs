@@ -98,7 +98,10 @@ impl Snapshot {
                 } else {
                     ball_on(&mut map, ball, candidate)?
                 };
-                query.contains(at).then(|| Spot {
+                // A ball can fit in a pocket that is too small for a path to end in.
+                let is_usable = query.contains(at)
+                    && (query.mover.gait == Gait::Walk || unpaused(map.has_place_near(at)));
+                is_usable.then(|| Spot {
                     at: at.into(),
                     normal: candidate.0.normal().as_dvec3().normalize().into(),
                 })

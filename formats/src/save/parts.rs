@@ -123,6 +123,19 @@ impl Assembler {
             return Ok(None);
         }
         self.completed = Some(whole);
-        Ok(Some(std::mem::take(&mut self.parts).concat().into()))
+        Ok(Some(joined(&std::mem::take(&mut self.parts))))
     }
+}
+
+/// In one allocation, since a frame thread may be waiting and new memory is slow.
+fn joined(parts: &[Arc<[u8]>]) -> Arc<[u8]> {
+    let length = parts.iter().map(|part| part.len()).sum();
+    let mut whole: Arc<[u8]> = std::iter::repeat_n(0, length).collect();
+    let mut rest = Arc::make_mut(&mut whole);
+    for part in parts {
+        let own;
+        (own, rest) = rest.split_at_mut(part.len());
+        own.copy_from_slice(part);
+    }
+    whole
 }

@@ -67,6 +67,12 @@ pub(super) fn nodes_within(map: &mut Map, place: DVec3, range: f64) -> Sliced<Ve
 }
 
 impl Map {
+    /// Whether a path can begin or end at a point in metres.
+    pub(in crate::query) fn has_place_near(&mut self, at: DVec3) -> Sliced<bool> {
+        self.tidy();
+        Ok(!End::new(self, at)?.choices.is_empty())
+    }
+
     /// In metres: the nearest place within `range` that leads somewhere, unlike the top of a boulder.
     pub(in crate::query) fn roomy_place_near(
         &mut self,
