@@ -160,7 +160,7 @@ impl Batch {
                 Ok(Progress::More) => {}
                 Ok(Progress::Done | Progress::Skipped) => return true,
                 Err(payload) => {
-                    lock(&self.panics).push(Panic { job, message: text_of(&*payload) });
+                    lock(&self.panics).push(Panic { job, message: panic_text(&*payload) });
                     return false;
                 }
             }
@@ -197,7 +197,8 @@ impl Batch {
     }
 }
 
-fn text_of(payload: &(dyn Any + Send)) -> String {
+/// The message of a panic that was caught.
+pub fn panic_text(payload: &(dyn Any + Send)) -> String {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("(no message)").to_owned()
 }

@@ -34,6 +34,6 @@ mod graph;
 mod pool;
 mod sync;
 
-pub use batch::{Panic, Report, Span};
+pub use batch::{Panic, Report, Span, panic_text};
 pub use graph::{Graph, JobId, Progress, Work};
 pub use pool::{Pool, PoolConfig, Run};

@@ -8,7 +8,7 @@ project(Speleo VERSION ${version} LANGUAGES C)
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-option(SPELEO_TRACY "Serve live zones to Tracy 0.13.1" OFF)
+option(SPELEO_TRACY "Serve live zones to Tracy 0.15.0" OFF)
 option(SPELEO_INSTALL "Install the libraries, headers and package files" ${PROJECT_IS_TOP_LEVEL})
 set(SPELEO_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 set(SPELEO_RUST_TARGET "" CACHE STRING "The Rust target triple, when cross-compiling")

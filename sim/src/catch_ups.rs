@@ -1,6 +1,9 @@
 //! Encodes what late peers need, away from the frames.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
+
+use speleo_jobs::panic_text;
 
 use crate::errands::{Errand, Errands};
 use crate::records::RecordLog;
@@ -21,9 +24,13 @@ struct CatchUp {
 impl CatchUp {
     /// Only the first call does the work.
     fn answer(&self) -> &Result<Applied, Refusal> {
-        self.answer.get_or_init(|| {
+        let encode = AssertUnwindSafe(|| {
             let (sequence, records) = (self.log.ledger.sequence(), self.log.since(self.since)?);
             Ok(Applied::CatchUp { sequence, records: records.into() })
+        });
+        self.answer.get_or_init(|| {
+            catch_unwind(encode)
+                .unwrap_or_else(|panic| Err(Refusal::JobPanicked(panic_text(&*panic))))
         })
     }
 }

@@ -50,6 +50,14 @@ struct Queue {
     is_closed: bool,
 }
 
+/// How many commands of each limited kind have got their outcomes.
+#[derive(Default, PartialEq)]
+pub(crate) struct Ended {
+    pub requests: usize,
+    pub searches: usize,
+    pub catch_ups: usize,
+}
+
 /// No lock here is held across code that can leave its value half-written.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -284,28 +292,17 @@ impl Handle {
         !lock(&self.0.queue).commands.is_empty()
     }
 
-    /// `ended` counts the requests that got their outcomes.
-    pub(crate) fn publish(&self, view: &View, ended: usize) {
+    pub(crate) fn publish(&self, view: &View, ended: Ended) {
         // The old view is freed after the lock is released.
         let _old = std::mem::replace(&mut *lock(&self.0.view), view.clone());
-        if ended > 0 {
+        if ended != Ended::default() {
             let mut queue = lock(&self.0.queue);
-            queue.in_flight -= ended;
+            queue.in_flight -= ended.requests;
+            queue.searches -= ended.searches;
+            queue.catch_ups -= ended.catch_ups;
             if queue.in_flight == 0 {
                 queue.new_start = None;
             }
-        }
-    }
-
-    pub(crate) fn end_searches(&self, count: usize) {
-        if count > 0 {
-            lock(&self.0.queue).searches -= count;
-        }
-    }
-
-    pub(crate) fn end_catch_ups(&self, count: usize) {
-        if count > 0 {
-            lock(&self.0.queue).catch_ups -= count;
         }
     }
 

@@ -29,6 +29,14 @@ struct Readme;
 struct Digging;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/saves.md")]
+struct Saves;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/co-op.md")]
+struct CoOp;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/tools.md")]
 struct Tools;
 

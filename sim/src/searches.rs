@@ -15,24 +15,24 @@ const MAX_RUNNING: usize = 8;
 #[derive(Default)]
 pub(crate) struct Searches {
     running: Vec<Running>,
-    waiting: VecDeque<(Ticket, PathQuery)>,
+    waiting: VecDeque<(Ticket, Arc<PathQuery>)>,
 }
 
 struct Running {
     ticket: Ticket,
-    query: PathQuery,
+    query: Arc<PathQuery>,
     task: Arc<Task<SearchWork>>,
 }
 
 struct SearchWork {
     snapshot: Snapshot,
-    query: PathQuery,
+    query: Arc<PathQuery>,
     search: Option<Box<PathSearch>>,
 }
 
 impl Searches {
     pub fn push(&mut self, ticket: Ticket, query: PathQuery) {
-        self.waiting.push_back((ticket, query));
+        self.waiting.push_back((ticket, query.into()));
     }
 
     pub fn len(&self) -> usize {
@@ -48,7 +48,7 @@ impl Searches {
         let count = self.waiting.len().min(MAX_RUNNING - self.running.len());
         for (ticket, query) in self.waiting.drain(..count) {
             let work =
-                SearchWork { snapshot: snapshot.clone(), query: query.clone(), search: None };
+                SearchWork { snapshot: snapshot.clone(), query: Arc::clone(&query), search: None };
             self.running.push(Running { ticket, query, task: Task::new(None, work) });
         }
     }
@@ -97,7 +97,7 @@ impl Work for SearchWork {
     }
 
     fn advance(&mut self, _: &Scratch) -> Slice<Self::Output> {
-        let new = || PathSearch::new(&self.snapshot, self.query.clone()).map(Box::new);
+        let new = || PathSearch::new(&self.snapshot, (*self.query).clone()).map(Box::new);
         let mut search = match self.search.take().map_or_else(new, Ok) {
             Ok(search) => search,
             Err(error) => return Slice::Finished(Err(error)),

@@ -264,6 +264,25 @@ fn every_query_of_a_damaged_place_is_an_error_that_names_it() {
 }
 
 #[test]
+fn a_ray_or_a_sweep_may_pass_a_damaged_place_that_is_in_its_box() {
+    let folder = saved_tunnel();
+    let [x, y, z] = bend(spoil(folder.path()));
+    let (mut host, (from, to)) = (open(&folder), ([x - 80.0, y, z], [x, y + 80.0, z]));
+    for leg in [[0.0, 0.25], [0.25, 0.5], [0.5, 0.75], [0.75, 1.0]] {
+        let [a, b] = leg.map(|share| [from[0] + 80.0 * share, y + 80.0 * share, z]);
+        host.edit(Edit::carve(capsule(a, b, 1.0)));
+    }
+    assert!(host.world.is_idle());
+
+    let view = host.handle.view();
+    assert!(view.snapshot().sample(&[[x, y, z]]).is_err());
+    assert_eq!(view.snapshot().raycast(from, to), Ok(None));
+    assert_eq!(view.snapshot().sweep_capsule([from; 2], 0.3, [80.0, 80.0, 0.0]), Ok(None));
+    // A query found the damage, and a frame has yet to tell of it.
+    assert!(!host.world.is_idle() && host.step(FRAME).save_error.is_some());
+}
+
+#[test]
 fn a_damaged_place_gets_no_mesh_and_no_edit_while_the_rest_goes_on() {
     let (folder, mut whole) = (saved_tunnel(), unpaged());
     let at = bend(spoil(folder.path()));

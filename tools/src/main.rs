@@ -17,6 +17,7 @@ mod run;
 mod season;
 mod soak;
 mod sweep;
+mod timings;
 
 use std::process::ExitCode;
 

@@ -161,6 +161,7 @@ fn a_full_disk_is_an_error_and_keeps_what_was_flushed() {
             .all(|three| three[0]["ok"] == true && three[2]["ok"] == false)
     );
 
+    assert!(!folder.path().join("save/snapshot.new").exists());
     let (status, reopened, _) = run(folder.path(), "--save save", &[hash()]);
     assert_eq!((status, &reopened[0]), (0, &replies[3 * flushed - 2]));
 }

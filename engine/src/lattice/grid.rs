@@ -329,3 +329,8 @@ impl VoxelBox {
 pub(crate) fn cell_corner(index: i32) -> IVec3 {
     IVec3::new(index, index >> 1, index >> 2) & 1
 }
+
+/// The length of a line through some points.
+pub(crate) fn line_length(points: &[DVec3]) -> f64 {
+    points.windows(2).fold(0.0, |length, ends| length + ends[0].distance(ends[1]))
+}

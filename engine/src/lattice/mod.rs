@@ -2,5 +2,6 @@
 
 pub(crate) mod dice;
 pub(crate) mod error;
+pub(crate) mod extent;
 pub(crate) mod grid;
 pub(crate) mod simd;

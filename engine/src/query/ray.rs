@@ -36,7 +36,7 @@ impl Snapshot {
         let to = check_position("a coordinate of `to`", to)?;
         InputError::check("a ray's length", from.distance(to), 0.0, MAX_RAY_LENGTH)?;
         let hit = Cursor::new(self).cast(from, to);
-        self.check_around([from, hit.as_ref().map_or(to, |hit| hit.at.into())], 0.0)?;
+        self.check_along([from, hit.as_ref().map_or(to, |hit| hit.at.into())], 0.0)?;
         Ok(hit)
     }
 }

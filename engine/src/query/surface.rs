@@ -10,6 +10,7 @@ use crate::build::mesh::{CORNER_MARGIN, EDGE_STEPS};
 use crate::build::samples::{STRIDES, Samples};
 use crate::build::tile::TileBuilder;
 use crate::density::memo::Memo;
+use crate::generate::plan::Plan;
 use crate::lattice::grid::{TILE_CELLS, TileCoord, VoxelBox};
 use crate::lattice::simd::bits;
 use crate::world::edits::BRICK_EDGE;
@@ -21,8 +22,6 @@ pub(super) const STEPS: i32 = EDGE_STEPS;
 pub(super) const TILE_BRICKS: i32 = TILE_CELLS / BRICK_EDGE;
 /// About the microseconds that a tile takes, with no surface and with one.
 const COSTS: [usize; 2] = [25, 150];
-/// The most pieces of the plan that are worked out for one tile, each in a slice of its own.
-const MAX_PIECES: u32 = 1 << 12;
 /// The tiles at hand are let go when there are this many.
 const MAX_AT_HAND: usize = 512;
 
@@ -246,7 +245,7 @@ impl Surfaces {
         let is_new = self.budget.is_some() && !cache.has(key);
         if is_new {
             self.spend(COSTS[0])?;
-            if self.pieces < MAX_PIECES && TileBuilder::prepare(&snapshot, tile) {
+            if self.pieces < Plan::MAX_PIECES && TileBuilder::prepare(&snapshot, tile) {
                 self.pieces += 1;
                 return Err(Paused);
             }

@@ -2,10 +2,11 @@
 
 use glam::{DQuat, DVec3, Quat};
 
-use crate::density::formula::{Extent, FormulaCursor, Placement};
+use crate::density::formula::{FormulaCursor, Placement};
 use crate::generate::spec::Spec;
 use crate::lattice::dice::Dice;
 use crate::lattice::error::InputError;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::{MAX_COORDINATE, check_position, check_rotation};
 use crate::schema::{round_metres, suggestion};
 

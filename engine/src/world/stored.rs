@@ -28,6 +28,11 @@ impl Snapshot {
         self.edits.check(read.0, self.scale())
     }
 
+    /// Whether [`take_damage`](Self::take_damage) has a place to give.
+    pub fn has_untaken_damage(&self) -> bool {
+        self.edits.has_untaken_damage()
+    }
+
     /// A damaged place that has been found in its world since the last call.
     pub fn take_damage(&self) -> Option<Damage> {
         self.edits.take_damage(self.scale())
@@ -60,5 +65,20 @@ impl Snapshot {
             self.check_stored(self.reads_around(ends.map(Into::into), margin))?;
         }
         Ok(())
+    }
+
+    /// The same for the space within `margin` of a line, which may fill little of its box.
+    #[inline]
+    pub(crate) fn check_along(
+        &self,
+        [from, to]: [DVec3; 2],
+        margin: f64,
+    ) -> Result<(), InputError> {
+        if !self.edits.has_damage() {
+            return Ok(());
+        }
+        let legs = (from.distance(to) / self.scale().tile_size(0)).ceil().max(1.0);
+        let stop = |leg: u32| from.lerp(to, f64::from(leg) / legs);
+        (0..legs as u32).try_for_each(|leg| self.check_around([stop(leg), stop(leg + 1)], margin))
     }
 }

@@ -250,8 +250,12 @@ impl SaveFolder {
         let written = File::create(&path).and_then(|mut file| {
             file.write_all(bytes).and_then(|()| file.sync_all()).map(|()| file)
         });
-        // A full disk gets its space back. The file stays, since it may mark a save as unborn.
-        written.inspect_err(|_| _ = File::create(&path)).map_err(failure(&path))
+        // A full disk gets its space back. An unborn save needs its files' names, to be known as one.
+        let discard = |_: &io::Error| match self.path.join(SNAPSHOT).exists() {
+            true => _ = fs::remove_file(&path),
+            false => _ = File::create(&path),
+        };
+        written.inspect_err(discard).map_err(failure(&path))
     }
 
     fn rename(&self, from: &str, to: &str) -> Result<(), SaveError> {

@@ -35,7 +35,7 @@ impl StoredPage {
 impl Page for StoredPage {
     fn load(&self) -> Result<ChunkBricks, String> {
         let bytes = self.read().map_err(|cause| format!("their page cannot be read ({cause})"))?;
-        decode_page(&bytes).map_err(|problem| format!("their page {problem}"))
+        decode_page(&bytes)
     }
 
     fn bytes(&self) -> usize {
@@ -51,7 +51,7 @@ pub(super) fn page_bytes(chunk: &StoredChunk) -> io::Result<Vec<u8>> {
 
 /// Refuses bytes that do not give a chunk's bricks, with the cause.
 pub(super) fn verify_page(chunk: &StoredChunk, bytes: &[u8]) -> Result<(), String> {
-    chunk.verify(decode_page(bytes).map_err(|problem| format!("their page {problem}"))?)
+    chunk.verify(decode_page(bytes)?)
 }
 
 fn index_in_chunk(slot: usize) -> [i32; 3] {
@@ -66,13 +66,16 @@ fn encode_page(bricks: &ChunkBricks) -> Vec<u8> {
     PageWriter::default().write(&Vec::from_iter(&placed)).concat()
 }
 
-fn decode_page(bytes: &[u8]) -> Result<ChunkBricks, FormatError> {
+/// An error is worded to follow the name of the chunk's edits.
+fn decode_page(bytes: &[u8]) -> Result<ChunkBricks, String> {
     let (mut bricks, mut allowance) = ([const { None }; 64], Allowance::for_storage());
-    for PlacedBrick { index, brick } in
-        PageReader::new(&mut allowance, FORMAT_VERSION).read(bytes)?
-    {
-        let slot = (0..bricks.len()).find(|&slot| index_in_chunk(slot) == index);
-        bricks[slot.ok_or_else(|| damaged("a brick is outside its chunk"))?] = brick;
+    let fault = |problem: FormatError| format!("their page {problem}");
+    let placed = PageReader::new(&mut allowance, FORMAT_VERSION).read(bytes).map_err(fault)?;
+    for PlacedBrick { index: [x, y, z], brick } in placed {
+        if (x | y | z) & !3 != 0 {
+            return Err(fault(damaged("a brick is outside its chunk")));
+        }
+        bricks[(x | y << 2 | z << 4) as usize] = brick;
     }
     Ok(bricks)
 }

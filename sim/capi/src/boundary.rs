@@ -32,8 +32,7 @@ pub(crate) fn call(
 ) -> SpeleoStatus {
     let result = with_default_floats(|| catch_unwind(AssertUnwindSafe(body)));
     let result = result.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("(no message)");
+        let text = speleo_jobs::panic_text(&*panic);
         Err(SpeleoStatus::Internal.because(format_args!("Speleo panicked: {text}")))
     });
     let Err(Failure { status, message }) = result else { return SpeleoStatus::Ok };

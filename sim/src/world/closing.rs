@@ -29,8 +29,8 @@ impl World {
         follow_ground(stream, snapshot);
         end_swap(stream);
         make_room_for_swap(stream, &mut self.view, &mut self.events);
-        self.handle.end_searches(self.searches.collect(&mut self.outcomes));
-        self.handle.end_catch_ups(self.catch_ups.collect(&mut self.outcomes));
+        self.ended.searches += self.searches.collect(&mut self.outcomes);
+        self.ended.catch_ups += self.catch_ups.collect(&mut self.outcomes);
         self.volume.publish(&mut self.events.volume_boxes);
 
         self.pace.learn(finished, builds(stream, Purpose::Viewers).next().is_some());
@@ -43,7 +43,7 @@ impl World {
     pub(super) fn publish_records(&mut self) -> bool {
         let outcomes = self.outcomes.len();
         let task = self.records.take_finished(&mut self.outcomes);
-        self.ended += self.outcomes.len() - outcomes;
+        self.ended.requests += self.outcomes.len() - outcomes;
         task.as_ref().and_then(|task| task.output()).map(|batch| self.adopt(batch)).is_some()
     }
 

@@ -17,6 +17,7 @@ use speleo_engine::{InputError, Mesh, Prop, Tolerance};
 use crate::catch_ups::CatchUps;
 use crate::command::Command;
 use crate::events::mix;
+use crate::handle::Ended;
 use crate::profile::{Live, OpenFrame, Recorder};
 use crate::records::Records;
 use crate::saver::Saver;
@@ -65,8 +66,7 @@ pub struct World {
     commands: Vec<(Ticket, Command)>,
     /// The outcomes that no frame has delivered yet.
     outcomes: Vec<Outcome>,
-    /// How many of those end a request.
-    ended: usize,
+    ended: Ended,
     events: Events,
     report: FrameReport,
     epoch: Instant,
@@ -113,7 +113,7 @@ impl World {
             saver,
             stored_at,
             catch_ups: CatchUps::new(),
-            ended: 0,
+            ended: Ended::default(),
             commands: Vec::new(),
             outcomes: Vec::new(),
             events: Events::default(),
@@ -137,6 +137,7 @@ impl World {
             && self.outcomes.is_empty()
             && self.unreported_panic.is_none()
             && !self.handle.has_commands()
+            && !self.view.snapshot().has_untaken_damage()
     }
 
     /// Whether it has no work of its own.

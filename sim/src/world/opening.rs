@@ -21,11 +21,11 @@ impl World {
     pub(super) fn open_frame(&mut self, budget: Budget, start: Instant) -> Instant {
         self.take_commands(budget);
         self.scheduler.pager.is_on = budget != Budget::Lockstep;
-        self.pace.held_back = std::mem::take(&mut self.scheduler.pager.held_back);
+        let held_back = std::mem::take(&mut self.scheduler.pager.held_back);
         let is_new_batch =
             self.records.start_batch(&self.view.log, budget, &mut self.scheduler.pager);
         let (stream, plan) = (&mut self.stream, self.view.snapshot().plan());
-        let pace = self.pace.open(budget, start);
+        let pace = self.pace.open(budget, start, held_back);
         forget_anticipated(stream);
         follow_viewers(stream, &self.view, pace.for_viewers());
         let edits = match self.records.finished() {
@@ -55,7 +55,7 @@ impl World {
             match command {
                 Command::Request(_, Some(id)) if !self.stream.holds(id) => {
                     self.outcomes.push(Outcome { ticket, result: Err(Refusal::NoSuchProp(id)) });
-                    self.ended += 1;
+                    self.ended.requests += 1;
                     continue;
                 }
                 Command::Request(request, _) => {

@@ -33,7 +33,7 @@ pub(super) struct Pace {
     /// About twice the tasks that a timed frame finishes.
     timed_tasks: usize,
     /// The tasks that waited for stored edits in the last frame. They take no place from those that can run.
-    pub held_back: usize,
+    held_back: usize,
     /// How long this frame's opening barrier took.
     pub opening_time: Duration,
     /// How long the closing barrier is likely to take.
@@ -56,7 +56,8 @@ impl Pace {
         }
     }
 
-    pub fn open(&mut self, budget: Budget, start: Instant) -> &Self {
+    pub fn open(&mut self, budget: Budget, start: Instant, held_back: usize) -> &Self {
+        self.held_back = held_back;
         self.timed = if let Budget::Time(time) = budget { Some((time, start)) } else { None };
         self
     }

@@ -1,7 +1,7 @@
-//! Every reader in one target. An input's first byte chooses the reader.
+//! Every reader in one target. `READER` in the environment names the one to fuzz.
 #![no_main]
 
-// The command's own modules, for its protocol.
+// The command's own modules, for its protocol and its reports on captures.
 #[allow(dead_code, unused_imports)]
 #[path = "../../../tools/src"]
 mod command {
@@ -11,12 +11,17 @@ mod command {
     pub mod flags;
     pub mod interrupt;
     pub mod outputs;
+    pub mod profile;
     pub mod run;
+    pub mod timings;
 }
 mod shapes;
 mod stored;
 
-use command::{check, console, difference, flags, interrupt, outputs, run};
+use std::sync::LazyLock;
+
+use clap::Parser;
+use command::{check, console, difference, flags, interrupt, outputs, profile, run, timings};
 use run::{Driver, FrameFlags, Request};
 use speleo::{Budget, Config};
 use speleo_formats::legacy::{Options, migrate};
@@ -28,24 +33,52 @@ enum Status {
     BadInput,
 }
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((reader, bytes)) = input.split_first() else { return };
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").unwrap_or_default());
     let text = || String::from_utf8_lossy(bytes);
-    match reader {
-        b's' => stored::state(bytes),
-        b'b' => stored::bricks(bytes),
-        b'j' => stored::journal(bytes),
-        b'r' => stored::record(bytes),
-        b'l' => legacy(&text(), None),
-        b't' => legacy(&text(), Some("UVoxelStrateDefinition")),
-        b'm' => drop(speleo::parse_season("season", &text())),
-        b'f' => shapes::formula(&text()),
-        b'g' => shapes::mesh("a.glb", bytes),
-        b'o' => shapes::mesh("a.obj", bytes),
-        b'p' => protocol(bytes),
-        _ => {}
+    match READER.as_str() {
+        "state" => stored::state(bytes),
+        "page" => stored::bricks(bytes),
+        "journal" => stored::journal(bytes),
+        "folder" => stored::folder(bytes),
+        "record" => stored::record(bytes),
+        "export" => legacy(&text(), None),
+        "table" => legacy(&text(), Some("UVoxelStrateDefinition")),
+        "season" => drop(speleo::parse_season("season", &text())),
+        "world" => world_file(&text()),
+        "formula" => shapes::formula(&text()),
+        "glb" => shapes::mesh("a.glb", bytes),
+        "obj" => shapes::mesh("a.obj", bytes),
+        "capture" => capture(bytes),
+        "protocol" => protocol(bytes),
+        other => panic!("READER names no reader: {other:?}"),
     }
 });
+
+fn world_file(text: &str) {
+    // A mesh's name would be a file of the machine's.
+    if !text.contains("mesh")
+        && let Ok(spec) = speleo::parse_world("world", text)
+    {
+        drop(spec.warnings());
+        let written = speleo_formats::resolved_text(&spec);
+        let again = speleo::parse_world("written", &written).expect("a world survives as text");
+        assert_eq!(again.hash(), spec.hash());
+    }
+}
+
+fn capture(bytes: &[u8]) {
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        args: profile::Args,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let [trace, picture] = ["trace.json", "frame.svg"].map(|name| folder.path().join(name));
+    std::fs::write(&trace, bytes).unwrap();
+    let line = Line::parse_from(["profile".into(), trace, "-o".into(), picture]);
+    drop(profile::run(&line.args));
+}
 
 fn legacy(text: &str, row_struct: Option<&str>) {
     let mut options = Options::default();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use speleo::{Edit, InstructionSet, Source};
+use speleo::{Edit, InstructionSet, Recovery, Source};
 use speleo_engine::{Editor, Ledger, Record};
 use speleo_formats::save::{Allowance, Assembler, Body, Message, decode_state, encode_state};
 
@@ -57,6 +57,18 @@ pub fn journal(bytes: &[u8]) {
     fs::write(folder.path().join("snapshot"), encode_state(&fresh().clone().into())).unwrap();
     fs::write(folder.path().join("journal"), [&sealed(header), records].concat()).unwrap();
     drop(Source::read(&folder));
+}
+
+/// A save's snapshot, in place of the pinned one whose pages it may name.
+pub fn folder(snapshot: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, bytes: &[u8]| fs::write(folder.path().join(name), bytes).unwrap();
+    write("snapshot", &sealed(snapshot));
+    write("journal", include_bytes!("../../pinned/2/save/journal"));
+    write("pages-1", include_bytes!("../../pinned/2/save/pages-1"));
+    if let Ok(source) = Source::open(&folder, Recovery::Salvage) {
+        source.snapshot().stored_chunks().for_each(|chunk| drop(chunk.bricks()));
+    }
 }
 
 pub fn record(bytes: &[u8]) {

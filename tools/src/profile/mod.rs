@@ -54,10 +54,6 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn ms(duration: std::time::Duration) -> f64 {
-    duration.as_nanos() as f64 / 1e6
-}
-
 /// A capture's text, with nothing in it that a terminal or XML would act on or refuse.
 fn printable(text: &str) -> String {
     text.replace(

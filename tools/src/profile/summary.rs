@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 use speleo_formats::{Trace, TraceFrame, TraceZone};
 
 use super::path::{CriticalPath, cost, is_job, title};
+use super::printable;
 use super::stages::purpose;
-use super::{ms, printable};
+use crate::timings::{ms, percentiles};
 
 /// The text lists a step of a path alone if it took at least one part in this many of the frame.
 const NOTABLE: u32 = 10;
@@ -34,11 +35,8 @@ struct Spread {
 }
 
 impl Spread {
-    fn new(mut times: Vec<Duration>) -> Self {
-        times.sort_unstable();
-        let percentiles = [50, 90, 99, 100].map(|percent| {
-            (times.len() * percent).div_ceil(100).checked_sub(1).map_or(0.0, |at| ms(times[at]))
-        });
+    fn new(times: &[Duration]) -> Self {
+        let percentiles = percentiles(times, [50, 90, 99, 100]);
         Self { count: times.len(), total: times.iter().sum(), percentiles }
     }
 
@@ -67,12 +65,12 @@ impl<'a> Summary<'a> {
             busy[zone.lane] += ms(zone.duration) / span;
         }
         let mut stages: Vec<_> =
-            stages.into_iter().map(|(name, times)| (name, Spread::new(times))).collect();
+            stages.into_iter().map(|(name, times)| (name, Spread::new(&times))).collect();
         stages.sort_by_key(|(_, spread)| std::cmp::Reverse(spread.total));
         let is_over = |frame: &&TraceFrame| frame.budget.is_some_and(|budget| cost(frame) > budget);
         Self {
             frames: trace.frames.len(),
-            costs: Spread::new(working.iter().map(|frame| cost(frame)).collect()),
+            costs: Spread::new(&Vec::from_iter(working.iter().map(|frame| cost(frame)))),
             over_budget: trace.frames.iter().filter(is_over).count(),
             stages,
             busy,

@@ -5,9 +5,9 @@ use std::fmt::{self, Display};
 
 use speleo_formats::TraceZone;
 
-use super::ms;
 use super::path::{CriticalPath, title};
 use super::stages::{color, purpose};
+use crate::timings::ms;
 
 /// In pixels: the picture's width, the chart's left, width and top, and a row's height.
 const WIDTH: f64 = 1000.0;

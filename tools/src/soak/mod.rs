@@ -19,9 +19,10 @@ use crate::console::{Format, hex, progress};
 use crate::flags::{WorldFlags, parse_budget};
 use crate::outputs::{Outputs, check_outside_saves};
 use crate::run::{Driver, FrameFlags, Reply, Request, is_violation};
+use crate::timings::ms;
 use crate::{Status, interrupt};
 use bots::Bots;
-use stats::{Stats, milliseconds, peak_rss_mib};
+use stats::{Stats, peak_rss_mib};
 use stock::Stock;
 
 #[derive(clap::Args)]
@@ -101,8 +102,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     driver.finish()?;
     let violation = violation.or_else(|| Some((usize::MAX, check_save(&folder, &view).err()?)));
 
-    let pace = budget
-        .map_or("lockstep".to_owned(), |budget| format!("{} ms budget", milliseconds(budget)));
+    let pace = budget.map_or("lockstep".to_owned(), |budget| format!("{} ms budget", ms(budget)));
     let mut text = format!(
         "{} frames, {} viewers, {threads} threads, {simd}, {pace}\n\n{stats}\n",
         stats.frames, args.viewers
@@ -111,7 +111,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     text += &format!("hash     {hash}\n\n");
     let mut json = stats.to_json();
     (json["threads"], json["simd"], json["budget_ms"]) =
-        (json!(threads), json!(simd), json!(budget.map(milliseconds)));
+        (json!(threads), json!(simd), json!(budget.map(ms)));
     (json["peak_rss_mib"], json["hash"], json["violations"]) =
         (json!(memory), json!(hash), json!([]));
 
@@ -221,8 +221,7 @@ fn check_save(folder: &Path, last: &View) -> Result<(), String> {
 
 fn replay_command(args: &Args, budget: Option<Duration>) -> String {
     let seed = args.world.seed.map_or(String::new(), |seed| format!(" --seed {seed}"));
-    let budget =
-        budget.map_or(String::new(), |budget| format!(" --budget-ms {}", milliseconds(budget)));
+    let budget = budget.map_or(String::new(), |budget| format!(" --budget-ms {}", ms(budget)));
     let (world, caps, script) =
         (quoted(args.world.name()), args.frame_flags.caps(), quoted(&args.repro));
     let meshes = if args.world.meshes_anywhere { " --meshes-anywhere" } else { "" };

@@ -7,12 +7,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use speleo::{Applied, Stage, World};
 
+use crate::timings::{ms, percentiles};
+
 #[derive(Default)]
 pub struct Stats {
     pub frames: u64,
-    /// In milliseconds, for each frame that had work.
-    frame_ms: Vec<f32>,
-    barrier_ms: Vec<f32>,
+    /// For each frame that had work.
+    frame_times: Vec<Duration>,
+    barrier_times: Vec<Duration>,
     stages: BTreeMap<Stage, Duration>,
     tiles_built: u64,
     triangles_built: u64,
@@ -39,8 +41,8 @@ impl Stats {
         let frame = world.report();
         self.frames += 1;
         if frame.had_work() {
-            self.frame_ms.push(milliseconds(frame.duration) as f32);
-            self.barrier_ms.push(milliseconds(frame.time_in(Stage::Barrier)) as f32);
+            self.frame_times.push(frame.duration);
+            self.barrier_times.push(frame.time_in(Stage::Barrier));
         }
         for &stage in Stage::ALL {
             *self.stages.entry(stage).or_default() += frame.time_in(stage);
@@ -58,13 +60,13 @@ impl Stats {
     }
 
     pub fn to_json(&self) -> Value {
-        let spread = |times: &[f32]| {
-            let [p50, p99, max] = percentiles(times);
+        let spread = |times: &[Duration]| {
+            let [p50, p99, max] = percentiles(times, [50, 99, 100]);
             json!({"p50": p50, "p99": p99, "max": max})
         };
         json!({
-            "frames": self.frames, "frames_with_work": self.frame_ms.len(),
-            "frame_ms": spread(&self.frame_ms), "barrier_ms": spread(&self.barrier_ms),
+            "frames": self.frames, "frames_with_work": self.frame_times.len(),
+            "frame_ms": spread(&self.frame_times), "barrier_ms": spread(&self.barrier_times),
             "stage_ms": Stage::ALL.iter().map(|&stage| (stage.name(), self.stage_ms(stage))).collect::<Value>(),
             "tiles_built": self.tiles_built, "triangles_built": self.triangles_built,
             "undos": self.undos, "harvests": self.harvests, "pieces": self.pieces, "refused": self.refused,
@@ -74,20 +76,20 @@ impl Stats {
     }
 
     fn stage_ms(&self, stage: Stage) -> f64 {
-        self.stages.get(&stage).map_or(0.0, |&time| milliseconds(time))
+        self.stages.get(&stage).map_or(0.0, |&time| ms(time))
     }
 }
 
 impl Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let title = format!("{} frames with work, ms", self.frame_ms.len());
+        let title = format!("{} frames with work, ms", self.frame_times.len());
         writeln!(f, "{title:28}{:>8}{:>8}{:>8}", "p50", "p99", "max")?;
-        for (name, times) in [("frame", &self.frame_ms), ("barriers", &self.barrier_ms)] {
-            let [p50, p99, max] = percentiles(times);
+        for (name, times) in [("frame", &self.frame_times), ("barriers", &self.barrier_times)] {
+            let [p50, p99, max] = percentiles(times, [50, 99, 100]);
             writeln!(f, "  {name:26}{p50:8.2}{p99:8.2}{max:8.2}")?;
         }
         writeln!(f, "\n{:28}{:>8}{:>8}", "time on all threads", "ms", "share")?;
-        let total = milliseconds(self.stages.values().sum()).max(f64::MIN_POSITIVE);
+        let total = ms(self.stages.values().sum()).max(f64::MIN_POSITIVE);
         for &stage in Stage::ALL {
             writeln!(
                 f,
@@ -112,20 +114,6 @@ impl Display for Stats {
     }
 }
 
-pub fn milliseconds(duration: Duration) -> f64 {
-    duration.as_secs_f64() * 1e3
-}
-
-/// The 50th, 99th and 100th, by nearest rank; zeros if there are no times.
-fn percentiles(times: &[f32]) -> [f64; 3] {
-    let mut sorted = times.to_vec();
-    sorted.sort_by(f32::total_cmp);
-    [50, 99, 100].map(|percent| {
-        let rank = (sorted.len() * percent).div_ceil(100);
-        rank.checked_sub(1).map_or(0.0, |index| (f64::from(sorted[index]) * 1e4).round() / 1e4)
-    })
-}
-
 /// The process's peak resident memory, where the system tells it.
 pub fn peak_rss_mib() -> Option<f64> {
     memory_mib("VmHWM:")
@@ -135,14 +123,4 @@ fn memory_mib(label: &str) -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix(label))?;
     Some(line.trim().strip_suffix(" kB")?.parse::<f64>().ok()? / 1024.0)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn percentiles_are_by_nearest_rank() {
-        let times: Vec<f32> = (1..=200).rev().map(|time| time as f32).collect();
-        assert_eq!(super::percentiles(&times), [100.0, 198.0, 200.0]);
-        assert_eq!(super::percentiles(&[]), [0.0; 3]);
-    }
 }

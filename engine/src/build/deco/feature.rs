@@ -3,10 +3,10 @@
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
 use super::site::{Site, Surveyor};
-use crate::density::formula::Extent;
 use crate::generate::plan::{Instance, Plan, Role};
 use crate::generate::prop::{Prop, PropId};
 use crate::generate::spec::FeatureAnchor;
+use crate::lattice::extent::Extent;
 use crate::world::snapshot::Snapshot;
 
 /// The copies that start in a rectangle in metres, which includes its lower sides alone.

@@ -8,6 +8,7 @@ use glam::DVec3;
 use super::beams::{Beams, Blocks, WIDTH};
 use super::lookout::{EYE_RADIUS, Lookout};
 use super::slab::{Face, Fit, Slab};
+use crate::generate::plan::Plan;
 use crate::lattice::grid::TileCoord;
 use crate::lattice::simd::kernel;
 use crate::world::edits::Footprint;
@@ -17,8 +18,6 @@ use crate::world::solid_blocks::BlockLayers;
 /// The slabs in a slice, and how many of them proving a tile's blocks counts as.
 const SLABS_PER_SLICE: usize = 8;
 const PROOF_COST: usize = 3;
-/// The most pieces of the plan that it works out for one tile, each in a slice of its own.
-const MAX_PIECES: u32 = 1 << 12;
 /// A beam leaves the slab in which it begins within this many blocks of its eye.
 const FIRST_BLOCKS: f32 = 2.0;
 
@@ -121,7 +120,7 @@ impl SightSweep {
                 if *budget == 0 {
                     return false;
                 }
-                if self.pieces < MAX_PIECES && self.snapshot.plan.prepare(tile.corners()) {
+                if self.pieces < Plan::MAX_PIECES && self.snapshot.plan.prepare(tile.corners()) {
                     self.pieces += 1;
                     return false;
                 }

@@ -9,7 +9,7 @@ use super::graph::{Graph, Term};
 use super::placement::{Placement, Spans};
 use super::tape::{Formula, Op};
 use crate::density::region::Region;
-use crate::lattice::grid::MAX_COORDINATE;
+use crate::lattice::extent::Extent;
 use crate::lattice::simd::{Bounds, InstructionSet, bits, kernel};
 
 /// The search cuts cubes in 27, down to this many metres. The first holds the whole world.
@@ -21,13 +21,6 @@ const TOLERANCE: f64 = 0.02;
 const MAX_CUTS: usize = 1024;
 /// Stands for a side that is not there, in metres.
 const ENDLESS: f64 = 1e10;
-
-/// A box in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Extent {
-    pub min: DVec3,
-    pub max: DVec3,
-}
 
 /// Its first corner and its edge, in units.
 type Cube = ([i32; 3], i32);
@@ -45,17 +38,6 @@ impl Extent {
         Some(extent)
     }
 
-    pub fn around(center: DVec3, half: f64) -> Self {
-        Self { min: center - half, max: center + half }
-    }
-
-    pub fn over(points: &[DVec3]) -> Self {
-        let (min, max) = points
-            .iter()
-            .fold((DVec3::MAX, DVec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
-        Self { min, max }
-    }
-
     pub fn of_region(region: &Region) -> Self {
         let (min, max) = region.metres();
         Self { min, max }
@@ -64,29 +46,6 @@ impl Extent {
     /// Whether it lacks a side, at any scale that a shape can have.
     pub fn is_endless(self) -> bool {
         (self.max - self.min).max_element() >= ENDLESS / 200.0
-    }
-
-    /// Cut to a box whose corners fit the lattice's whole numbers, and that holds every tile.
-    pub fn within_world(self) -> Self {
-        let most = DVec3::splat(2.0 * MAX_COORDINATE);
-        Self { min: self.min.clamp(-most, most), max: self.max.clamp(-most, most) }
-    }
-
-    /// How far it reaches from the origin.
-    pub fn radius(self) -> f64 {
-        self.min.abs().max(self.max.abs()).length()
-    }
-
-    pub fn grown(self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    pub fn overlaps(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    pub fn contains(self, point: DVec3) -> bool {
-        self.overlaps(Self { min: point, max: point })
     }
 
     /// A box in the world around it.

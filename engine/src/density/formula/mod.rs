@@ -27,9 +27,9 @@ use glam::DVec3;
 
 use crate::density::solid::DistanceGrid;
 use crate::lattice::dice::Dice;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::Scale;
 pub(crate) use cursor::FormulaCursor;
-pub(crate) use extent::Extent;
 pub(crate) use functions::is_built_in;
 use graph::Graph;
 use parse::Parser;

@@ -8,7 +8,7 @@ use glam::{DMat3, DQuat, DVec3, EulerRot};
 
 use crate::density::region::{Group, Points};
 use crate::density::value::Value;
-use crate::lattice::simd::{Block, Bounds, load};
+use crate::lattice::simd::{Block, Bounds, WIDE_ROUNDER, load};
 
 /// `slope · point + constant`
 #[derive(Clone, Copy, Debug)]
@@ -184,6 +184,5 @@ fn roundable(value: f64) -> f64 {
 /// Unlike `round`, this is two vector instructions on every CPU.
 #[inline(always)]
 fn nearest_whole(value: f64) -> f64 {
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    value + ROUNDER - ROUNDER
+    value + WIDE_ROUNDER - WIDE_ROUNDER
 }

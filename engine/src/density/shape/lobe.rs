@@ -1,7 +1,7 @@
 use fearless_simd::Simd;
 use glam::DVec3;
 
-use super::{Extent, Offsets, Slopes};
+use super::{Hull, Offsets, Slopes};
 use crate::lattice::simd::Stack;
 
 /// The rounding of the rim, in metres.
@@ -34,9 +34,9 @@ impl Lobe {
         -(-(cone + at.wall)).smooth_max(-(dome + at.floor), RIM)
     }
 
-    pub(super) fn extent(&self) -> Extent {
+    pub(super) fn hull(&self) -> Hull {
         let radius = f64::from(self.radius);
-        Extent {
+        Hull {
             min: DVec3::new(-radius, -radius, f64::from(-self.keel)),
             max: DVec3::new(radius, radius, self.crown.into()),
             spread: DVec3::ONE,

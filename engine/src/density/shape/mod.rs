@@ -27,7 +27,7 @@ pub(crate) use room::Room;
 pub(crate) use set::{Blending, ShapeSet};
 pub(crate) use tube::Tube;
 pub(crate) use union::Union;
-pub(crate) use walkway::{Envelope, Walkway};
+pub(crate) use walkway::Walkway;
 
 /// Points in voxels from a shape's anchor, and the roughness at each in metres.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ struct Slopes {
 }
 
 /// What a shape proves about its depth, roughness aside.
-struct Extent {
+struct Hull {
     /// A box from the anchor, in metres, that holds all of the shape.
     min: DVec3,
     max: DVec3,
@@ -120,9 +120,9 @@ macro_rules! shapes {
                 [low, high]
             }
 
-            fn extent(&self) -> Extent {
+            fn hull(&self) -> Hull {
                 match self {
-                    $(Self::$name(shape) => shape.extent(),)*
+                    $(Self::$name(shape) => shape.hull(),)*
                 }
             }
         }

@@ -1,7 +1,7 @@
 use fearless_simd::Simd;
 use glam::{DVec3, Vec2};
 
-use super::{Extent, Offsets, Section, Slopes};
+use super::{Hull, Offsets, Section, Slopes};
 use crate::lattice::simd::Stack;
 
 /// A straight stretch of corridor whose floor starts at its anchor and is level from side to side.
@@ -55,7 +55,7 @@ impl Ramp {
         (wall + at.wall).min(height + self.section.floor_depth + at.floor)
     }
 
-    pub(super) fn extent(&self) -> Extent {
+    pub(super) fn hull(&self) -> Hull {
         let end = (self.heading.extend(self.grade) * self.run).as_dvec3();
         let radius = f64::from(self.radius + (self.taper * self.run).max(0.0));
         let cap_grade = f64::from(self.cap_grades[0].max(self.cap_grades[1]));
@@ -64,7 +64,7 @@ impl Ramp {
         let height = radius
             * (1.0 + f64::from(self.section.lift) + cap_grade)
             * f64::from(self.section.side);
-        Extent {
+        Hull {
             min: end.min(DVec3::ZERO) + DVec3::new(-radius, -radius, height.min(0.0)),
             max: end.max(DVec3::ZERO) + DVec3::new(radius, radius, height.max(0.0)),
             spread: DVec3::new(1.0, 1.0, 1.0 + cap_grade),

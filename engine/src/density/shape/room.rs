@@ -3,7 +3,7 @@ use std::f64::consts::SQRT_2;
 use fearless_simd::Simd;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::{Extent, Offsets, Slopes};
+use super::{Hull, Offsets, Slopes};
 use crate::lattice::simd::Stack;
 
 /// A box with an ellipsoid's corners, cut flat at its anchor. With no box it is an ellipsoid, and
@@ -96,10 +96,10 @@ impl Room {
         (wall + at.wall).min(height + at.floor)
     }
 
-    pub(super) fn extent(&self) -> Extent {
+    pub(super) fn hull(&self) -> Hull {
         let radius = f64::from((self.core + self.radii).truncate().length());
         let top = self.height() * f64::from(self.side);
-        Extent {
+        Hull {
             min: DVec3::new(-radius, -radius, top.min(0.0)),
             max: DVec3::new(radius, radius, top.max(0.0)),
             spread: DVec3::new(SQRT_2, SQRT_2, 1.0),

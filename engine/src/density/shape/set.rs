@@ -84,16 +84,16 @@ impl ShapeSet {
     pub fn add_solid(&mut self, parts: impl IntoIterator<Item = (DVec3, Shape)>) {
         let solid = self.shapes.last().map_or(1, |last| last.solid + 1);
         for (anchor, shape) in parts {
-            let extent = shape.extent();
-            let pad = self.blending.warp - f64::from(self.blending.least_depth()) * extent.spread;
-            let reach = self.scale.enclose(anchor + extent.min - pad, anchor + extent.max + pad);
+            let hull = shape.hull();
+            let pad = self.blending.warp - f64::from(self.blending.least_depth()) * hull.spread;
+            let reach = self.scale.enclose(anchor + hull.min - pad, anchor + hull.max + pad);
             let anchor =
                 (anchor / self.scale.voxel_size() * POSITION_STEPS).round() / POSITION_STEPS;
 
             self.reach = self.reach.union(reach);
             self.reaches.grow(self.shapes.len(), reach);
             self.runs.grow(self.shapes.len() / RUN, reach);
-            self.shapes.push(Placed { anchor, solid, slopes: extent.slopes, shape });
+            self.shapes.push(Placed { anchor, solid, slopes: hull.slopes, shape });
         }
     }
 

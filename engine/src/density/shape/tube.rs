@@ -1,7 +1,7 @@
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 
-use super::{Extent, Offsets, Slopes};
+use super::{Hull, Offsets, Slopes};
 use crate::lattice::simd::Stack;
 
 /// A tapered capsule from its anchor.
@@ -36,10 +36,10 @@ impl Tube {
             + at.wall
     }
 
-    pub(super) fn extent(&self) -> Extent {
+    pub(super) fn hull(&self) -> Hull {
         let end = (self.direction * self.length).as_dvec3();
         let radius = f64::from(self.radius + (self.taper * self.length).max(0.0));
-        Extent {
+        Hull {
             min: end.min(DVec3::ZERO) - radius,
             max: end.max(DVec3::ZERO) + radius,
             spread: DVec3::ONE,

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::Path;
+use crate::lattice::extent::Extent;
 
 /// A floor may be lowered by this many metres and still be walked.
 const TOLERANCE: f32 = 0.25;
@@ -15,17 +16,6 @@ const RUN: usize = 8;
 /// More metres than rounding can move a height in the tallest world.
 const ROUNDING: f32 = 0.1;
 
-/// The corners of a box in the world around all that a walkway cuts and fills.
-#[derive(Clone, Copy)]
-pub(crate) struct Envelope([DVec3; 2]);
-
-impl Envelope {
-    /// False only if the two walkways cannot clash.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        (self.0[0].cmple(other.0[1]) & other.0[0].cmple(self.0[1])).all()
-    }
-}
-
 /// Its parts are in metres from its origin.
 pub(crate) struct Walkway {
     origin: DVec3,
@@ -37,8 +27,8 @@ pub(crate) struct Walkway {
     /// For each run of feet, the least Z up to its end and the greatest from its start on. Neither
     /// ever rises, so a search finds the runs at some height of a long descent.
     heights: Vec<(f32, f32)>,
-    /// The corners of its [`Envelope`].
-    bounds: [DVec3; 2],
+    /// A box in the world around all that it cuts and fills. Two cannot clash unless theirs overlap.
+    pub envelope: Extent,
 }
 
 /// A straight stretch of floor.
@@ -61,13 +51,9 @@ impl Walkway {
             .iter()
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), &floor| (min.min(floor), max.max(floor)));
         let pad = Vec3::new(radius + BODY.0, radius + BODY.0, 2.0 * radius + BODY.1);
-        let bounds = [min - pad, max + pad].map(|corner| origin + corner.as_dvec3());
-        let feet = feet(&floors);
-        Self { origin, pieces: pieces(&floors), radius, heights: heights(&feet), feet, bounds }
-    }
-
-    pub fn envelope(&self) -> Envelope {
-        Envelope(self.bounds)
+        let [min, max] = [min - pad, max + pad].map(|corner| origin + corner.as_dvec3());
+        let (envelope, feet) = (Extent { min, max }, feet(&floors));
+        Self { origin, pieces: pieces(&floors), radius, heights: heights(&feet), feet, envelope }
     }
 
     /// The memory that it points to.
@@ -81,13 +67,12 @@ impl Walkway {
         let mut feet = self.feet.iter().flat_map(|[x, y, z]| {
             (0..RUN).map(|lane| self.origin + Vec3::new(x[lane], y[lane], z[lane]).as_dvec3())
         });
-        is_near(self.bounds[0].xy().max(self.bounds[1].xy().min(DVec2::ZERO)))
+        is_near(self.envelope.min.xy().max(self.envelope.max.xy().min(DVec2::ZERO)))
             && feet.any(|foot| is_near(foot.xy()) && is_barred(foot.z))
     }
 
     pub fn clashes_with(&self, other: &Self) -> bool {
-        self.envelope().overlaps(&other.envelope())
-            && (self.undermines(other) || other.undermines(self))
+        self.envelope.overlaps(other.envelope) && (self.undermines(other) || other.undermines(self))
     }
 
     /// Whether this one's cut takes the floor from under the other, or its bed fills the other's
@@ -97,7 +82,8 @@ impl Walkway {
         // A walkway's own cuts clear its own beds.
         let bed = if std::ptr::eq(self, other) { 0.0 } else { 1.1 * self.radius + BODY.1 };
         let shift = (self.origin - other.origin).as_vec3();
-        let [min, max] = other.bounds.map(|corner| (corner - other.origin).as_vec3().xy());
+        let Extent { min, max } = other.envelope;
+        let [min, max] = [min, max].map(|corner| (corner - other.origin).as_vec3().xy());
         self.pieces.iter().any(|&Piece { start, heading, run, grade, caps }| {
             let start = start + shift;
             let middle = start.xy() + heading * (run / 2.0);

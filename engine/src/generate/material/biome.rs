@@ -10,10 +10,10 @@ use crate::density::Points;
 use crate::density::memo::Memo;
 use crate::density::noise::Noise;
 use crate::generate::setting::Setting;
-use crate::generate::spec::MAX_FEATURES;
+use crate::generate::spec::MAX_STRATUM_ENTRIES;
 use crate::lattice::dice::Dice;
 use crate::lattice::grid::Scale;
-use crate::lattice::simd::{clamp, kernel, load, splat};
+use crate::lattice::simd::{WIDE_ROUNDER, clamp, kernel, load, splat};
 use crate::schema::{Length, Range, noise};
 
 /// A point looks at the sites of this many cells on each side of its own.
@@ -66,7 +66,7 @@ pub(crate) struct Mixes {
     pub neighbors: [i32; 16],
     pub neighbor_weights: [f32; 16],
     /// For each biome: 1 where it is the owner, and elsewhere from 0 inside to 1 on its border.
-    pub weights: [[f32; 16]; MAX_FEATURES],
+    pub weights: [[f32; 16]; MAX_STRATUM_ENTRIES],
     /// The owner's place among the sites of the column's part.
     sites: [i32; 16],
 }
@@ -110,7 +110,8 @@ impl BiomeMap {
             let site = self.site(cell + offset);
             Site { place: site.place + offset.as_vec2(), ..site }
         });
-        let (mut sites, mut least): (Vec<_>, _) = (sites.collect(), [f32::INFINITY; MAX_FEATURES]);
+        let (mut sites, mut least): (Vec<_>, _) =
+            (sites.collect(), [f32::INFINITY; MAX_STRATUM_ENTRIES]);
         for site in &sites {
             least[usize::from(site.biome)] =
                 least[usize::from(site.biome)].min(site.place.distance(middle));
@@ -169,7 +170,7 @@ impl BiomePatch {
             let ([part_x, part_y], [x, y]) = map.locate(points);
             let (parts, x, y) = ([i32x16::load_array(simd, part_x), i32x16::load_array(simd, part_y)], load(simd, &x), load(simd, &y));
             let (far, zero) = (splat(simd, NO_SITE), i32x16::splat(simd, 0));
-            let (mut squares, mut nearest, mut owners, mut sites) = ([far; MAX_FEATURES], far, zero, zero);
+            let (mut squares, mut nearest, mut owners, mut sites) = ([far; MAX_STRATUM_ENTRIES], far, zero, zero);
             let mut pending = 0xFFFF_u64;
             while pending != 0 {
                 let lane = pending.trailing_zeros() as usize;
@@ -179,13 +180,13 @@ impl BiomePatch {
                 for (index, site) in (0..).zip(known.entry(part).or_insert_with(|| map.sites_of(part)).iter()) {
                     let (dx, dy) = (x - site.place.x, y - site.place.y);
                     let square = is_in_part.select(dx * dx + dy * dy, far);
-                    let (least, is_nearer) = (&mut squares[usize::from(site.biome) % MAX_FEATURES], square.simd_lt(nearest));
+                    let (least, is_nearer) = (&mut squares[usize::from(site.biome) % MAX_STRATUM_ENTRIES], square.simd_lt(nearest));
                     (*least, nearest) = (least.min(square), nearest.min(square));
                     owners = is_nearer.select(zero + i32::from(site.biome), owners);
                     sites = is_nearer.select(zero + index, sites);
                 }
             }
-            let (distance, mut weights) = (nearest.sqrt(), [[0.0; 16]; MAX_FEATURES]);
+            let (distance, mut weights) = (nearest.sqrt(), [[0.0; 16]; MAX_STRATUM_ENTRIES]);
             let (mut second, mut neighbors, mut weight) = (far, owners, splat(simd, 0.0));
             for biome in 0..map.likes.len() {
                 let t = clamp((squares[biome].sqrt() - distance) * (1.0 / map.blend), 0.0, 1.0);
@@ -210,15 +211,14 @@ impl BiomeMap {
     /// Along X and Y: the part that each warped column is in, and its place in that part's cell.
     #[inline(always)]
     fn locate(&self, points: &Points) -> ([[i32; 16]; 2], [[f32; 16]; 2]) {
-        /// Adding this rounds to a whole number, and leaves it in the low bits.
-        const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
         let (mut parts, mut places) = ([[0; 16]; 2], [[0.0; 16]; 2]);
         let (size, per_metre) = (points.scale.voxel_size(), 1.0 / self.cell_size);
         for (axis, voxels) in [&points.x, &points.y].into_iter().enumerate() {
             let warp = self.warp[axis].level(points, &[[0.0; 16]; 2]);
             for lane in 0..16 {
                 let cells = (f64::from(voxels[lane]) * size + f64::from(warp[lane])) * per_metre;
-                parts[axis][lane] = (cells * f64::from(PARTS) - 0.5 + ROUNDER).to_bits() as i32;
+                parts[axis][lane] =
+                    (cells * f64::from(PARTS) - 0.5 + WIDE_ROUNDER).to_bits() as i32;
                 places[axis][lane] = (cells - f64::from(parts[axis][lane] >> PARTS.ilog2())) as f32;
             }
         }

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::Plan;
 use super::features::{Instance, Role};
-use crate::density::formula::Extent;
 use crate::density::shape::subdivide;
 use crate::generate::spec::FeatureAction;
+use crate::lattice::extent::Extent;
 
 /// A way that is less than this many metres over a lake would dam it.
 const CLEARANCE: f64 = 3.0;

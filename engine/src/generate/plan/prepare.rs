@@ -7,11 +7,14 @@ use glam::IVec3;
 use super::Plan;
 use super::passage::MAX_OVERHANG;
 use crate::density::Region;
-use crate::density::formula::Extent;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::{REACH, VoxelBox};
 use crate::lattice::simd::InstructionSet;
 
 impl Plan {
+    /// How often to [`prepare`](Self::prepare) one tile before giving up.
+    pub(crate) const MAX_PIECES: u32 = 1 << 12;
+
     /// Works out one thing that the field in a box needs and lacks. Returns false if there was none.
     ///
     /// A crowded network can take tens of thousands of calls. A box that needs more than the plan can

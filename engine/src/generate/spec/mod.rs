@@ -39,7 +39,7 @@ pub use passage::{PassageDef, PassageStyle};
 pub(crate) use rock::rock_names;
 pub use rock::{RockDef, VeinDef};
 pub use shape::{MAX_SHAPE_TRIANGLES, MeshError, ShapeDef, TunnelDef};
-pub(crate) use validate::MAX_FEATURES;
+pub(crate) use validate::MAX_STRATUM_ENTRIES;
 pub use validate::{MAX_ENTRIES, SpecError};
 #[doc(hidden)]
 pub use validate::{MAX_NAME_BYTES, MAX_VALUES, MAX_WRITTEN_BYTES, most_entries};

@@ -10,7 +10,7 @@ use crate::schema::{Fault, Faults, stored};
 pub const MAX_ENTRIES: usize = 256;
 const MAX_PLACED: usize = 4096;
 /// The most ops, biomes, veins or landmarks in one stratum.
-pub(crate) const MAX_FEATURES: usize = 16;
+pub(crate) const MAX_STRATUM_ENTRIES: usize = 16;
 const MAX_PASSAGES: u64 = 12;
 /// The longest name of a stratum, an op, a biome or a rock type.
 pub const MAX_NAME_BYTES: usize = 255;
@@ -161,8 +161,9 @@ fn check_names(stratum: &StratumDef, def: &WorldDef, faults: &mut Faults) {
         ("veins", stratum.veins.len()),
         ("landmarks", stratum.landmarks.len()),
     ] {
-        if count > MAX_FEATURES {
-            return faults.add(key, format!("has {count} entries; the limit is {MAX_FEATURES}"));
+        if count > MAX_STRATUM_ENTRIES {
+            return faults
+                .add(key, format!("has {count} entries; the limit is {MAX_STRATUM_ENTRIES}"));
         }
     }
     if !stratum.ops.is_empty() && !stratum.archetype.has_rooms() {

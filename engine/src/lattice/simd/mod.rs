@@ -16,6 +16,7 @@ pub(crate) use stack::Stack;
 
 /// Adding this rounds to a whole number, and leaves it in the low bits.
 pub(crate) const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+pub(crate) const WIDE_ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Vector instructions that this CPU has. The choice changes speed, never results.
 #[derive(Clone, Copy, Debug)]

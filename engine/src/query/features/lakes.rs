@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 
-use crate::density::formula::Extent;
 use crate::generate::plan::{Instance, Role};
 use crate::generate::spec::FeatureDef;
 use crate::lattice::error::InputError;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::check_box;
 use crate::world::snapshot::Snapshot;
 

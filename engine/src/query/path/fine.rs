@@ -1,12 +1,8 @@
 //! Finds the nodes along a chain of patches, a few patches ahead at a time.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
-
-use ahash::AHashMap;
 use glam::IVec3;
 
+use super::frontier::{Frontier, Visit};
 use super::map::{Map, Node};
 use crate::lattice::grid::VoxelBox;
 use crate::query::surface::Sliced;
@@ -34,19 +30,8 @@ pub(super) struct Trail {
 
 #[derive(Default)]
 struct Leg {
-    visits: Vec<Visit>,
-    numbers: AHashMap<IVec3, u32>,
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    nodes: Frontier<Node>,
     moves: Vec<Node>,
-}
-
-#[derive(Clone, Copy)]
-struct Visit {
-    node: Node,
-    /// The number of the visit before it, and the voxels from the first.
-    parent: u32,
-    length: f32,
-    is_settled: bool,
 }
 
 impl Trail {
@@ -94,62 +79,35 @@ impl Leg {
         goal: Node,
         hull: VoxelBox,
     ) -> Sliced<Vec<Node>> {
-        if self.visits.is_empty() {
-            self.offer(start, 0, 0.0, goal);
+        if self.nodes.len() == 0 {
+            self.offer(start, None, 0.0, goal);
         }
         loop {
-            let &Reverse((_, number)) =
-                self.open.peek().expect("linked patches have a way between them");
-            let Visit { node, length, is_settled, .. } = self.visits[number as usize];
+            let number = self.nodes.best().expect("linked patches have a way between them");
+            let Visit { stop: node, length, .. } = self.nodes[number];
             if node.point == goal.point {
-                return Ok(self.take_way(number));
-            }
-            if is_settled {
-                self.open.pop();
-                continue;
+                let mut way: Vec<_> = self.nodes.way_to_root(Some(number)).collect();
+                way.reverse();
+                self.nodes.clear();
+                return Ok(way);
             }
             map.surfaces
                 .spend(usize::from((number as usize).is_multiple_of(NODES_PER_MICROSECOND)))?;
             let mut moves = std::mem::take(&mut self.moves);
             map.moves(node.point, &mut moves)?;
-            self.open.pop();
-            self.visits[number as usize].is_settled = true;
+            self.nodes.settle_best();
             for &next in moves.iter().filter(|next| hull.contains(next.point)) {
-                self.offer(
-                    next,
-                    number,
-                    length + (next.place - node.place).as_vec3().length(),
-                    goal,
-                );
+                let stride = (next.place - node.place).as_vec3().length();
+                self.offer(next, Some(number), length + stride, goal);
             }
             self.moves = moves;
         }
     }
 
-    fn offer(&mut self, node: Node, parent: u32, length: f32, goal: Node) {
-        let number = match self.numbers.entry(node.point) {
-            Entry::Vacant(vacant) => *vacant.insert(self.visits.len() as u32),
-            Entry::Occupied(known) => *known.get(),
-        };
-        let visit = Visit { node, parent, length, is_settled: false };
-        match self.visits.get_mut(number as usize) {
-            None => self.visits.push(visit),
-            Some(known) if !known.is_settled && length < known.length => *known = visit,
-            Some(_) => return,
+    fn offer(&mut self, node: Node, parent: Option<u32>, length: f32, goal: Node) {
+        if let Some(number) = self.nodes.offer(node.point, node, parent, length) {
+            let left = (goal.place - node.place).as_vec3().length();
+            self.nodes.enqueue(number, length + HASTE * left);
         }
-        let promise = length + HASTE * (goal.place - node.place).as_vec3().length();
-        self.open.push(Reverse((promise.to_bits(), number)));
-    }
-
-    fn take_way(&mut self, last: u32) -> Vec<Node> {
-        let before = |&number: &u32| (number > 0).then(|| self.visits[number as usize].parent);
-        let mut way: Vec<_> = std::iter::successors(Some(last), before)
-            .map(|number| self.visits[number as usize].node)
-            .collect();
-        way.reverse();
-        self.visits.clear();
-        self.numbers.clear();
-        self.open.clear();
-        way
     }
 }

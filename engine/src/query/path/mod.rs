@@ -7,6 +7,7 @@ mod coarse;
 mod ends;
 mod fine;
 mod floors;
+mod frontier;
 mod holds;
 mod legs;
 mod line;

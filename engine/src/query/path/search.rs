@@ -14,6 +14,7 @@ use super::smooth::{CrawlPlaces, Smoothing};
 use super::{Path, PathQuery, Reach};
 use crate::density::shape::subdivide;
 use crate::lattice::error::InputError;
+use crate::lattice::grid::line_length;
 use crate::query::error::QueryError;
 use crate::query::surface::{Sliced, unpaused};
 use crate::world::edits::BRICK_EDGE;
@@ -137,8 +138,7 @@ impl PathSearch {
                 let places = smoothing.finish(&mut self.map, &mut self.crawl_places)?;
                 let metres: Vec<_> =
                     places.into_iter().map(|place| self.map.to_metres(place)).collect();
-                let length =
-                    metres.windows(2).fold(0.0, |length, ends| length + ends[0].distance(ends[1]));
+                let length = line_length(&metres);
                 let points = subdivide(&metres, SPACING).into_iter().map(Into::into).collect();
                 self.paths.push(Path { reach: *reach, points, length });
                 self.map.surfaces.tidy();

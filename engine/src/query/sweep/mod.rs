@@ -61,7 +61,7 @@ impl Snapshot {
             }
         }
         let travel = heading * sweep.first.map_or(length, |contact| contact.travel);
-        self.check_around([from, from + travel], radius + from.distance(to))?;
+        self.check_along([from, from + travel], radius + from.distance(to))?;
         Ok(sweep.first.map(|Contact { travel, at, normal, .. }| {
             let at = self.scale().metres(origin) + at;
             let material = sweep.cursor.material(at, true);

@@ -11,7 +11,7 @@ use glam::{DVec3, IVec2};
 use super::cursor::Cursor;
 use crate::density::shape::subdivide;
 use crate::lattice::error::InputError;
-use crate::lattice::grid::check_position;
+use crate::lattice::grid::{check_position, line_length};
 use crate::world::snapshot::Snapshot;
 use footing::{Footing, Spot};
 
@@ -90,7 +90,7 @@ impl Snapshot {
     pub fn walk(&self, guide: &[[f64; 3]], mut budget: usize) -> Result<Verdict, InputError> {
         let guide = guide.iter().map(|&point| check_position("a coordinate of a guide", point));
         let guide = guide.collect::<Result<Vec<_>, _>>()?;
-        let length: f64 = guide.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
+        let length = line_length(&guide);
         InputError::check("a guide's length", length, 0.0, crate::lattice::grid::MAX_COORDINATE)?;
         let Some((&start, &end)) = guide.first().zip(guide.last()) else {
             return Ok(Verdict::Connected(Vec::new()));

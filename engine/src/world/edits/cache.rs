@@ -102,6 +102,10 @@ impl ChunkCache {
         }
     }
 
+    pub fn has_news(&self) -> bool {
+        self.has_damage() && !self.news.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     pub fn take_news(&self) -> Option<(ChunkCoord, Arc<str>)> {
         let news = self.has_damage().then(|| self.news.lock())?;
         news.unwrap_or_else(PoisonError::into_inner).pop_front()

@@ -81,6 +81,10 @@ impl Edits {
         })
     }
 
+    pub fn has_untaken_damage(&self) -> bool {
+        self.cache.has_news()
+    }
+
     /// Each damaged chunk is given once.
     pub fn take_damage(&self, scale: Scale) -> Option<Damage> {
         self.cache.take_news().map(|(coord, cause)| coord.damage(cause, scale))

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::graph::{Graph, Node};
 use crate::density::Bend;
 use crate::generate::terrain::PlannedRoom;
-use crate::lattice::grid::VoxelBox;
+use crate::lattice::grid::{VoxelBox, line_length};
 
 impl Graph {
     /// Those whose floors may be in a box. `courses` gives the other end of, and the floors along, a node's link and its loop.
@@ -26,8 +26,7 @@ impl Graph {
             .filter(move |(node, _)| node.floor.cmpge(min).all() && node.floor.cmple(max).all())
             .map(move |(node, has_links)| {
                 let link = |(other, floors): (Node, Vec<DVec3>)| {
-                    let length = floors.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
-                    (other.dice.of("id").bits(), length)
+                    (other.dice.of("id").bits(), line_length(&floors))
                 };
                 let links =
                     has_links.then(|| courses(&node).into_iter().flatten().map(link).collect());

@@ -16,8 +16,9 @@ use glam::IVec3;
 use super::corridor::{Corridor, DETOURS};
 use super::graph::{Graph, Node};
 use crate::density::memo::Memo;
-use crate::density::shape::{Envelope, Walkway};
+use crate::density::shape::Walkway;
 use crate::generate::setting::SECTOR_CELLS;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::VoxelBox;
 
 /// Off the hub's level, links keep this many metres from the spine and its entry.
@@ -52,7 +53,7 @@ struct Ends {
 struct Link {
     ends: Ends,
     detour: usize,
-    envelope: Envelope,
+    envelope: Extent,
 }
 
 /// A sector's links, or the work on them so far.
@@ -233,7 +234,7 @@ impl<'a> Tree<'a> {
             let mut trial = self.course(ends, draft.tried);
             let settled = draft.earlier.iter().map(|sector| sector.links());
             let near = (settled.chain([&*draft.settled]).flatten())
-                .filter(|other| trial.link.envelope.overlaps(&other.envelope));
+                .filter(|other| trial.link.envelope.overlaps(other.envelope));
             trial.rivals = near.take(draft.effort).copied().collect();
             trial.clashes = usize::from(trial.walkway.undermines(&trial.walkway))
                 + usize::from(self.crosses_the_spine(&trial.walkway));
@@ -255,7 +256,7 @@ impl<'a> Tree<'a> {
     fn course(&self, ends: Ends, detour: usize) -> Course {
         let nodes = [ends.from, ends.to].map(|cell| self.graph.link_end(cell));
         let walkway = Corridor::tree_link(self.graph, &nodes, detour).walkway();
-        let link = Link { ends, detour, envelope: walkway.envelope() };
+        let link = Link { ends, detour, envelope: walkway.envelope };
         Course { link, walkway, rivals: Vec::new(), clashes: 0 }
     }
 

@@ -6,11 +6,11 @@
 use glam::{DVec3, IVec3};
 
 use super::{Cuts, Instance, Role};
-use crate::density::formula::Extent;
 use crate::density::{Points, Region};
 use crate::generate::plan::Plan;
 use crate::generate::plan::overlay::overlaid;
 use crate::generate::spec::{FeatureAction, FeatureAnchor};
+use crate::lattice::extent::Extent;
 use crate::lattice::simd::InstructionSet;
 
 /// Voxels between the heights that are tried before the last.

@@ -1,10 +1,11 @@
 //! The carves and fills that reach one region.
 
 use super::{Instance, Role};
-use crate::density::formula::{Extent, FormulaCursor};
+use crate::density::formula::FormulaCursor;
 use crate::density::{Density, Domain, Gate, Patch, Region, Value};
 use crate::generate::plan::Plan;
 use crate::generate::spec::FeatureAction;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::REACH;
 
 /// A terrain, and the features that change it.

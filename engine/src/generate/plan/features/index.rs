@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 use glam::{DVec3, IVec3, Vec3Swizzles};
 
-use crate::density::formula::Extent;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::VoxelBox;
 
 /// The edge of a square of the index, in metres.

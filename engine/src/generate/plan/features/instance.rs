@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, IVec2, IVec3};
 
 use crate::density::Points;
-use crate::density::formula::{Extent, Formula, Placement, rotation_of};
+use crate::density::formula::{Formula, Placement, rotation_of};
 use crate::generate::plan::Plan;
 use crate::generate::setting::Setting;
 use crate::generate::spec::{FeatureAction, FeatureAnchor, FeatureDef, FeatureScatter};
 use crate::lattice::dice::Dice;
+use crate::lattice::extent::Extent;
 use crate::lattice::simd::InstructionSet;
 
 #[derive(Clone, Copy, Debug)]

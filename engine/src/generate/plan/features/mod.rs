@@ -11,10 +11,10 @@ use std::sync::OnceLock;
 use glam::{DVec2, IVec2, IVec3, Vec3Swizzles};
 
 use super::Plan;
-use crate::density::formula::Extent;
 use crate::density::memo::Memo;
 use crate::generate::setting::{SECTOR_CELLS, Setting};
 use crate::generate::spec::{FeatureAction, FeatureAnchor, FeatureDef, FeatureScatter};
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::{REACH, VoxelBox};
 pub(super) use cuts::Cuts;
 use index::Index;

@@ -2,10 +2,11 @@
 
 use super::{Instance, Role};
 use crate::density::Points;
-use crate::density::formula::{Extent, Formula};
+use crate::density::formula::Formula;
 use crate::generate::material::Geology;
 use crate::generate::plan::Plan;
 use crate::generate::spec::FeatureAction;
+use crate::lattice::extent::Extent;
 use crate::lattice::grid::VoxelBox;
 
 pub(crate) struct RockMap<'a> {

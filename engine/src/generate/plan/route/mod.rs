@@ -14,6 +14,7 @@ use super::fixture::Fixture;
 use super::{LANDING_RADIUS, Passage, Plan};
 use crate::density::shape::{Path, Walkway};
 use crate::generate::spec::Spec;
+use crate::lattice::grid::line_length;
 use leg::Terminus;
 use tour::Guide;
 
@@ -149,9 +150,9 @@ impl Legs {
         if let Some(departure) = departure.filter(|_| !tour.is_empty()) {
             let others: Vec<&[DVec3]> =
                 [&inward].into_iter().chain(&tour).map(|line| &line[..]).collect();
-            let back = length(&onward) + length(&leaving);
+            let back = line_length(&onward) + line_length(&leaving);
             let direct = guide.clear_leg([departure, here], &others);
-            match direct.filter(|direct| length(direct) < SHORTCUT * back) {
+            match direct.filter(|direct| line_length(direct) < SHORTCUT * back) {
                 Some(direct) => leaving = direct,
                 None => onward.extend(tour.concat().into_iter().rev()),
             }
@@ -164,10 +165,6 @@ impl Legs {
         }
         Self { inward, onward, fixture }
     }
-}
-
-fn length(line: &[DVec3]) -> f64 {
-    line.windows(2).map(|ends| ends[0].distance(ends[1])).sum()
 }
 
 impl Plan {
