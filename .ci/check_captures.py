@@ -63,7 +63,7 @@ def record(speleo, arguments, trace, script=""):
             addresses = [line.split()[4] for line in sockets if f"pid={game.pid}," in line]
         assert addresses == [f"127.0.0.1:{port}"], addresses
         file = trace.with_suffix(".tracy")
-        command = [TRACY_CAPTURE, "-o", file, "-a", "127.0.0.1", "-p", port]
+        command = ["stdbuf", "-oL", TRACY_CAPTURE, "-o", file, "-a", "127.0.0.1", "-p", port]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as capture:
             report = ""
             while "Timer resolution" not in report:
@@ -138,7 +138,8 @@ def check_perfetto(browser, trace, zones, frames):
             f"void app.openTraceFromFile(new File([{json.dumps(trace.read_text())}], 'soak.json'))"
         )
         browser.wait_for("app.trace && !app.isLoadingTrace")
-        assert rows("name, value", "stats where severity != 'info' and value > 0") == []
+        errors = rows("name, value", "stats where severity != 'info' and value > 0")
+        assert not errors, errors
         spans = "slice join thread_track on track_id = thread_track.id join thread using (utid)"
         places = set(rows("thread.name, slice.name = 'frame', depth", spans))
         assert places == {("host", 1, 0), ("host", 0, 1), ("worker 1", 0, 0)}, places

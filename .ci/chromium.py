@@ -41,7 +41,7 @@ class Chromium:
             "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
         )
         assert "exceptionDetails" not in result, result
-        return result["result"]["value"]
+        return result["result"].get("value")
 
     def open(self, url):
         self.session = {}

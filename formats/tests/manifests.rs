@@ -72,6 +72,10 @@ fn a_season_beside_a_world_file_replaces_its_keys_and_never_falls_back() {
         fs::write(&world, text).unwrap();
         assert_eq!(load_world(&world).unwrap().hash(), load_world(&season).unwrap().hash());
     }
+    assert_eq!(load_world(&world).unwrap().warnings(), load_world(&season).unwrap().warnings());
+    fs::write(&world, "layout.season = 's.json'\nwalker.radius = 0.5").unwrap();
+    let warnings = load_world(&world).unwrap().warnings();
+    assert!(warnings[0].starts_with("`walker` has no effect: the manifest"), "{warnings:?}");
     fs::write(&world, "voxel_size = 7\nlayout.season = 's.json'").unwrap();
     assert!(failure().contains("`voxel_size` must be from"));
 }

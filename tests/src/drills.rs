@@ -34,6 +34,18 @@ fn ready_is_false_only_where_the_ground_has_moved() {
 }
 
 #[test]
+fn a_slow_drill_digs_as_much_in_many_weak_edits_as_in_a_few_strong_ones() {
+    let (brush, seconds) = (sphere([0.0, 0.0, -60.0], 1.2), 5);
+    let [few, many] = [10, 240].map(|rate| {
+        let bite = Edit::carve(brush).with_strength(1.0 - (-0.5 / f64::from(rate)).exp());
+        let mut digger = Digger::new(&slab());
+        let yields = (0..rate * seconds).flat_map(|_| digger.apply(bite.clone()).volume);
+        yields.map(|(_, cubic_metres)| cubic_metres).sum::<f64>()
+    });
+    assert!((1.0..5.0).contains(&few) && (many / few - 1.0).abs() < 0.03, "{few}, {many}");
+}
+
+#[test]
 fn renewed_samples_give_the_mesh_of_a_fresh_build() {
     for (seed, spec) in (0..).zip([caves(), white_noise()]) {
         let (mut digger, mut random) = (Digger::new(&spec), Random(seed));

@@ -2,7 +2,7 @@
 //!
 //! The files in `pinned/1` were written by the first release. Never write them again, and never
 //! change a hash of a field: users' saves lie on that terrain. A new version gets a new folder:
-//! `pinned/2` has format version 2, for the same world file.
+//! `pinned/2` has format version 2, for the same world file, and two worlds with the keys that it brought.
 
 use std::fs;
 use std::path::PathBuf;
@@ -203,6 +203,25 @@ fn the_pinned_records_and_the_pinned_state_give_that_world() {
         peer.wait_for(peer.handle.apply(&records).unwrap()).unwrap();
         assert_eq!(state_of(&peer), DUG, "{name}");
     }
+}
+
+#[test]
+fn the_world_files_of_version_2_keep_their_crags_formulas_and_features() {
+    let hashes = ["default.toml", "mine.toml"].map(|name| {
+        let snapshot = snapshot(&speleo::load_world(pinned_in("2", name)).unwrap());
+        // The route passes the crags and the placed features.
+        let mut hasher = crc32fast::Hasher::new();
+        for feet in snapshot.route().points.iter().step_by(24) {
+            let [min, max] = [-6.0, 6.0].map(|side| feet.map(|at| (at + side).floor()));
+            let points = [min, max, [min[0], max[1], min[2]], [max[0], min[1], feet[2].floor()]];
+            for sample in snapshot.sample(&points).unwrap() {
+                hasher.update(&sample.density.to_le_bytes());
+                hasher.update(sample.material.as_bytes());
+            }
+        }
+        format!("{:016x} {:08x} {:08x}", snapshot.hash(), field_hash(&snapshot), hasher.finalize())
+    });
+    assert_eq!(hashes, ["A", "B"]);
 }
 
 #[test]

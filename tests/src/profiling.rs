@@ -83,6 +83,8 @@ fn a_saved_capture_reads_back_as_the_last_frames() {
         })));
     }
     let text = std::fs::read_to_string(path).unwrap();
+    // Perfetto would draw the host and the first worker as one thread.
+    assert!(text.contains(r#""tid":1"#) && !text.contains(r#""pid":1,"#));
     let count = |part: &str| text.matches(part).count();
     assert_eq!((count(r#""ph":"i""#), count(r#""ph":"C""#)), (3, 3));
     assert_eq!((count(r#""name":"speleo","ph":"C""#), count(r#""backlog":"#)), (3, 3));

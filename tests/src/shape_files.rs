@@ -119,7 +119,11 @@ fn a_mesh_that_is_no_solid_gets_a_message_that_names_the_cause() {
         ("a.obj", cube(1.0, &[]), "has no triangles"),
         ("a.obj", cube(900.0, &FACES), "0.01 for centimetres"),
         ("a.obj", cube(f64::NAN, &FACES), "not a finite number"),
-        ("a.obj", b"v 0 0 0\nv 0,5 1 1\nv 1 1 1".to_vec(), "by line 2"),
+        (
+            "a.obj",
+            b"v 0 0 0\nv 0,5 1 1\nv 1 1 1".to_vec(),
+            "by line 2; write numbers with a decimal",
+        ),
         ("a.obj", b"v 0 0 0\nf 1 2 3".to_vec(), "not an OBJ file"),
         ("a.fbx", cube(1.0, &FACES), "must end in .glb or .obj"),
         ("a.glb", cube(1.0, &FACES), "export it as binary glTF"),

@@ -43,7 +43,8 @@ params = { floor_level = 0.1 }";
 fn bad_values_are_refused_by_name() {
     let stratum = |keys: &str| format!("[[strata]]\nname = 'a'\n{keys}");
     let cases = [
-        (String::new(), "`strata` is empty"),
+        ("seed = 1".to_owned(), "`strata` is empty"),
+        (" \n".to_owned(), ": is empty"),
         ("strata = [".to_owned(), "caves.toml:1:"),
         (format!("format = 2\n{}", stratum("")), "`format` must be 1, not 2"),
         (stratum("height = nan"), "`height` in stratum \"a\" must be a finite number"),

@@ -14,7 +14,7 @@ use speleo_formats::{GlbWriter, WaterSheet};
 use crate::Status;
 use crate::console::{Format, progress};
 use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
-use crate::outputs::cannot_write;
+use crate::outputs::{cannot_write, check_extension};
 use crate::palette::Palette;
 
 /// The most tiles, and the most cells of props, in one export.
@@ -74,6 +74,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let mut cells =
         if args.props || args.art { cells_over(&snapshot, args.corners)? } else { Vec::new() };
     cells.retain(|cell| args.props || matches!(cell.layer, Layer::Landmarks(_)));
+    check_extension(&args.output, "glb")?;
     let mut file = args.world.outputs().create(&args.output)?;
 
     let pool = args.world.batch_pool()?;

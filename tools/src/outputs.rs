@@ -92,6 +92,16 @@ impl Outputs {
     }
 }
 
+/// Refuses a name that would pass a file off as another format. `own` is the extension of its real one.
+pub fn check_extension(path: &Path, own: &str) -> anyhow::Result<()> {
+    const FORMATS: &str =
+        "glb gltf obj fbx ply stl usd usdz png jpg jpeg bmp gif tga tif tiff webp svg pdf";
+    let given = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_other = given != own && FORMATS.split(' ').any(|format| format == given);
+    ensure!(!is_other, "cannot write {}: this command writes only .{own} files", path.display());
+    Ok(())
+}
+
 pub fn cannot_write(path: &Path) -> impl FnOnce() -> String {
     move || format!("cannot write {}", path.display())
 }

@@ -86,6 +86,13 @@ fn no_command_writes_into_a_save() {
 }
 
 #[test]
+fn no_file_is_named_for_a_format_that_it_is_not_in() {
+    let folder = tempdir().unwrap();
+    assert_refused(&folder, "export maze --box 0,0,-8,8,8,0 -o cave.OBJ", "only .glb files");
+    assert_refused(&folder, "render maze -o cave.jpg", "only .png files");
+}
+
+#[test]
 fn nothing_replaces_a_read_only_file() {
     let folder = with_table();
     let path = folder.path().join("kept");

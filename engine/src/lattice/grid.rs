@@ -38,9 +38,16 @@ pub fn check_position(what: &'static str, position: [f64; 3]) -> Result<DVec3, I
 /// Refuses a box with a corner that [`check_position`] refuses, or whose `max` is below its `min`.
 pub fn check_box(min: [f64; 3], max: [f64; 3]) -> Result<(), InputError> {
     check_position("a coordinate of a box's lower corner", min)?;
-    let what = "a coordinate of a box's upper corner";
-    check_position(what, max)?;
-    (0..3).try_for_each(|axis| InputError::check(what, max[axis], min[axis], MAX_COORDINATE))
+    check_position("a coordinate of a box's upper corner", max)?;
+    InputError::require(
+        min[0] <= max[0],
+        "a box's upper corner has a smaller X than its lower one",
+    )?;
+    InputError::require(
+        min[1] <= max[1],
+        "a box's upper corner has a smaller Y than its lower one",
+    )?;
+    InputError::require(min[2] <= max[2], "a box's upper corner has a smaller Z than its lower one")
 }
 
 /// Refuses a quaternion that is too short or too long to be scaled to unit length.

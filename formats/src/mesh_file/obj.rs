@@ -12,8 +12,10 @@ pub(super) fn triangles(bytes: &[u8]) -> Result<Triangles, String> {
     let options = tobj::LoadOptions { triangulate: true, ..options };
     let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()));
     let (models, _) = loaded.map_err(|error| {
-        let line = text[..text.len() - unread.len()].lines().count();
-        format!("is not an OBJ file that can be read: {error}, by line {line}")
+        let read = text[..text.len() - unread.len()].lines();
+        let has_comma = read.clone().next_back().is_some_and(|line| line.contains(','));
+        let hint = if has_comma { "; write numbers with a decimal point, not a comma" } else { "" };
+        format!("is not an OBJ file that can be read: {error}, by line {}{hint}", read.count())
     })?;
     let mut triangles = Vec::new();
     for tobj::Mesh { positions, indices, .. } in models.iter().map(|model| &model.mesh) {

@@ -39,7 +39,10 @@ pub enum Body {
 #[non_exhaustive]
 pub enum Misfit {
     /// The two worlds began with different specs or generators.
-    #[error("the record is from another world")]
+    #[error(
+        "the record is from another world, which began with another spec or seed; \
+         start over from its host's state"
+    )]
     OtherWorld,
     /// Records before it are missing.
     #[error("there is a gap: record {expected} must come next, not {found}")]

@@ -11,6 +11,8 @@ pub use writer::TraceWriter;
 
 /// The name of the span that holds a frame, and of the mark at its start.
 const FRAME: &str = "frame";
+/// More than any pool has.
+const MAX_LANES: usize = 1024;
 
 /// A capture that was read back.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,12 +6,10 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{FRAME, Trace, TraceFrame, TraceZone};
+use super::{FRAME, MAX_LANES, Trace, TraceFrame, TraceZone};
 use crate::read_text;
 
 const MAX_BYTES: usize = 1 << 30;
-/// More than any pool has.
-const MAX_LANES: usize = 1024;
 /// About 30 years, so that sums of times cannot overflow.
 const MAX_MICROS: f64 = 1e15;
 

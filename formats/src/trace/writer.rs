@@ -3,9 +3,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{FRAME, TraceFrame, TraceZone};
+use super::{FRAME, MAX_LANES, TraceFrame, TraceZone};
 
 const PROCESS: &str = "speleo";
+/// No lane has this number, since Perfetto takes thread 0 for the one that has the process's.
+const PID: usize = MAX_LANES;
 
 /// Streams a capture, one event a line.
 pub struct TraceWriter<W: Write> {
@@ -27,7 +29,9 @@ impl<W: Write> TraceWriter<W> {
     pub fn frame(&mut self, frame: &TraceFrame, counters: &[(&str, usize)]) -> io::Result<()> {
         let (number, start) = (frame.number, micros(frame.start));
         // Tracy's importer makes a frame mark of an instant whose name has "frame" in it.
-        self.event(&json!({"name": FRAME, "ph": "i", "s": "p", "pid": 1, "tid": 0, "ts": start}))?;
+        self.event(
+            &json!({"name": FRAME, "ph": "i", "s": "p", "pid": PID, "tid": 0, "ts": start}),
+        )?;
         let mut args = json!({"frame": number});
         if let Some(budget) = frame.budget {
             args["budget_us"] = json!(micros(budget));
@@ -54,7 +58,7 @@ impl<W: Write> TraceWriter<W> {
         let end = micros(frame.start + frame.duration);
         let values: Value = counters.iter().copied().collect();
         self.event(
-            &json!({"name": PROCESS, "ph": "C", "pid": 1, "tid": 0, "ts": end, "args": values}),
+            &json!({"name": PROCESS, "ph": "C", "pid": PID, "tid": 0, "ts": end, "args": values}),
         )
     }
 
@@ -71,12 +75,12 @@ impl<W: Write> TraceWriter<W> {
 }
 
 fn label(kind: &str, lane: usize, name: &str) -> Value {
-    json!({"name": kind, "ph": "M", "pid": 1, "tid": lane, "args": {"name": name}})
+    json!({"name": kind, "ph": "M", "pid": PID, "tid": lane, "args": {"name": name}})
 }
 
 fn span(name: &str, lane: usize, start: f64, duration: f64, args: Value) -> Value {
     json!({
-        "name": name, "ph": "X", "pid": 1, "tid": lane,
+        "name": name, "ph": "X", "pid": PID, "tid": lane,
         "ts": start, "dur": duration, "args": args,
     })
 }

@@ -100,6 +100,9 @@ pub fn parse_world_with(
     if text.len() > MAX_TEXT_BYTES {
         return Err(report(name, text, vec![(0, too_large(MAX_TEXT_BYTES))]));
     }
+    if text.trim().is_empty() {
+        return Err(WorldFileError { lines: vec![format!("{name}: is empty")] });
+    }
     // No TOML starts with a brace.
     if text.trim_start().starts_with('{') {
         return Ok(parse_season(name, text)?.spec().clone());
@@ -110,11 +113,12 @@ pub fn parse_world_with(
     let Some(season) = def.layout.season.take() else {
         return validate(def, &mut reader).ok_or_else(|| report_findings(name, text, reader));
     };
-    faults_beside_season(def).iter().for_each(|fault| reader.add_invalid(fault));
+    faults_beside_season(def.clone()).iter().for_each(|fault| reader.add_invalid(fault));
     let path = folder.join(season);
     match read_text(&path, MAX_TEXT_BYTES) {
         Ok(manifest) if reader.findings.is_empty() => {
-            return Ok(parse_season(&path.to_string_lossy(), &manifest)?.spec().clone());
+            let manifest = parse_season(&path.to_string_lossy(), &manifest)?;
+            return Ok(manifest.spec().in_place_of(&def, |key| reader.has(key)));
         }
         Ok(_) => {}
         Err(error) => reader.add_invalid(&Fault::new(

@@ -13,7 +13,7 @@ use speleo_formats::read_trace;
 
 use crate::Status;
 use crate::console::Format;
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, check_extension};
 use summary::Summary;
 
 #[derive(clap::Args)]
@@ -47,6 +47,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let summary = Summary::new(&trace, paths.collect());
 
     if let Some(output) = &args.output {
+        check_extension(output, "svg")?;
         let picture = timeline::Timeline { path: &summary.worst[0], lanes: trace.lanes };
         Outputs::sparing(&args.trace).write(output, |file| write!(file, "{picture}"))?;
     }

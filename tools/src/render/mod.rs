@@ -24,7 +24,7 @@ use crate::Status;
 use crate::console::{Format, point};
 use crate::export::place_props;
 use crate::flags::{SimplifyFlag, WorldFlags, parse_numbers};
-use crate::outputs::cannot_write;
+use crate::outputs::{cannot_write, check_extension};
 use marks::LEGEND;
 
 #[derive(clap::Args)]
@@ -121,6 +121,7 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         args.from.is_none() || args.from != toward,
         "--toward and --at must differ from --from"
     );
+    check_extension(&args.output, "png")?;
     let mut file = args.world.outputs().create(&args.output)?;
 
     let (stratum, middle) =

@@ -2,13 +2,12 @@
 
 use glam::IVec3;
 
-use super::STRENGTH_STEPS;
-use super::workspace::Workspace;
+use super::workspace::{Workspace, share_of};
 use crate::lattice::dice::Dice;
 use crate::world::edits::{Brick, Mask};
 use crate::world::snapshot::Snapshot;
 
-/// `strength` is in [`STRENGTH_STEPS`].
+/// `strength` is in [`STRENGTH_STEPS`](super::STRENGTH_STEPS).
 pub(super) fn apply(
     snapshot: &Snapshot,
     work: &mut Workspace,
@@ -30,9 +29,9 @@ pub(super) fn apply(
     notes.retyped = reached & !unlike | painted;
 }
 
-/// A strength's share of a brick's points, scattered. It is at least one, so that a held tool ends.
+/// A strength's share of a brick's points, scattered.
 pub(super) fn speckles(points: Mask, first: IVec3, strength: u32) -> Mask {
-    let count = (points.count() * strength).div_ceil(STRENGTH_STEPS);
+    let count = share_of(points.count() as i32, strength) as u32;
     if count == points.count() {
         return points;
     }

@@ -113,13 +113,13 @@ impl Stroke {
         }
     }
 
-    /// Its strength's share of the way up, rounded up so that a held tool arrives.
+    /// [`share_of`](super::workspace::share_of) the way up. It passes `to` only if that is `from`.
     #[inline(always)]
     fn partway<S: Simd>(&self, from: i16x32<S>, to: i16x32<S>) -> i16x32<S> {
         let ((from_low, from_high), (to_low, to_high)) = (from.widen(), to.widen());
-        let (rounding, shift) = (STRENGTH_STEPS as i32 - 1, STRENGTH_STEPS.ilog2());
-        let low = from_low + (((to_low - from_low) * self.strength + rounding) >> shift);
-        low.narrow(from_high + (((to_high - from_high) * self.strength + rounding) >> shift))
+        let (half, shift) = (STRENGTH_STEPS as i32 / 2, STRENGTH_STEPS.ilog2());
+        let low = from_low + (((to_low - from_low) * self.strength + half) >> shift).max(1);
+        low.narrow(from_high + (((to_high - from_high) * self.strength + half) >> shift).max(1))
     }
 
     /// Only points that change sides change type, so none bleeds into the rock that was there.

@@ -11,7 +11,7 @@ use crate::world::brush::Brush;
 
 /// The widest piece that a carve can cut loose, in metres.
 pub const MAX_PIECE_WIDTH: f64 = 16.0;
-/// An edit's strength is rounded up to a multiple of one over this.
+/// An edit's strength is rounded to a multiple of one over this.
 pub const STRENGTH_STEPS: u32 = 1 << 14;
 
 /// The most edits in a group.
@@ -221,7 +221,7 @@ impl Edit {
         let steps = f64::from(STRENGTH_STEPS);
         Ok(Self {
             brush: self.brush.rounded()?,
-            strength: (self.strength * steps).ceil() / steps,
+            strength: (self.strength * steps).round().max(1.0) / steps,
             loosen: self.loosen.map(round_metres),
             roughness: self.roughness.map(Roughness::rounded).transpose()?,
             plane: self.plane.map(Plane::rounded).transpose()?,

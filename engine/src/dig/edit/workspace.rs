@@ -104,10 +104,12 @@ impl Notes {
     }
 }
 
-/// A strength's share of a change in density. It is rounded away from zero, so that a held tool arrives.
+/// A strength's share of a change. It is rounded to the nearest step, so that many weak edits do as much as
+/// a few strong ones, but never to nothing, so that a held tool arrives.
 #[inline(always)]
 pub(super) fn share_of(change: i32, strength: u32) -> i32 {
-    change.signum() * (change.unsigned_abs() * strength).div_ceil(STRENGTH_STEPS) as i32
+    let steps = (change.unsigned_abs() * strength + STRENGTH_STEPS / 2) / STRENGTH_STEPS;
+    change.signum() * steps.max(1) as i32
 }
 
 impl Workspace {

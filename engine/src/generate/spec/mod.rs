@@ -60,14 +60,29 @@ struct Validated {
     slots: Vec<usize>,
     formulas: Formulas,
     hash: u64,
+    /// The keys of the world file that named it as its season, where it has other values.
+    replaced_keys: Vec<&'static str>,
 }
 
 impl Spec {
     /// Validates a definition, and reports all of its faults at once.
-    pub fn new(mut def: WorldDef) -> Result<Self, SpecError> {
+    pub fn new(def: WorldDef) -> Result<Self, SpecError> {
+        Self::replacing(def, Vec::new())
+    }
+
+    /// A season's spec, for the world file that names it. `is_given` tells which keys that file has.
+    #[doc(hidden)]
+    pub fn in_place_of(&self, file: &WorldDef, is_given: impl Fn(&str) -> bool) -> Self {
+        let mut keys = warnings::SetKeys::against(file, self.def().clone()).0;
+        // Its `layout` may have been given only to name the season.
+        keys.retain(|&key| is_given(key) && (key != "layout" || file.layout != Layout::default()));
+        Self::replacing(self.def().clone(), keys).expect("it was valid")
+    }
+
+    fn replacing(mut def: WorldDef, replaced_keys: Vec<&'static str>) -> Result<Self, SpecError> {
         let (slots, formulas) = validate::validate(&mut def)?;
         let hash = stored::hash(&mut def);
-        Ok(Self(Arc::new(Validated { def, slots, formulas, hash })))
+        Ok(Self(Arc::new(Validated { def, slots, formulas, hash, replaced_keys })))
     }
 
     /// The definition. Clone it to make a changed spec.
@@ -78,7 +93,8 @@ impl Spec {
     /// The same world from another seed.
     pub fn with_seed(&self, seed: u64) -> Self {
         let def = WorldDef { seed, ..self.def().clone() };
-        Self::new(def).expect("validity does not depend on the seed")
+        Self::replacing(def, self.0.replaced_keys.clone())
+            .expect("validity does not depend on the seed")
     }
 
     /// A hash of the keys' values. It is the same on every platform, and in every later version.

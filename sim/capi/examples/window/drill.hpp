@@ -1,7 +1,6 @@
 // Tools that work for as long as they are held, and what they have mined.
 #pragma once
 
-#include <algorithm>
 #include <cstdio>
 #include <map>
 #include <set>
@@ -15,7 +14,7 @@ public:
     enum Tool { DRILL, BORE, FILL, PAINT, SMOOTH, FLATTEN, RESTORE, TOOL_COUNT };
     Tool tool = DRILL;
 
-    // One weak edit, as strong as the frame was long.
+    // One weak edit for each tick that has passed.
     void run(speleo::World& world, const Player& player, double seconds) {
         const speleo::View view = world.view();
         const auto hit = player.aim(view);
@@ -30,9 +29,11 @@ public:
         }
         if (tool == PAINT) bite.material = last_rock.c_str();
         if (tool == FLATTEN) bite.plane_at = player.eye - UP * Player::EYE_HEIGHT;
-        bite.strength = std::clamp(1 - std::exp(-RATE * seconds), 0.001, 1.0);
-        const SpeleoTicket ticket = world.edit(bite);
-        if (bite.action == SPELEO_ACTION_CARVE) tickets_.insert(ticket);
+        bite.strength = STRENGTH;
+        for (owed_ += seconds; owed_ >= TICK; owed_ -= TICK) {
+            const SpeleoTicket ticket = world.edit(bite);
+            if (bite.action == SPELEO_ACTION_CARVE) tickets_.insert(ticket);
+        }
     }
 
     void count(const SpeleoEvents& events) {
@@ -56,14 +57,16 @@ public:
     }
 
 private:
-    // In metres; and how fast the rock gives way, in shares of the radius a second.
-    static constexpr double RADIUS = 1.2, RATE = 2.5;
+    // In metres, and in seconds.
+    static constexpr double RADIUS = 1.2, TICK = 1.0 / 60;
+    static constexpr double STRENGTH = 0.04;
     static constexpr const char* NAMES[TOOL_COUNT] = {"drill",  "bore",    "fill",   "paint",
                                                       "smooth", "flatten", "restore"};
     static constexpr SpeleoAction ACTIONS[TOOL_COUNT] = {
         SPELEO_ACTION_CARVE,  SPELEO_ACTION_CARVE,   SPELEO_ACTION_FILL,   SPELEO_ACTION_PAINT,
         SPELEO_ACTION_SMOOTH, SPELEO_ACTION_FLATTEN, SPELEO_ACTION_RESTORE};
 
+    double owed_ = 0;  // seconds that it has yet to work for
     std::set<SpeleoTicket> tickets_;
     std::map<std::string, double> mined_;
 };

@@ -17,7 +17,7 @@ pub(super) struct Warnings {
 }
 
 /// The keys of one table that differ from their defaults.
-pub(super) struct SetKeys(Vec<&'static str>);
+pub(crate) struct SetKeys(pub Vec<&'static str>);
 
 impl SetKeys {
     pub fn of<T: Table + Clone + Default>(table: &T) -> Self {

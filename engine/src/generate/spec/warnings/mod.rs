@@ -11,7 +11,8 @@ use std::collections::BTreeSet;
 use super::{Archetype, BiomeDef, DecorationDef, Spec, StratumDef, Tier, WorldDef};
 use crate::generate::op::Op;
 use crate::schema::reflect::{Slot, Table};
-use list::{SetKeys, Warnings};
+pub(super) use list::SetKeys;
+use list::Warnings;
 use props::Habitat;
 
 /// A stratum that some seed puts in the world.
@@ -40,6 +41,9 @@ impl Spec {
     /// ```
     pub fn warnings(&self) -> Vec<String> {
         let (def, mut warnings) = (self.def(), Warnings::default());
+        for key in &self.0.replaced_keys {
+            warnings.add(key, "has no effect: the manifest that `layout.season` names replaces it");
+        }
         let placed = place_strata(self, &mut warnings);
         let strata: Vec<_> = placed.iter().map(|placed| placed.def).collect();
         check_switches(def, &mut warnings);
