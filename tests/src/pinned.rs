@@ -19,7 +19,7 @@ use crate::worlds::snapshot;
 const DUG: (u64, u64, u32) = (16, 0xa0685e4ae802235f, 0x59eea77b);
 
 /// The sequence number and the hash of the world that the files of format version 2 hold.
-const DUG_IN_2: (u64, u64) = (15, 0xc731ac5db1221e0b);
+const DUG_IN_2: (u64, u64) = (18, 0x2334d106ca9b7db9);
 
 fn pinned(name: &str) -> PathBuf {
     pinned_in("1", name)
@@ -221,7 +221,10 @@ fn the_world_files_of_version_2_keep_their_crags_formulas_and_features() {
         }
         format!("{:016x} {:08x} {:08x}", snapshot.hash(), field_hash(&snapshot), hasher.finalize())
     });
-    assert_eq!(hashes, ["A", "B"]);
+    assert_eq!(
+        hashes,
+        ["0be64bf3d2842868 7763e841 c46887fa", "5dc10884ed74fd35 48b8cf60 7c97ba91"]
+    );
 }
 
 #[test]

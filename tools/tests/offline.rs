@@ -127,9 +127,11 @@ fn a_failed_migration_writes_nothing_and_a_season_writes_two_files() {
     assert_eq!((folder.file_count(), folder.read("caves.toml")), (2, "kept".to_owned()));
 
     folder.run(0, "migrate export.json -o caves.toml --force");
-    let info = folder.json("info caves.toml --json");
+    let mut info = folder.json("info caves.toml --json");
     assert_eq!((&info["seed"], &info["strata"][0]["archetype"]), (&json!(5), &json!("maze")));
-    assert_eq!(info, folder.json("info caves.season.json --json"));
+    let mut of_season = folder.json("info caves.season.json --json");
+    let [own, _] = [&mut info, &mut of_season].map(|info| info["warnings"].take().to_string());
+    assert!(info == of_season && own.contains("`strata` has no effect: the manifest"), "{own}");
     assert!(folder.run(2, "migrate caves.toml -o again.toml").contains("already migrated"));
     assert_eq!(folder.file_count(), 3);
 }

@@ -97,7 +97,7 @@ table! {
 table! {
     /// Budgets for edits. One that is undone is given back.
     pub struct EditLimits {
-        /// The greatest radius of a sphere or a capsule, or half-extent of a box; 0 for any.
+        /// The greatest radius of a brush, or half-extent of a box or a stamp, roughness included; 0 for any.
         max_radius: Length = m(0), in 0..=20_000_000;
         /// The most edits over the world's life; 0 for any.
         max_count: u32 = 0, in 0..=4_294_967_295u32;
