@@ -1,9 +1,10 @@
 //! Chooses what to work on next, so that the viewers share the budget.
 
-use speleo_engine::{Plan, TileCoord};
+use speleo_engine::Plan;
 
+use super::clumps::Clumps;
 use super::components::{Change, Item};
-use super::edited::outdated_tiles;
+use super::edited::outdated_clumps;
 use super::entity::Need;
 use super::reshape::{Step, Verdict, try_step};
 use super::want::list_cells;
@@ -59,7 +60,7 @@ pub(crate) fn admit_changes(
     let uploadable =
         stream.limits.upload_bytes.map_or(usize::MAX, |bytes| bytes / LARGE_MESH_BYTES);
     stream.groups.max_size = max_group.min(stream.limits.changes).min(uploadable);
-    let (outdated, mut waiting) = (outdated_tiles(stream), stream.waiting_tasks());
+    let (outdated, mut waiting) = (outdated_clumps(stream), stream.waiting_tasks());
     // Results that the cap on changes holds back take memory.
     let room = stream.limits.changes.saturating_mul(2).saturating_sub(stream.unpublished());
     let target = target.min(waiting.saturating_add(room));
@@ -141,7 +142,7 @@ fn advance(
     stream: &mut Stream,
     plan: &Plan,
     item: Item,
-    outdated: &[TileCoord],
+    outdated: &Clumps,
     must_join: bool,
 ) -> Verdict {
     let step = match (item, stream.need_of(item)) {

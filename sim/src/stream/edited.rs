@@ -8,6 +8,7 @@ use std::sync::Arc;
 use speleo_engine::{Edit, Footprint, TileCoord};
 
 use super::Stream;
+use super::clumps::Clumps;
 use super::components::{Anticipated, Building, Built, Change, Edited, Failed, Item, Shown};
 use super::groups::Purpose;
 use super::samples::{begin_batch, keep_samples};
@@ -119,12 +120,7 @@ pub(crate) fn moved_ground(stream: &mut Stream) -> Option<Arc<[Footprint]>> {
 
 /// Gives each clump of edited tiles a group, once no sealed group has any of them.
 pub(crate) fn group_edited(stream: &mut Stream) {
-    let mut rest = outdated_tiles(stream);
-    while let Some(&seed) = rest.last() {
-        let clump = match stream.are_edits_one_group {
-            true => std::mem::take(&mut rest),
-            false => take_touching(&mut rest, &[seed]),
-        };
+    for clump in outdated_clumps(stream).0 {
         let claims: Vec<_> = clump.iter().copied().map(Item::Tile).collect();
         let owners = stream.groups.owners_of(&claims);
         if stream.groups.obstacle(&owners, 0).is_none() {
@@ -150,34 +146,13 @@ pub(super) fn show_edits(stream: &mut Stream, tiles: &[TileCoord]) {
 }
 
 /// In order.
-pub(super) fn outdated_tiles(stream: &mut Stream) -> Vec<TileCoord> {
+fn outdated_tiles(stream: &mut Stream) -> Vec<TileCoord> {
     stream.items_with::<Edited>().into_iter().filter_map(Item::tile).collect()
 }
 
-/// Those of the outdated `tiles` that must change with `seeds`: each that touches one, and so on.
-pub(super) fn touching(
-    stream: &Stream,
-    tiles: &[TileCoord],
-    seeds: &[TileCoord],
-) -> Vec<TileCoord> {
-    let has_any = tiles.iter().any(|&tile| seeds.iter().any(|&seed| touch(seed, tile)));
-    match (has_any, stream.are_edits_one_group) {
-        (false, _) => Vec::new(),
-        (true, true) => tiles.to_vec(),
-        (true, false) => take_touching(&mut tiles.to_vec(), seeds),
-    }
-}
-
-/// Moves those out of `tiles`.
-fn take_touching(tiles: &mut Vec<TileCoord>, seeds: &[TileCoord]) -> Vec<TileCoord> {
-    let (mut found, mut next) = (Vec::new(), 0);
-    while let Some(&tile) = seeds.iter().chain(&found).nth(next).filter(|_| !tiles.is_empty()) {
-        found.extend(tiles.extract_if(.., |&mut other| touch(tile, other)));
-        next += 1;
-    }
-    found
-}
-
-fn touch(tile: TileCoord, other: TileCoord) -> bool {
-    tile.to_box().at_level(0).grown(1).overlaps(other)
+/// The outdated tiles, in sets that must each change in one frame.
+pub(super) fn outdated_clumps(stream: &mut Stream) -> Clumps {
+    let tiles = outdated_tiles(stream);
+    let are_one = stream.are_edits_one_group && !tiles.is_empty();
+    if are_one { Clumps(vec![tiles]) } else { Clumps::new(&tiles) }
 }

@@ -4,6 +4,7 @@ mod admit;
 mod allowance;
 mod build;
 mod caps;
+mod clumps;
 mod components;
 mod edited;
 mod entity;

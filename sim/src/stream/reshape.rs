@@ -8,8 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use speleo_engine::{Plan, Seams, TileCoord};
 
 use super::Stream;
+use super::clumps::Clumps;
 use super::components::{Change, Item, Split, Wanted};
-use super::edited::{show_edits, touching};
+use super::edited::show_edits;
 use super::groups::GroupId;
 use super::queue::Place;
 use super::want::assess;
@@ -42,7 +43,7 @@ pub(super) fn try_step(
     stream: &mut Stream,
     plan: &Plan,
     step: Step,
-    outdated: &[TileCoord],
+    outdated: &Clumps,
     must_join: bool,
 ) -> Verdict {
     if matches!(step, Step::Split(tile) if stream.entity(Item::Tile(tile)).is_none()) {
@@ -59,7 +60,7 @@ pub(super) fn try_step(
         return Verdict::Deferred;
     }
     // A new mesh must not meet one that lacks an edit, so those go with it.
-    let edited = touching(stream, outdated, &changed);
+    let edited = outdated.touching(&changed);
     let mut claims = claimed_by(step);
     claims.extend(edited.iter().copied().map(Item::Tile));
     let owners = stream.groups.owners_of(&claims);

@@ -1,5 +1,6 @@
 //! Keeps [`Wanted::is_seen`] in step with the viewers' sights.
 
+use ahash::AHashSet;
 use speleo_engine::{CellCoord, Plan, SightChanges, TileBox, TileCoord};
 
 use super::Stream;
@@ -51,9 +52,12 @@ pub(super) fn follow_sight(
     let around_cells = changes.tiles.iter().filter(|tile| tile.level == CELL_LEVEL);
     let around_cells =
         around_cells.chain(changes.subtrees.iter().filter(|tile| tile.level >= CELL_LEVEL));
+    // A large cell is around many tiles, and reads as many when it is reconsidered.
+    let mut done = AHashSet::new();
     for &tile in around_cells {
         if stream.viewers.any_has_cells_near(plan, tile) {
-            cells_around(plan, tile.to_box()).for_each(|cell| _ = reconsider(stream, plan, cell));
+            let cells = cells_around(plan, tile.to_box()).filter(|&cell| done.insert(cell));
+            cells.for_each(|cell| _ = reconsider(stream, plan, cell));
         }
     }
     tiles.retain(|&tile| reconsider(stream, plan, Item::Tile(tile)) && is_revealed(stream, tile));
