@@ -69,6 +69,7 @@ pub use lattice::error::{Damage, InputError};
 pub use lattice::grid::{
     MAX_COORDINATE, Scale, TILE_CELLS, TileBox, TileCoord, check_box, check_position,
 };
+pub use lattice::joined::Joined;
 pub use lattice::simd::{InstructionSet, UnavailableInstructions};
 pub use query::{
     Biome, Facing, Gait, Grid, Hit, MAX_GRID_POINTS, MAX_PATH_ENDS, MAX_RAY_LENGTH,

@@ -1,7 +1,9 @@
 //! Sorts tiles into clumps: those that touch, directly or through others, at any level.
 
+use std::cmp::Reverse;
+
 use ahash::AHashMap;
-use speleo_engine::{TileBox, TileCoord};
+use speleo_engine::{Joined, TileBox, TileCoord};
 
 /// Each is in order, and the one with the last tile comes first.
 pub(super) struct Clumps(pub Vec<Vec<TileCoord>>);
@@ -12,29 +14,29 @@ impl Clumps {
         let numbers: AHashMap<_, _> = tiles.iter().copied().zip(0..).collect();
         let mut levels: Vec<_> = tiles.iter().map(|tile| tile.level).collect();
         levels.dedup();
-        // Following these from any tile ends at the last of its clump.
-        let mut later: Vec<usize> = (0..tiles.len()).collect();
+        let mut joined = Joined::new(tiles.len());
         for (number, &tile) in tiles.iter().enumerate() {
             let levels = levels.iter().filter(|&&level| level >= tile.level);
             let near = levels.flat_map(|&level| surroundings(tile).at_level(level).tiles());
-            near.filter(|&near| near > tile).filter_map(|near| numbers.get(&near)).for_each(
-                |&other| {
-                    let (own, other) = (last_of(&mut later, number), last_of(&mut later, other));
-                    later[own.min(other)] = own.max(other);
-                },
-            );
+            let later = near.filter(|&near| near > tile).filter_map(|near| numbers.get(&near));
+            later.for_each(|&other| joined.join(number, other));
         }
         let mut clumps = vec![Vec::new(); tiles.len()];
         for (number, &tile) in tiles.iter().enumerate() {
-            clumps[last_of(&mut later, number)].push(tile);
+            clumps[joined.root(number)].push(tile);
         }
-        Self(clumps.into_iter().rev().filter(|clump| !clump.is_empty()).collect())
+        clumps.retain(|clump| !clump.is_empty());
+        clumps.sort_unstable_by_key(|clump| Reverse(clump.last().copied()));
+        Self(clumps)
     }
 
     /// The tiles of the clumps that touch any of `seeds`.
     pub fn touching(&self, seeds: &[TileCoord]) -> Vec<TileCoord> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
         let boxes = || seeds.iter().copied().map(surroundings);
-        let hull = self.0.first().and_then(|_| boxes().reduce(TileBox::union));
+        let hull = boxes().reduce(TileBox::union);
         let touches = |&tile: &TileCoord| {
             hull.is_some_and(|hull| hull.overlaps(tile)) && boxes().any(|near| near.overlaps(tile))
         };
@@ -45,14 +47,6 @@ impl Clumps {
 /// What overlaps this touches the tile.
 fn surroundings(tile: TileCoord) -> TileBox {
     tile.to_box().at_level(0).grown(1)
-}
-
-fn last_of(later: &mut [usize], mut number: usize) -> usize {
-    while later[number] != number {
-        later[number] = later[later[number]];
-        number = later[number];
-    }
-    number
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use glam::{IVec2, IVec3, Vec3Swizzles};
 
 use super::legs::{Legs, Stand, Stride, Ways};
 use crate::lattice::grid::{TILE_CELLS, VoxelBox};
+use crate::lattice::joined::Joined;
 use crate::query::clearance::gaps;
 use crate::query::surface::{STEPS, Sliced, Surfaces};
 use crate::world::edits::BRICK_EDGE;
@@ -184,7 +185,7 @@ impl Floors {
     /// A patch is the footholds of one brick that a walker can go to and fro between without leaving it.
     fn find_patches(&mut self, legs: &Legs) {
         let (mut points, mut joined) =
-            (vec![IVec3::MIN; self.stands.len()], Joined((0..self.stands.len() as u32).collect()));
+            (vec![IVec3::MIN; self.stands.len()], Joined::new(self.stands.len()));
         let (sides, mut strides) = (-self.margin..TILE_CELLS + self.margin, Vec::new());
         for column in sides.clone().flat_map(|y| sides.clone().map(move |x| IVec2::new(x, y))) {
             for number in
@@ -288,23 +289,5 @@ impl Walk<'_> {
                 self.go_on(column, stand, stride.over(stand, self.voxels, self.legs), visit);
             }
         }
-    }
-}
-
-/// Sets of numbers. Each has its least as its root.
-struct Joined(Vec<u32>);
-
-impl Joined {
-    fn root(&mut self, mut number: usize) -> usize {
-        while self.0[number] as usize != number {
-            self.0[number] = self.0[self.0[number] as usize];
-            number = self.0[number] as usize;
-        }
-        number
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
     }
 }
